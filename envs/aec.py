@@ -1,0 +1,180 @@
+"""The PettingZoo environments."""
+
+from typing import Any, Unpack
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv, ParallelEnv
+
+from doublecross.envs.board import Board, Rules, make_board
+from doublecross.envs.errors import InputError
+from doublecross.envs.jit import Array
+from doublecross.envs.observations import Observation, Observer, first_of
+from doublecross.envs.position import Position
+from doublecross.envs.referee import Referee, opening
+from doublecross.envs.screen import RENDER_FPS, RENDER_MODES, Screen
+
+AGENTS = ("player_0", "player_1")
+METADATA = {
+    "name": "dots_and_boxes_v0",
+    "render_modes": RENDER_MODES,
+    "render_fps": RENDER_FPS,
+    "is_parallelizable": False,
+}
+
+
+class DotsAndBoxes(AECEnv[str, Observation, Any]):
+    """Dots and boxes for two agents in turn. `docs/environment.md` lists the arguments."""
+
+    metadata = METADATA
+
+    def __init__(
+        self,
+        board: str | Board = "5x5",
+        reward: str = "win",
+        render_mode: str | None = None,
+        *,
+        observation: str = "flat",
+        illegal: str = "raise",
+        **rules: Unpack[Rules],
+    ) -> None:
+        self.board = make_board(board, **rules)
+        self._referee = Referee(self.board, 1, reward, illegal)
+        self._observe = Observer(self.board, observation)
+        self._screen = Screen(render_mode)
+        self._moves: list[int] = []
+        self.render_mode = self._screen.mode
+        self.possible_agents = list(AGENTS)
+        self.agents = []
+        self.observation_spaces = {agent: self._observe.space() for agent in AGENTS}
+        self.action_spaces = {agent: spaces.Discrete(self.board.lines) for agent in AGENTS}
+        self.state_space = self._observe.space()["observation"]
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    @property
+    def position(self) -> Position:
+        """A copy of the game so far. Resetting with its `moves` restores it."""
+        return Position(self.board, self._moves)
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        start = opening(self.board, options)
+        self._referee.restart(slice(None), start.games)
+        self._moves, self._ended = start.moves, False
+        self.agents = list(AGENTS)
+        self.agent_selection = AGENTS[start.to_play]
+        self.rewards = dict.fromkeys(AGENTS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
+        self.terminations = dict.fromkeys(AGENTS, False)
+        self.truncations = dict.fromkeys(AGENTS, False)
+        self.infos = {agent: {"illegal": False} for agent in AGENTS}
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> Observation:
+        games = self._referee.games
+        if agent == AGENTS[games.to_play[0]] and not self._ended:
+            return first_of(self._observe(games))
+        observation = first_of(self._observe(games, np.array([AGENTS.index(agent)], np.int8)))
+        observation["action_mask"][:] = 0
+        return observation
+
+    def state(self) -> Array:
+        return np.asarray(self._observe(self._referee.games)["observation"][0])
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise InputError("There is no game in progress. Call reset() first.")
+        if self._ended:
+            self._was_dead_step(action)
+            return
+        mover, line = self.agent_selection, self._referee.action(action)
+        rewards, terminated, truncated, illegal = self._referee.step(np.array([line]))
+        if not illegal[0]:
+            self._moves.append(line)
+        if terminated[0] or truncated[0]:
+            self._ended = True
+            self.terminations = dict.fromkeys(AGENTS, bool(terminated[0]))
+            self.truncations = dict.fromkeys(AGENTS, bool(truncated[0]))
+        self.infos = {agent: {"illegal": False} for agent in AGENTS}
+        self.infos[mover]["illegal"] = bool(illegal[0])
+        # The mover has seen its rewards through last(), even if it now moves again.
+        self._cumulative_rewards[mover] = 0.0
+        self.rewards = dict(zip(AGENTS, rewards[0].tolist(), strict=True))
+        self.agent_selection = AGENTS[self._referee.games.to_play[0]]
+        self._accumulate_rewards()
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> Any:
+        return self._screen.render(self.position)
+
+    def close(self) -> None:
+        self._screen.close()
+
+    def _repr_svg_(self) -> str:
+        return self.position._repr_svg_()
+
+
+class ParallelDotsAndBoxes(ParallelEnv[str, Observation, Any]):
+    """Both agents give an action on every step, and only the mover's counts.
+
+    Parallel trainers and tests sample without the mask, so `illegal` defaults to `retry` here.
+    """
+
+    metadata = METADATA
+
+    def __init__(self, *args: Any, illegal: str = "retry", **kwargs: Any) -> None:
+        self.game = game = DotsAndBoxes(*args, illegal=illegal, **kwargs)
+        self.possible_agents, self.agents = list(AGENTS), []
+        self.observation_spaces, self.action_spaces = game.observation_spaces, game.action_spaces
+        self.state_space, self.render_mode = game.state_space, game.render_mode
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observation], dict[str, dict[str, Any]]]:
+        self.game.reset(seed, options)
+        self.agents = list(AGENTS)
+        return self._observations(), self._infos()
+
+    def step(self, actions: dict[str, Any]) -> Any:
+        game = self.game
+        if not self.agents:
+            raise InputError("There is no game in progress. Call reset() first.")
+        if game.agent_selection not in actions:
+            raise InputError(f"It is the turn of {game.agent_selection}, which gave no action.")
+        game.step(actions[game.agent_selection])
+        if game.terminations[AGENTS[0]] or game.truncations[AGENTS[0]]:
+            self.agents = []
+        results = dict(game.rewards), dict(game.terminations), dict(game.truncations)
+        return self._observations(), *results, self._infos()
+
+    def _observations(self) -> dict[str, Observation]:
+        return {agent: self.game.observe(agent) for agent in AGENTS}
+
+    def _infos(self) -> dict[str, dict[str, Any]]:
+        active = {"active_agent": AGENTS.index(self.game.agent_selection)}
+        return {agent: self.game.infos[agent] | active for agent in AGENTS}
+
+    def state(self) -> Array:
+        return self.game.state()
+
+    def render(self) -> Any:
+        return self.game.render()
+
+    def close(self) -> None:
+        self.game.close()
+
+
+env = raw_env = DotsAndBoxes
+parallel_env = ParallelDotsAndBoxes

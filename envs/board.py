@@ -1,0 +1,178 @@
+"""A board as data: its dots, lines and cells, which bounds which, and the rules played on it."""
+
+import functools
+import re
+from dataclasses import dataclass
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+
+from doublecross.envs.errors import InputError, one_of
+from doublecross.envs.jit import Array
+
+MAX_SIDE = 32
+STARTS = ("empty", "swedish", "icelandic")
+
+Dot = tuple[int, int]  # row, and place in the row
+Line = tuple[Dot, Dot]
+
+
+class Rules(TypedDict, total=False):
+    """The keywords accepted wherever a board is."""
+
+    misere: bool
+    extra_turn: bool
+    start: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Board:
+    """One variant of the game, with L lines, C cells and D dots. Made by `make_board`."""
+
+    name: str
+    rows: int
+    columns: int
+    misere: bool
+    extra_turn: bool
+    start: str
+    dots: tuple[Dot, ...]
+    dot_xy: Array  # [D, 2] where to draw each dot; a line is 1 long
+    line_dots: Array  # [L, 2]
+    cell_dots: Array  # [C, sides] in order around the cell
+    cell_lines: Array  # [C, sides]
+    line_cells: Array  # [L, 2] the cells on either side; the outside is cell C, and comes second
+    start_drawn: Array  # [L] 1 for the lines drawn before play
+
+    @property
+    def lines(self) -> int:
+        return len(self.line_cells)
+
+    @property
+    def cells(self) -> int:
+        return len(self.cell_lines)
+
+    @property
+    def triangular(self) -> bool:
+        return self.name.startswith("tri")
+
+    @property
+    def classic(self) -> bool:
+        """Whether the theory of chains holds: boxes are wanted, and earn another move."""
+        return self.extra_turn and not self.misere
+
+    @property
+    def sign(self) -> int:
+        """What a box is worth to its owner."""
+        return -1 if self.misere else 1
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(misere=self.misere, extra_turn=self.extra_turn, start=self.start)
+
+    def __str__(self) -> str:
+        changes = [
+            "misère" * self.misere,
+            "no extra turn" * (not self.extra_turn),
+            f"{self.start.title()} start" * (self.start != "empty"),
+        ]
+        return ", ".join([self.name, *filter(None, changes)])
+
+    def __repr__(self) -> str:
+        return f"<Board {self}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(make_board, self.name, **self.rules), ()
+
+
+def make_board(board: str | Board = "5x5", **rules: Unpack[Rules]) -> Board:
+    """Return the board named like `5x5`, `6x6dots` or `tri4`. Equal boards are one object."""
+    for key in rules:
+        if key not in Rules.__annotations__:
+            raise TypeError(f"Unexpected keyword {key!r}. The rules: misere, extra_turn, start.")
+    if isinstance(board, Board):
+        rules, board = board.rules | rules, board.name
+    misere, extra_turn = rules.get("misere", False), rules.get("extra_turn", True)
+    for key, value in (("misere", misere), ("extra_turn", extra_turn)):
+        if value not in (True, False):
+            raise InputError(f"{key} must be True or False, not {value!r}.")
+    start = one_of("start", rules.get("start", "empty"), STARTS)
+    return _build(*_parse(board), bool(misere), bool(extra_turn), start)
+
+
+def _parse(text: str) -> tuple[bool, int, int]:
+    plain = re.sub(r"\s", "", str(text)).lower().replace("×", "x")
+    if match := re.fullmatch(r"tri(\d{1,9})", plain):
+        triangular, rows, columns = True, int(match[1]), int(match[1])
+    elif match := re.fullmatch(r"(\d{1,9})x(\d{1,9})(dots|boxes)?", plain):
+        in_dots = match[3] == "dots"
+        triangular, rows, columns = False, int(match[1]) - in_dots, int(match[2]) - in_dots
+    else:
+        raise InputError(f"Unknown board {text!r}. Write it like 5x5 (boxes), 6x6dots or tri4.")
+    if not (1 <= rows <= MAX_SIDE and 1 <= columns <= MAX_SIDE):
+        raise InputError(f"Board {text!r} is out of range: a side has 1 to {MAX_SIDE} boxes.")
+    return triangular, rows, columns
+
+
+def _squares(rows: int, columns: int) -> tuple[list[Line], list[list[Dot]]]:
+    across = [((r, c), (r, c + 1)) for r in range(rows + 1) for c in range(columns)]
+    down = [((r, c), (r + 1, c)) for r in range(rows) for c in range(columns + 1)]
+    cells = [
+        [(r, c), (r, c + 1), (r + 1, c + 1), (r + 1, c)]
+        for r in range(rows)
+        for c in range(columns)
+    ]
+    return across + down, cells
+
+
+def _triangles(side: int) -> tuple[list[Line], list[list[Dot]]]:
+    tips = [(r, c) for r in range(side) for c in range(r + 1)]
+    across = [((r + 1, c), (r + 1, c + 1)) for r, c in tips]
+    slanted = [((r, c), (r + 1, c + right)) for r, c in tips for right in (0, 1)]
+    cells = []
+    for r, c in tips:
+        cells.append([(r, c), (r + 1, c + 1), (r + 1, c)])
+        if c < r:
+            cells.append([(r, c), (r, c + 1), (r + 1, c + 1)])
+    return across + slanted, cells
+
+
+@functools.cache
+def _build(
+    triangular: bool, rows: int, columns: int, misere: bool, extra_turn: bool, start: str
+) -> Board:
+    name = f"tri{rows}" if triangular else f"{rows}x{columns}"
+    lines, cells = _triangles(rows) if triangular else _squares(rows, columns)
+    dots = sorted({dot for line in lines for dot in line})
+    dot_number = {dot: number for number, dot in enumerate(dots)}
+    line_number = {frozenset(line): number for number, line in enumerate(lines)}
+    cell_lines = [
+        [line_number[frozenset((dot, cell[corner - 1]))] for corner, dot in enumerate(cell)]
+        for cell in cells
+    ]
+
+    outside = len(cells)
+    line_cells = np.full((len(lines), 2), outside, np.int32)
+    for cell, sides in enumerate(cell_lines):
+        for line in sides:
+            line_cells[line, int(line_cells[line, 0] != outside)] = cell
+
+    start_drawn = np.zeros(len(lines), np.int8)
+    if start == "swedish":
+        start_drawn[:] = line_cells[:, 1] == outside
+    elif start == "icelandic":
+        start_drawn[:] = [a[1] == b[1] == 0 or a[0] == b[0] == rows for a, b in lines]
+    if start_drawn.all():
+        raise InputError(f"A Swedish start leaves no line to draw on {name}. Use a larger board.")
+
+    xy = [(c + (rows - r) / 2, r * 0.75**0.5) if triangular else (c, r) for r, c in dots]
+    tables = {
+        "dot_xy": np.array(xy, float),
+        "line_dots": np.array([[dot_number[dot] for dot in line] for line in lines], np.int32),
+        "cell_dots": np.array([[dot_number[dot] for dot in cell] for cell in cells], np.int32),
+        "cell_lines": np.array(cell_lines, np.int32),
+        "line_cells": line_cells,
+        "start_drawn": start_drawn,
+    }
+    for table in tables.values():
+        table.flags.writeable = False
+    return Board(name, rows, columns, misere, extra_turn, start, tuple(dots), **tables)

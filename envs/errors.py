@@ -1,0 +1,32 @@
+"""Errors that are the user's to fix. The command line prints these without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class DoublecrossError(Exception):
+    """Something stopped the work, and the message says what to do about it."""
+
+
+class InputError(DoublecrossError, ValueError):
+    """An argument or a file is not what it should be."""
+
+
+class IllegalLineError(InputError):
+    """A line is already drawn, or is not on the board."""
+
+
+def suggest(word: object, choices: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest choice, or all of them if none is near."""
+    choices = list(choices)
+    near = difflib.get_close_matches(str(word).lower(), choices, n=1)
+    return f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(choices)}."
+
+
+def one_of(what: str, word: object, choices: Iterable[str]) -> str:
+    """Return `word` in lower case if it is among `choices`, and refuse it if not."""
+    choices = list(choices)
+    plain = str(word).strip().lower()
+    if plain not in choices:
+        raise InputError(f"Unknown {what} {word!r}. {suggest(word, choices)}")
+    return plain

@@ -1,0 +1,72 @@
+"""Names of lines. A dot is a column letter and a row number from the top; `a1-b1` joins two."""
+
+import functools
+import operator
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from doublecross.envs.board import Board, make_board
+from doublecross.envs.errors import IllegalLineError
+
+LineLike = int | np.integer[Any] | str
+Moves = str | Iterable[LineLike]
+
+
+def column_name(column: int) -> str:
+    """Return `a` to `z`, then `aa` and onward."""
+    return "a" * (column // 26) + chr(ord("a") + column % 26)
+
+
+def _dot_names(board: Board, line: int) -> list[str]:
+    dots = (board.dots[dot] for dot in board.line_dots[line])
+    return [f"{column_name(column)}{row + 1}" for row, column in dots]
+
+
+@functools.cache
+def line_names(board: Board) -> tuple[str, ...]:
+    return tuple("-".join(_dot_names(board, line)) for line in range(board.lines))
+
+
+def line_name(board: str | Board, line: LineLike) -> str:
+    """Return the readable name of a line."""
+    board = make_board(board)
+    return line_names(board)[line_number(board, line)]
+
+
+@functools.cache
+def _numbers(board: Board) -> dict[str, int]:
+    ends = [_dot_names(board, line) for line in range(board.lines)]
+    return {name: line for line, (a, b) in enumerate(ends) for name in (a + b, b + a)}
+
+
+def line_number(board: str | Board, line: LineLike) -> int:
+    """Return the number of a line given by number or by name, and refuse one off the board."""
+    board = board if isinstance(board, Board) else make_board(board)
+    if isinstance(line, str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", line):
+        number = int(line)
+    elif isinstance(line, str):
+        number = _numbers(board).get(re.sub(r"[\s\-–]", "", line.lower()), -1)
+    elif isinstance(line, bool):
+        number = -1
+    else:
+        try:
+            number = operator.index(line)
+        except TypeError:
+            number = -1
+    if not 0 <= number < board.lines:
+        shown = repr(line[:40]) if isinstance(line, str) else str(line)[:40]
+        raise IllegalLineError(
+            f"There is no line {shown} on {board.name}. Give a whole number from 0 to "
+            f"{board.lines - 1}, or two neighbouring dots, such as {line_name(board, 0)}."
+        )
+    return number
+
+
+def line_numbers(board: Board, moves: Moves) -> list[int]:
+    """Return the numbers of several lines, which may be one text such as `3, 17, a1-b1`."""
+    if isinstance(moves, str):
+        moves = re.findall(r"[^\s,;\[\]]+", re.sub(r"\s*([-–])\s*", r"\1", moves))
+    return [line_number(board, line) for line in moves]

@@ -1,0 +1,131 @@
+"""Observations: the whole position as the mover sees it, in three layouts, and the way back."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from doublecross.envs.board import Board
+from doublecross.envs.chains import END_KINDS, closes, is_safe, new_strings
+from doublecross.envs.errors import InputError, one_of
+from doublecross.envs.features import MAX_LENGTH, ROLES, SUMMARY, role, summarise
+from doublecross.envs.jit import Array, inline, kernel
+from doublecross.envs.rules import Games
+
+Observation = dict[str, Array]
+LAYOUTS = ("flat", "planes", "chains")
+LINES, MINE, THEIRS, DOTS, SECOND_SEAT = range(5)  # the planes
+PER_LINE = 2 * END_KINDS + 4  # chain features
+
+
+@inline
+def _copy(source: Array, target: Array) -> None:
+    for k in range(len(source)):
+        target[k] = source[k]
+
+
+@kernel
+def _flat(drawn: Array, boxes: Array, seats: Array) -> Array:
+    lines, cells = drawn.shape[1], boxes.shape[2]
+    out = np.empty((len(seats), lines + 2 * cells + 2), np.int8)
+    for game, seat in enumerate(seats):
+        row = out[game]
+        _copy(drawn[game], row)
+        _copy(boxes[game, seat], row[lines:])
+        _copy(boxes[game, 1 - seat], row[lines + cells :])
+        row[-2], row[-1] = 1 - seat, seat
+    return out
+
+
+@kernel
+def _chain_features(drawn: Array, leads: Array, line_cells: Array, cell_lines: Array) -> Array:
+    s = new_strings(line_cells, cell_lines)
+    out = np.zeros((len(drawn), drawn.shape[1] * PER_LINE + SUMMARY), np.float32)
+    for game, lead in enumerate(leads):
+        summarise(s, drawn[game], lead, out[game, -SUMMARY:])
+        for line, k in enumerate(s.string_of):
+            if k >= 0:
+                row = out[game, line * PER_LINE : (line + 1) * PER_LINE]
+                row[s.kinds[k, 0]] = row[END_KINDS + s.kinds[k, 1]] = 1
+                row[-4] = min(s.length[k], MAX_LENGTH) / MAX_LENGTH
+                row[-3] = role(s, line) / (ROLES - 1)
+                row[-2], row[-1] = is_safe(s, line) and not closes(s, line), closes(s, line) / 2
+    return out
+
+
+class Observer:
+    """Turns games into observations of one layout."""
+
+    def __init__(self, board: Board, layout: str = "flat") -> None:
+        self.board = board
+        self.layout = one_of("observation", layout, LAYOUTS)
+        if self.layout == "planes" and board.triangular:
+            raise InputError(f"Planes need square boxes. On {board.name}, use observation='flat'.")
+
+    def space(self) -> Any:
+        shape = _shape(self.board, self.layout)
+        chains = self.layout == "chains"
+        box = spaces.Box(-1, 6, shape, np.float32) if chains else spaces.Box(0, 1, shape, np.int8)
+        mask = spaces.Box(0, 1, (self.board.lines,), np.int8)
+        return spaces.Dict({"observation": box, "action_mask": mask})
+
+    def __call__(self, games: Games, seats: Array | None = None) -> Observation:
+        """Return new arrays that show each game from `seats`, by default the mover's."""
+        board, seats = self.board, games.to_play if seats is None else seats
+        view = _flat(games.drawn, games.boxes, seats)
+        if self.layout == "planes":
+            planes = np.zeros((len(games), *_shape(board, "planes")), np.int8)
+            planes[:, *_plane_places(board)] = view[:, :-2]
+            planes[:, ::2, ::2, DOTS] = 1
+            planes[..., SECOND_SEAT] = seats[:, None, None]
+            view = planes
+        elif self.layout == "chains":
+            leads = (games.score[:, 0] - games.score[:, 1]) * (1 - 2 * seats)
+            extra = _chain_features(games.drawn, leads, board.line_cells, board.cell_lines)
+            view = np.concatenate([view, extra], axis=1)
+        return {"observation": view, "action_mask": games.drawn ^ 1}
+
+
+def first_of(observations: Observation) -> Observation:
+    """Return the only observation of a batch of one."""
+    return {key: batch[0] for key, batch in observations.items()}
+
+
+def _shape(board: Board, layout: str) -> tuple[int, ...]:
+    if layout == "planes":
+        return 2 * board.rows + 1, 2 * board.columns + 1, SECOND_SEAT + 1
+    extra = board.lines * PER_LINE + SUMMARY if layout == "chains" else 0
+    return (board.lines + 2 * board.cells + 2 + extra,)
+
+
+def _plane_places(board: Board) -> tuple[Array, Array, Array]:
+    """The row, column and plane of each line, then of each box as mine, then as theirs."""
+    dots = np.array(board.dots)
+    lines, cells = dots[board.line_dots].sum(1), dots[board.cell_dots].sum(1) // 2
+    rows, columns = np.concatenate([lines, cells, cells]).T
+    return rows, columns, np.repeat([LINES, MINE, THEIRS], [board.lines, board.cells, board.cells])
+
+
+def decode(board: Board, observation: Any) -> tuple[Games, bool]:
+    """Return the games behind an observation of any layout, and whether it was a batch."""
+    try:
+        view, mask = np.asarray(observation["observation"]), np.asarray(observation["action_mask"])
+    except (KeyError, IndexError, TypeError):
+        raise InputError("An observation is a dict with 'observation' and 'action_mask'.") from None
+    batched = mask.ndim == 2
+    view = view if batched else view[None]
+    shapes = [_shape(board, layout) for layout in LAYOUTS]
+    if mask.shape[-1:] != (board.lines,) or view.shape[1:] not in shapes:
+        raise InputError(f"This observation is not of {board.name}. Give the player its board.")
+    if not mask.any(-1).all():
+        raise InputError("The action mask is empty: the game is over, or it is the other's turn.")
+
+    size = board.lines + 2 * board.cells
+    if view.ndim == 2:
+        flat, seats = view[:, :size].astype(np.int8), view[:, size + 1].astype(np.int8)
+    else:
+        flat, seats = view[:, *_plane_places(board)], view[:, 0, 0, SECOND_SEAT].astype(np.int8)
+    boxes = flat[:, board.lines :].reshape(-1, 2, board.cells)
+    boxes = np.ascontiguousarray(np.where(seats[:, None, None], boxes[:, ::-1], boxes), np.int8)
+    drawn = np.ascontiguousarray(flat[:, : board.lines], np.int8)
+    return Games(board, drawn, boxes, boxes.sum(2, np.int32), seats), batched

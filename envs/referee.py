@@ -1,0 +1,109 @@
+"""What every environment shares on top of the rules: rewards, and what an illegal line costs."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from doublecross.envs.board import Board
+from doublecross.envs.errors import IllegalLineError, InputError, one_of
+from doublecross.envs.jit import Array, kernel
+from doublecross.envs.notation import line_number
+from doublecross.envs.position import Position
+from doublecross.envs.rules import WAIT, Games
+
+PATIENCE = 100  # illegal lines in a row before `retry` truncates a game
+
+
+class Outcome(NamedTuple):
+    """What one step did to N games."""
+
+    rewards: Array  # [N, 2] float32, by seat
+    terminated: Array  # [N]
+    truncated: Array  # [N]
+    illegal: Array  # [N]
+
+
+@kernel
+def _pay(score: Array, paid: Array, cells: int, sign: int, by_margin: bool) -> Any:
+    """Pay each game what seat 0 has earned so far, less what it has been paid."""
+    rewards, over = np.empty((len(paid), 2), np.float32), np.empty(len(paid), np.bool_)
+    for game in range(len(paid)):
+        margin = sign * (score[game, 0] - score[game, 1])
+        over[game] = score[game, 0] + score[game, 1] == cells
+        earned = margin if by_margin else np.sign(margin) * over[game]
+        rewards[game, 0], rewards[game, 1] = earned - paid[game], paid[game] - earned
+        paid[game] = earned
+    return rewards, over, np.zeros(len(paid), np.bool_), np.zeros(len(paid), np.bool_)
+
+
+def opening(board: Board, options: dict[str, Any] | None) -> Position:
+    """Return the position that `reset` is asked for. Unknown options are ignored."""
+    moves = (options or {}).get("moves")
+    position = Position(board, () if moves is None else moves)
+    if position.over:
+        raise InputError("These moves finish the game. Leave at least one line open.")
+    return position
+
+
+class Referee:
+    """Steps a batch of games and pays their rewards."""
+
+    def __init__(self, board: Board, count: int, reward: str, illegal: str) -> None:
+        self.games = Games.new(board, count)
+        self.by_margin = one_of("reward", reward, ("win", "margin")) == "margin"
+        self.illegal = one_of("illegal", illegal, ("raise", "retry", "forfeit"))
+        self._paid = np.zeros(count, np.int32)
+        self._strikes = np.zeros(count, np.int32)
+
+    def restart(self, which: Any, start: Games) -> None:
+        """Begin some of the games again. Boxes already closed at the start are not paid."""
+        self.games.assign(which, start)
+        self._paid[which] = start.margin * self.by_margin
+        self._strikes[which] = 0
+
+    def step(self, lines: Array, playing: Array | None = None) -> Outcome:
+        """Draw a line in every game, or in those that are `playing`."""
+        games, board = self.games, self.games.board
+        illegal = None
+        if playing is None and self.illegal == "raise":
+            games.draw(lines)
+        else:
+            playing = np.ones(len(games), bool) if playing is None else playing
+            illegal = games.illegal(lines) & playing
+            if self.illegal == "raise" and illegal.any():
+                games.refuse(int(illegal.argmax()), int(lines[illegal.argmax()]))
+            games.draw(np.where(playing & ~illegal, lines, WAIT), may_wait=True)
+        outcome = Outcome(*_pay(games.score, self._paid, board.cells, board.sign, self.by_margin))
+        if illegal is None or playing is None:
+            return outcome
+
+        outcome.illegal[:] = illegal
+        if self.illegal == "retry":
+            self._strikes = np.where(playing, (self._strikes + 1) * illegal, self._strikes)
+            outcome.truncated[:] = illegal & (self._strikes >= PATIENCE)
+        else:  # the game's rewards add up to the worst possible loss
+            worst = board.cells if self.by_margin else 1
+            due = worst * (2 * games.to_play[illegal].astype(int) - 1) - self._paid[illegal]
+            outcome.rewards[illegal] = due[:, None] * [1, -1]
+            outcome.terminated[illegal] = True
+        return outcome
+
+    def action(self, action: Any) -> int:
+        """Return an action's line. One that is off the board is refused only under `raise`."""
+        try:
+            return line_number(self.games.board, action)
+        except IllegalLineError:
+            if self.illegal == "raise":
+                raise
+            return self.games.board.lines
+
+    def actions(self, actions: Any) -> Array:
+        """[N] the line of each game's action. Integers are checked by `step`."""
+        lines = np.asarray(actions)
+        if lines.shape != (len(self.games),):
+            raise IllegalLineError(
+                f"Expected one line for each of {len(self.games)} games, not shape {lines.shape}."
+            )
+        if lines.dtype.kind not in "iu":
+            lines = np.array([self.action(action) for action in lines.tolist()])
+        return np.ascontiguousarray(lines, np.int64)
