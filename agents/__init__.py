@@ -1,0 +1,17 @@
+"""What picks a line: scripted bots, the solver, networks and search."""
+
+from doublecross.agents.names import NAMES, RulesWarning, load
+from doublecross.agents.player import Player
+from doublecross.agents.solver import UNSOLVED, NotSolvedError, Solution, Solver, solve
+
+__all__ = [
+    "NAMES",
+    "UNSOLVED",
+    "NotSolvedError",
+    "Player",
+    "RulesWarning",
+    "Solution",
+    "Solver",
+    "load",
+    "solve",
+]

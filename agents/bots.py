@@ -1,0 +1,227 @@
+"""The scripted players. Each rates the open lines, and draws one of the best at random."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from doublecross.agents.endgame import Ledger, estimate, new_ledger
+from doublecross.agents.player import Player, Seed
+from doublecross.agents.skeleton import build, cut, gain, length_of
+from doublecross.agents.solver import Solver
+from doublecross.envs.board import Board
+from doublecross.envs.chains import (
+    Strings,
+    closes,
+    count_sides,
+    find_offer,
+    free_captures,
+    is_safe,
+    narrowed_mask,
+    new_strings,
+)
+from doublecross.envs.jit import Array, inline, kernel, lean, wide
+from doublecross.envs.rules import Games
+
+GREEDY = -1  # in place of a horizon: no thought for control at all
+MAX_HORIZON = 10
+WORST = -(1 << 24)
+
+
+class Notes(NamedTuple):
+    """A bot's working room."""
+
+    ratings: Array  # [L]
+    free: Array  # [L]
+    skeletons: Array  # [horizon + 3, L], one for each step of looking ahead
+    ledger: Ledger
+
+
+@inline
+def _safe_strings(skeleton: Array, count: int) -> int:
+    safe = 0
+    for string in skeleton[:count]:
+        safe += length_of(string) == 0
+    return safe
+
+
+@lean
+def _look_ahead(notes: Notes, depth: int, count: int, low: int, high: int) -> int:
+    """The mover's margin if both sides use up the safe lines as well as they can."""
+    here, after = notes.skeletons[depth], notes.skeletons[depth + 1]
+    if not _safe_strings(here, count):
+        return estimate(notes.ledger, here, count)
+    for which in range(count):
+        if low < high and not length_of(here[which]):
+            left = cut(here, count, which, after).strings
+            low = max(low, -_look_ahead(notes, depth + 1, left, -high, -low))
+    return low
+
+
+@lean
+def _foresee(notes: Notes, depth: int, count: int) -> int:
+    return _look_ahead(notes, wide(depth), count, wide(WORST), wide(-WORST))
+
+
+@lean
+def _rate_by_boxes(s: Strings, drawn: Array, notes: Notes, misere: bool) -> int:
+    """Rate captures over safe lines over the rest, and return the best rating."""
+    count_sides(s, drawn)
+    best = WORST
+    for line in range(len(drawn)):
+        rating = -closes(s, line) if misere else 2 * closes(s, line) + is_safe(s, line)
+        notes.ratings[line] = WORST if drawn[line] else rating
+        best = max(best, notes.ratings[line])
+    return best
+
+
+@lean
+def _rate_offer(s: Strings, drawn: Array, notes: Notes, horizon: int) -> None:
+    """Capture in the order that keeps a double-deal, then deal if control is worth its price."""
+    offer = find_offer(s, drawn)
+    if free_captures(s, drawn, offer, notes.free):
+        for line in range(len(drawn)):
+            notes.ratings[line] = notes.free[line]
+        return
+    count = build(s, s.rest, notes.skeletons[0])
+    if _safe_strings(notes.skeletons[0], count) > horizon:
+        return
+    if _foresee(notes, 0, count) < -offer.price:
+        notes.ratings[offer.deal] = -WORST
+
+
+@lean
+def _rate_strings(s: Strings, drawn: Array, notes: Notes, horizon: int) -> None:
+    """Rate the lines of a quiet position by what their strings would give away."""
+    here, after = notes.skeletons[0], notes.skeletons[1]
+    count = build(s, drawn, here)
+    if _safe_strings(here, count) > max(horizon, 0):
+        return
+    for line in range(len(drawn)):
+        notes.ratings[line] = WORST
+    for which in range(count):
+        left, boxes, price = cut(here, count, which, after)
+        rating = -boxes  # among equal prospects, give the least
+        if horizon != GREEDY:
+            rating -= 1024 * gain(boxes, price, _foresee(notes, 1, left))
+        notes.ratings[s.middle[which]] = rating
+    if horizon == GREEDY:  # it knows no better place to open a chain than any other
+        for line, which in enumerate(s.string_of):
+            if which >= 0:
+                notes.ratings[line] = notes.ratings[s.middle[which]]
+
+
+@inline
+def _pick(ratings: Array, luck: float) -> int:
+    """One of the best-rated lines, by a `luck` from 0 up to 1."""
+    best, ties = WORST, 0
+    for rating in ratings:
+        best = max(best, rating)
+    for rating in ratings:
+        ties += rating == best
+    skip = int(luck * ties)
+    for line, rating in enumerate(ratings):
+        skip -= rating == best
+        if skip < 0:
+            return line
+    return -1
+
+
+@kernel
+def _play(
+    drawn: Array, luck: Array, horizon: int, misere: bool, line_cells: Array, cell_lines: Array
+) -> Array:
+    s, size = new_strings(line_cells, cell_lines), len(line_cells)
+    skeletons = np.zeros((horizon + 3, size), np.int64)
+    notes = Notes(np.zeros(size, np.int32), np.zeros(size, np.int8), skeletons, new_ledger(size))
+    lines = np.empty(len(drawn), np.int64)
+    for game, row in enumerate(drawn):
+        best = _rate_by_boxes(s, row, notes, misere)
+        can_capture, must_give = best > 1, best == 0
+        if can_capture and horizon != GREEDY:
+            _rate_offer(s, row, notes, horizon)
+        elif not misere and (must_give or horizon > 0):
+            _rate_strings(s, row, notes, horizon)
+        lines[game] = _pick(notes.ratings, luck[game])
+    return lines
+
+
+def random_lines(rng: np.random.Generator, mask: Array) -> Array:
+    """[N] one of the marked lines of each game, all equally likely."""
+    so_far = np.cumsum(mask, 1, np.int16)
+    return np.asarray((so_far > (rng.random(len(mask)) * so_far[:, -1])[:, None]).argmax(1))
+
+
+class RandomBot(Player):
+    """Draws any open line."""
+
+    def choose(self, games: Games) -> Array:
+        return random_lines(self.rng, games.drawn == 0)
+
+
+class GreedyBot(Player):
+    """Takes every box, avoids third sides and opens the smallest piece. Misère: avoids boxes."""
+
+    horizon = GREEDY  # with this many safe lines left, it starts to look ahead
+
+    def choose(self, games: Games) -> Array:
+        board, luck = self.board, self.rng.random(len(games))
+        horizon = self.horizon if board.classic else GREEDY
+        return _play(games.drawn, luck, horizon, board.misere, board.line_cells, board.cell_lines)
+
+
+class CarelessBot(GreedyBot):
+    """Greedy, but one line in five is drawn without looking."""
+
+    def choose(self, games: Games) -> Array:
+        lapses = self.rng.random(len(games)) < 0.2
+        return np.where(lapses, random_lines(self.rng, games.drawn == 0), super().choose(games))
+
+
+class DoublecrossBot(GreedyBot):
+    """Also keeps control by double-dealing, when what is left is worth the price."""
+
+    horizon = 0
+
+
+class ChainruleBot(GreedyBot):
+    """Also fights for control in the last safe moves, with sacrifices if need be."""
+
+    def __init__(self, board: Board, seed: Seed = None, horizon: int = 3) -> None:
+        super().__init__(board, seed)
+        self.horizon = horizon
+
+
+class SolverBot(ChainruleBot):
+    """Plays exactly whenever a position fits its budget of nodes, and as `chainrule` otherwise.
+
+    Given `lines`, it is instead exact from that many open lines, whatever the cost.
+    """
+
+    games_at_once = 10
+
+    def __init__(
+        self, board: Board, seed: Seed = None, nodes: int = 60_000, lines: int | None = None
+    ) -> None:
+        super().__init__(board, seed)
+        self.nodes, self.lines = nodes, lines
+        self.solver = Solver(board)
+
+    def reseed(self, seed: Seed) -> None:
+        super().reseed(seed)
+        if self.lines is None:
+            self.solver.forget()
+
+    def choose(self, games: Games) -> Array:
+        lines, positions = super().choose(games), games.positions()
+        mask = narrowed_mask(self.board, positions.drawn)
+        if self.lines is None:
+            ready = self.solver.within_reach(positions, self.nodes)
+        else:
+            ready = positions.open_lines <= self.lines
+        # Among equally good lines, the scripted choice and then a random one.
+        preference = np.where(mask, self.rng.random(mask.shape), -np.inf)
+        preference[np.arange(len(games)), lines] = 1
+        nodes = self.nodes if self.lines is None else None
+        _, best = self.solver.best_lines(positions.select(ready), preference[ready], nodes=nodes)
+        lines[ready] = np.where(best >= 0, best, lines[ready])
+        return lines

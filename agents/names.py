@@ -1,0 +1,171 @@
+"""One way to name a player: `NAME`, `NAME:key=value,...`, a path, `python:...` or `program:...`."""
+
+import os
+import re
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from doublecross.agents import bots
+from doublecross.agents.external import ProgramPlayer, PythonPlayer
+from doublecross.agents.player import Player, Seed
+from doublecross.envs.board import Board, Rules, make_board
+from doublecross.envs.errors import InputError, one_of, suggest
+from doublecross.envs.files import PathLike
+
+if TYPE_CHECKING:
+    from torch import nn
+
+BOTS: dict[str, type[Player]] = {
+    "random": bots.RandomBot,
+    "careless": bots.CarelessBot,
+    "greedy": bots.GreedyBot,
+    "doublecross": bots.DoublecrossBot,
+    "chainrule": bots.ChainruleBot,
+    "solver": bots.SolverBot,
+}
+TIERS = ("easy", "medium", "hard")
+NAMES = (*BOTS, *TIERS, "expert")
+SHIPPED = Path(__file__).parent / "tiers"
+_OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer}
+_SAMPLING = ("temperature", "greed", "lapse")
+_OPTIONS = dict.fromkeys(BOTS, ()) | {
+    "chainrule": ("horizon",),
+    "solver": ("nodes", "lines"),
+    "expert": ("nodes", "seconds", "network"),
+}
+_RANGES = {
+    "temperature": (0, 1000),
+    "greed": (0, 1000),
+    "lapse": (0, 1),
+    "horizon": (0, bots.MAX_HORIZON),
+    "nodes": (1, 1e15),
+    "lines": (0, 127),
+    "seconds": (0.001, 86_400),
+}
+
+
+class RulesWarning(UserWarning):
+    """A network is playing under rules that it was not trained for."""
+
+
+def runs_code(name: str) -> bool:
+    """Whether loading this name would run the user's code. A file may not ask for that."""
+    kind, colon, _ = name.partition(":")
+    return bool(colon) and kind.strip().lower() in _OUTSIDERS
+
+
+def _is_path(text: str) -> bool:
+    return os.path.exists(os.path.expanduser(text))
+
+
+def split_name(name: PathLike) -> tuple[str, dict[str, str]]:
+    """Return a name's head, in lower case if it is one of ours, and its options."""
+    text = str(name).strip()
+    match = re.fullmatch(r"(.+?):(\s*\w+\s*=.*)", text)
+    head, listed = (text, "") if not match or _is_path(text) else (match[1].strip(), match[2])
+    if isinstance(name, str) and head.lower() in NAMES:
+        head = head.lower()
+    elif not isinstance(name, str) and head in NAMES:
+        head = f"./{head}"
+    pairs = (option.partition("=") for option in listed.split(",") if option.strip())
+    return head, {key.strip().lower(): value.strip() for key, _, value in pairs}
+
+
+def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
+    numbers = {}
+    for key, text in options.items():
+        try:
+            numbers[key] = float(text)
+        except ValueError:
+            numbers[key] = -1
+        least, most = _RANGES[key]
+        if not least <= numbers[key] <= most:
+            raise InputError(f"In {name!r}, {key} must be a number from {least:g} to {most:g}.")
+    return numbers
+
+
+def shipped_tier(tier: str, board: Board) -> Path:
+    """Return the shipped file whose training is nearest to `board`: in rules first, then size."""
+
+    def distance(folder: Path) -> tuple[bool, bool, int]:
+        name, *changes = folder.name.split("-", 1)
+        return (
+            ("misere" in changes) != board.misere,
+            ("no-extra-turn" not in changes) != board.extra_turn,
+            abs(make_board(name).cells - board.cells),
+        )
+
+    return min(sorted(SHIPPED.iterdir()), key=distance) / f"{tier}.safetensors"
+
+
+def trained_board(name: PathLike) -> Board | None:
+    """Return the board that a path's network was trained on; None for any other player."""
+    head, _ = split_name(name)
+    if runs_code(str(name)) or head in NAMES or not _is_path(head):
+        return None
+    from doublecross.agents.weights import read_weights, weights_path
+
+    return read_weights(weights_path(Path(head).expanduser())).header.variant
+
+
+def load(
+    name: PathLike,
+    board: str | Board | None = None,
+    seed: Seed = None,
+    *,
+    network: "nn.Module | None" = None,
+    move_seconds: float = 10,
+    **rules: Unpack[Rules],
+) -> Player:
+    """Return the named player.
+
+    `board` defaults to the one that a file was trained on, and otherwise to 5x5. `network` takes
+    the weights of a custom network's file. `move_seconds` is the time that a user's own player has.
+    """
+    board = make_board(board or trained_board(name) or "5x5", **rules)
+    if isinstance(name, str) and runs_code(name):
+        kind, _, target = name.partition(":")
+        player: Player = _OUTSIDERS[kind.strip().lower()](board, target, seed, move_seconds)
+    else:
+        head, options = split_name(name)
+        if head not in NAMES and not _is_path(head):
+            raise InputError(f"{head!r} is neither a player nor a path. {suggest(head, NAMES)}")
+        allowed = _OPTIONS.get(head, _SAMPLING)
+        for key in options:
+            if not allowed:
+                raise InputError(f"{head} takes no options, so leave out {key!r}.")
+            one_of(f"option of {head}", key, allowed)
+        source = options.pop("network", "hard") if head == "expert" else head
+        numbers = _numbers(str(name), options)
+        if head in BOTS:
+            player = BOTS[head](board, seed, **{key: int(value) for key, value in numbers.items()})
+        else:
+            player = _load_network(head == "expert", source, board, seed, network, numbers)
+    player.name = str(name).strip()
+    return player
+
+
+def _load_network(
+    expert: bool,
+    source: str,
+    board: Board,
+    seed: Seed,
+    network: "nn.Module | None",
+    options: dict[str, float],
+) -> Player:
+    # Importing torch takes seconds, and the bots and the solver do without it.
+    from doublecross.agents.expert import Expert
+    from doublecross.agents.neural import NetworkPlayer
+    from doublecross.agents.weights import read_weights, weights_path
+
+    path = shipped_tier(source, board) if source in TIERS else Path(source).expanduser()
+    weights = read_weights(weights_path(path))
+    trained = weights.header.variant
+    if (trained.misere, trained.extra_turn) != (board.misere, board.extra_turn):
+        message = f"{source} was trained for {trained}, so it may play badly on {board}."
+        warnings.warn(message, RulesWarning, stacklevel=3)
+    network = weights.fill(network, path).eval()
+    if expert:
+        return Expert(board, network, seed, options.get("nodes"), options.get("seconds"))
+    return NetworkPlayer(board, network, weights.header.sampling.model_copy(update=options), seed)

@@ -1,0 +1,161 @@
+"""Checkpoint and tier files: safetensors with a JSON header. Loading one never runs code."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import safetensors
+import safetensors.torch
+import torch
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from torch import Tensor, nn
+
+from doublecross.agents.network import Network
+from doublecross.envs.board import Board, make_board
+from doublecross.envs.errors import InputError
+from doublecross.envs.files import PathLike, check_version, parse_json, write_atomically
+
+VERSION = 1
+_NETWORK = "network."
+
+
+class NewerFormatError(InputError):
+    """The file is whole, but comes from a later release."""
+
+
+class Strict(BaseModel):
+    """Settings that refuse unknown keys and cannot change."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Shape(Strict):
+    """The size of our own network."""
+
+    width: int = Field(32, ge=4, le=1024)
+    rounds: int = Field(4, ge=1, le=32)
+    hidden: int = Field(128, ge=4, le=4096)
+
+
+class Sampling(Strict):
+    """How logits become a line."""
+
+    narrow: bool = True  # choose within the narrowed mask
+    temperature: float = Field(0, ge=0, le=1000)  # 0 takes the best logit
+    greed: float = Field(0, ge=0, le=1000)  # added to the logit of a capture or a safe line
+    lapse: float = Field(0, ge=0, le=1)  # the chance of any open line instead
+
+
+class Header(Strict):
+    """What a file says about itself."""
+
+    version: int = VERSION
+    kind: Literal["checkpoint", "tier"]
+    board: str
+    misere: bool
+    extra_turn: bool
+    start: str
+    shape: Shape | None  # None for a user's own network
+    sampling: Sampling
+    steps: int
+    config: dict[str, Any]
+    card: dict[str, Any] | None = None  # a tier's measurements
+    state: Any = None  # what resuming needs besides the tensors
+
+    @property
+    def variant(self) -> Board:
+        rules: Any = self.model_dump(include={"misere", "extra_turn", "start"})
+        return make_board(self.board, **rules)
+
+
+class Weights(NamedTuple):
+    header: Header
+    network: Mapping[str, Tensor]
+    state: Mapping[str, Tensor] = {}
+
+    def fill(self, network: nn.Module | None, source: object) -> nn.Module:
+        """Load the weights into `network`, or into a new one of ours."""
+        if network is None:
+            if self.header.shape is None:
+                raise InputError(
+                    f"{source} holds a custom network. Load it from Python, with "
+                    "load(path, network=YourNetwork())."
+                )
+            with torch.random.fork_rng([]):  # leave the caller's random numbers alone
+                network = Network(**self.header.shape.model_dump())
+        try:
+            network.load_state_dict(self.network)
+        except RuntimeError as error:
+            raise InputError(
+                f"The weights in {source} do not fit this network. Theirs: {self.header.shape}."
+            ) from error
+        return network
+
+
+def _checksum(header: str, tensors: Mapping[str, Tensor]) -> str:
+    digest = hashlib.sha256(header.encode())
+    for name in sorted(tensors):
+        digest.update(tensors[name].numpy().tobytes())
+    return digest.hexdigest()
+
+
+def write_weights(path: PathLike, weights: Weights) -> None:
+    tensors = {_NETWORK + name: tensor for name, tensor in weights.network.items()}
+    tensors |= weights.state
+    tensors = {name: t.detach().cpu().contiguous().clone() for name, t in tensors.items()}
+    header = json.dumps(weights.header.model_dump())
+    metadata = {"doublecross": header, "sha256": _checksum(header, tensors)}
+    write_atomically(path, safetensors.torch.save(tensors, metadata))
+
+
+def read_weights(path: PathLike) -> Weights:
+    """Read a checkpoint or a tier, and refuse one that is damaged, foreign or too new."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+            if "doublecross" not in metadata:
+                raise InputError(f"{path} is not a doublecross checkpoint or tier.")
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, OSError) as error:
+        raise InputError(
+            f"{path} is cut short, damaged or not a safetensors file ({error}). Use another copy."
+        ) from error
+    fields = parse_json(metadata["doublecross"], path)
+    version = fields.get("version") if isinstance(fields, dict) else None
+    try:
+        check_version(version, VERSION, path)
+    except InputError as error:
+        raise NewerFormatError(*error.args) if isinstance(version, int) else error from None
+    if metadata.get("sha256") != _checksum(metadata["doublecross"], tensors):
+        raise InputError(f"{path} is damaged: its checksum is wrong. Use another copy.")
+    try:
+        header = Header.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{path} has a bad header: {problem['loc']}: {problem['msg']}.") from None
+    ours = [name for name in tensors if name.startswith(_NETWORK)]
+    return Weights(header, {n.removeprefix(_NETWORK): tensors.pop(n) for n in ours}, tensors)
+
+
+def checkpoint_path(run: Path, steps: int) -> Path:
+    return run / "checkpoints" / f"step-{steps:012}.safetensors"
+
+
+def checkpoint_steps(path: Path) -> int:
+    return int(path.stem.removeprefix("step-"))
+
+
+def checkpoints(run: Path) -> list[Path]:
+    """Return a run's checkpoints, the oldest first."""
+    return sorted((run / "checkpoints").glob(f"step-{'[0-9]' * 12}.safetensors"))
+
+
+def weights_path(path: Path) -> Path:
+    """Return the file itself, or the latest checkpoint of a run folder."""
+    if not path.is_dir():
+        return path
+    if found := checkpoints(path):
+        return found[-1]
+    raise InputError(f"{path} has no checkpoints. Name a run folder or a .safetensors file.")
