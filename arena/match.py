@@ -1,0 +1,102 @@
+"""A batch of games between two players, each opening played from both seats."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from doublecross.agents.bots import random_lines
+from doublecross.agents.player import Player
+from doublecross.envs.board import Board
+from doublecross.envs.chains import line_facts
+from doublecross.envs.jit import Array
+from doublecross.envs.rules import WAIT, Games
+
+Z95 = 1.959964
+
+
+def default_opening(board: Board) -> int:
+    """A tenth of the lines, to an even number: enough to vary games, too few to decide them."""
+    return 2 * round(int((board.start_drawn == 0).sum()) / 20)
+
+
+def make_openings(board: Board, count: int, lines: int, rng: np.random.Generator) -> Array:
+    """[count, lines] random safe lines. Where they run out, the rest are `WAIT`."""
+    games, openings = Games.new(board, count), np.full((count, lines), WAIT)
+    for move in range(lines):
+        safe = line_facts(board, games.drawn).safe
+        openings[:, move] = np.where(safe.any(1), random_lines(rng, safe), WAIT)
+        games.draw(openings[:, move].copy(), may_wait=True)
+    return openings
+
+
+@dataclass
+class Match:
+    """N games between players `a` and `b`. In even games `a` has seat 0."""
+
+    board: Board
+    moves: Array  # [N, L] with `WAIT` where no line was drawn
+    opening: int  # the columns of `moves` that the players did not choose
+    margins: Array  # [N] for `a`. A forfeit loses by every box.
+    seconds: list[float]  # that `a` and `b` spent choosing
+    choices: list[int]  # that `a` and `b` made
+    forfeits: dict[int, str] = field(default_factory=dict)  # reasons, by game
+
+    @property
+    def seats(self) -> Array:
+        """[N] the seat of `a`."""
+        return np.arange(len(self.margins)) % 2
+
+    @property
+    def points(self) -> Array:
+        """[N] for `a`: 1, a half or 0."""
+        return np.asarray((np.sign(self.margins) + 1) / 2)
+
+    def decisions(self, side: int) -> Iterator[tuple[Games, Array]]:
+        """Replay the match, yielding the games where `a` (0) or `b` (1) moved, and the lines."""
+        games = Games.new(self.board, len(self.moves))
+        for move, column in enumerate(self.moves.T):
+            lines = column.astype(np.int64)
+            moved = np.flatnonzero((lines != WAIT) & (games.to_play == self.seats ^ side))
+            if move >= self.opening and len(moved):
+                yield games.select(moved), lines[moved]
+            games.draw(lines, may_wait=True)
+
+
+def play_match(a: Player, b: Player, count: int, openings: Array | None = None) -> Match:
+    """Play `count` games at once. Games 2k and 2k + 1 share opening k; the default is none."""
+    board, opening = a.board, 0 if openings is None else openings.shape[1]
+    games, moves = Games.new(board, count), np.full((count, board.lines), WAIT, np.int16)
+    match = Match(board, moves, opening, np.zeros(count, np.int64), [0.0, 0.0], [0, 0])
+    seats, playing = match.seats, np.ones(count, bool)
+    moves = match.moves = np.pad(moves, ((0, 0), (0, opening)), constant_values=WAIT)
+    if openings is not None:
+        moves[:, :opening] = np.repeat(openings, 2, axis=0)[:count]
+
+    for move in range(moves.shape[1]):
+        playing &= ~games.over
+        for side, player in enumerate((a, b) if move >= opening else ()):
+            turn = np.flatnonzero(playing & (games.to_play == seats ^ side))
+            if not len(turn):
+                continue
+            theirs, start = games.select(turn), time.perf_counter()
+            moves[turn, move], faults = player.attempt(theirs)
+            match.seconds[side] += time.perf_counter() - start
+            match.choices[side] += len(turn)
+            for index, reason in faults.items():
+                game = int(turn[index])
+                playing[game], match.forfeits[game] = False, reason
+                match.margins[game] = board.cells if side else -board.cells
+        games.draw(moves[:, move].astype(np.int64), may_wait=True)
+    match.margins[games.over] = (games.margin * (1 - 2 * seats))[games.over]
+    return match
+
+
+def wilson(score: float, games: float) -> tuple[float, float]:
+    """The 95% Wilson interval of a score. Draws only make it cautious."""
+    pull = Z95**2 / games
+    centre = (score + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * score * (1 - score) + pull**2 / 4) / (1 + pull)
+    return max(0, centre - half), min(1, centre + half)

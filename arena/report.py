@@ -1,0 +1,93 @@
+"""A tournament's files: JSON, CSV, game records and one self-contained HTML page."""
+
+import csv
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from doublecross.arena.standings import Standings, verdict_in_words
+from doublecross.envs.drawing import geometry
+from doublecross.envs.files import write_atomically
+from doublecross.envs.text import initials
+
+_REPLAYS = 200  # in all; every game is in games.jsonl
+_REPLAYS_A_PAIR = 6
+
+
+def write_reports(standings: Standings, folder: Path) -> None:
+    summary = standings.summary
+    records = "".join(record.to_json() + "\n" for record in standings.records())
+    write_atomically(folder / "games.jsonl", records)
+    write_atomically(folder / "players.csv", to_csv(summary["players"]))
+    write_atomically(folder / "pairs.csv", to_csv(summary["pairs"]))
+    write_atomically(folder / "results.json", json.dumps(summary, indent=2, allow_nan=False) + "\n")
+    write_atomically(folder / "report.html", to_html(standings))
+
+
+def _cell(value: Any) -> Any:
+    """Keep a name from being read as a formula."""
+    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky else value
+
+
+def to_csv(rows: list[dict[str, Any]]) -> str:
+    flat: list[dict[str, Any]] = [{} for _ in rows]
+    for row, cells in zip(rows, flat, strict=True):
+        for key, value in row.items():
+            inner = value.items() if isinstance(value, dict) else [("", value)]
+            cells |= {f"{key}_{part}".rstrip("_"): _cell(cell) for part, cell in inner}
+    text = io.StringIO()
+    writer = csv.DictWriter(text, flat[0])
+    writer.writeheader()
+    writer.writerows(flat)
+    return text.getvalue()
+
+
+def _replays(standings: Standings) -> list[dict[str, Any]]:
+    pairs, replays = list(standings.pairs())[:_REPLAYS], []
+    each = min(_REPLAYS_A_PAIR, _REPLAYS // len(pairs))
+    for legs in pairs:
+        games = [(leg, g) for leg in legs[:each] for g in range(len(leg.match.margins))[:each]]
+        for leg, game in games[:each]:
+            record = standings.record(leg, game)
+            position = record.replay()
+            owned = position.history().boxes.any(1)
+            replays.append(
+                {
+                    "players": record.players,
+                    "initials": initials(record.players),
+                    "moves": record.moves,
+                    "owners": position.owners.tolist(),
+                    "closedAt": (~owned).sum(0).tolist(),
+                    "score": position.score,
+                    "forfeit": record.forfeit,
+                }
+            )
+    return replays
+
+
+def _axis(players: list[dict[str, Any]]) -> list[int]:
+    """Round ticks that span every interval."""
+    low, high = min(p["elo_low"] for p in players), max(p["elo_high"] for p in players)
+    step = next(s for s in (5, 10, 25, 50, 100, 250, 500, 1000, 10**6) if high - low <= 8 * s)
+    return list(range(int(np.floor(low / step)) * step, int(np.ceil(high / step)) * step + 1, step))
+
+
+def to_html(standings: Standings) -> str:
+    summary, board = standings.summary, standings.config.variant
+    scores = {(p["a"], p["b"]): p["score"] for p in summary["pairs"]}
+    scores |= {(b, a): 1 - score for (a, b), score in scores.items()}
+    source = Path(__file__).with_name("report.html").read_text("utf-8")
+    template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
+    return template.render(
+        summary,
+        variant=str(board),
+        verdict=summary["sequential"] and verdict_in_words(summary),
+        ticks=_axis(summary["players"]),
+        scores=scores,
+        replays={"board": geometry(board), "games": _replays(standings)},
+    )

@@ -1,0 +1,133 @@
+"""What a tournament's games add up to."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from doublecross.arena.config import TournamentConfig
+from doublecross.arena.journal import Leg
+from doublecross.arena.match import wilson
+from doublecross.arena.ratings import Estimate, rate, results_of
+from doublecross.arena.sequential import SequentialTest
+from doublecross.envs.jit import Array
+from doublecross.envs.record import Record
+from doublecross.envs.rules import WAIT
+
+VERSION = 1
+
+
+def _tally(margins: Array) -> dict[str, int]:
+    losses, draws, wins = np.bincount(np.sign(margins) + 1, minlength=3).tolist()
+    return {"wins": wins, "draws": draws, "losses": losses}
+
+
+def _elo(estimate: Estimate) -> dict[str, float]:
+    return dict(zip(("elo", "elo_low", "elo_high"), np.round(estimate, 1).tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Standings:
+    """A finished tournament. `summary` is what `--json` prints."""
+
+    config: TournamentConfig
+    names: list[str]
+    legs: list[Leg]
+
+    def pairs(self) -> Iterator[list[Leg]]:
+        return (list(legs) for _, legs in itertools.groupby(self.legs, lambda leg: leg.key[:2]))
+
+    def record(self, leg: Leg, game: int) -> Record:
+        moves, a, b = leg.match.moves[game], self.names[leg.a], self.names[leg.b]
+        players, reason = (b, a) if game % 2 else (a, b), leg.match.forfeits.get(game)
+        forfeit = reason and f"{a if leg.match.margins[game] < 0 else b} {reason}"
+        return Record(leg.match.board, tuple(moves[moves != WAIT].tolist()), players, forfeit)
+
+    def records(self) -> Iterator[Record]:
+        """Every game, pair by pair."""
+        return (self.record(leg, g) for leg in self.legs for g in range(len(leg.match.margins)))
+
+    @functools.cached_property
+    def summary(self) -> dict[str, Any]:
+        results = results_of((leg.a, leg.b, leg.match) for leg in self.legs)
+        config, ratings = self.config, rate(results, len(self.names))
+        players = [self._player(k) | _elo(elo) for k, elo in enumerate(ratings.players)]
+        pairs = [self._pair(legs) for legs in self.pairs()]
+        return {
+            "version": VERSION,
+            **config.model_dump(include={"board", "misere", "extra_turn", "start", "seed"}),
+            "opening": self.legs[0].match.opening,
+            "games": sum(pair["games"] for pair in pairs),
+            "distinct_games": sum(pair["distinct_games"] for pair in pairs),
+            "first_move": _elo(ratings.first_move),
+            "players": sorted(players, key=lambda player: -player["elo"]),
+            "pairs": pairs,
+            "forfeits": list(self._forfeits()),
+            "sequential": self._sequential() if config.sequential else None,
+        }
+
+    def _player(self, player: int) -> dict[str, Any]:
+        totals = np.zeros(6)
+        for leg in self.legs:
+            if player in (leg.a, leg.b):
+                match, side = leg.match, int(player == leg.b)
+                earned = 1 - match.points if side else match.points
+                thinking = match.seconds[side], match.choices[side]
+                totals += len(earned), earned.sum(), *thinking, *leg.mistakes[side]
+        games, points, seconds, choices, errors, chances = totals.tolist()
+        judged = {"mistakes": int(errors), "judged_moves": int(chances)}
+        return {
+            "name": self.names[player],
+            "games": int(games),
+            "score": points / games,
+            "seconds_per_move": seconds / max(1, choices),
+            **(judged if self.config.mistakes else {}),
+        }
+
+    def _pair(self, legs: list[Leg]) -> dict[str, Any]:
+        margins = np.concatenate([leg.match.margins for leg in legs])
+        moves = np.concatenate([leg.match.moves for leg in legs])
+        score = float(np.concatenate([leg.match.points for leg in legs]).mean())
+        low, high = wilson(score, len(margins))
+        return {
+            "a": self.names[legs[0].a],
+            "b": self.names[legs[0].b],
+            "games": len(margins),
+            **_tally(margins),
+            "score": score,
+            "score_low": low,
+            "score_high": high,
+            "mean_margin": float(margins.mean()),
+            "a_first": _tally(margins[::2]),
+            "a_second": _tally(margins[1::2]),
+            "distinct_games": len({(g % 2, row.tobytes()) for g, row in enumerate(moves)}),
+        }
+
+    def _forfeits(self) -> Iterator[dict[str, Any]]:
+        before = 0
+        for leg in self.legs:
+            for game, reason in sorted(leg.match.forfeits.items()):
+                loser = leg.a if leg.match.margins[game] < 0 else leg.b
+                yield {"game": before + game + 1, "player": self.names[loser], "reason": reason}
+            before += len(leg.match.margins)
+
+    def _sequential(self) -> dict[str, Any]:
+        test = SequentialTest(self.config.elo, self.config.error)
+        points = np.concatenate([leg.match.points for leg in self.legs])
+        found = {"verdict": test.verdict(points), "evidence": test.evidence(points)}
+        return found | {"bound": test.bound, "elo": test.elo, "error": test.error}
+
+
+def verdict_in_words(summary: dict[str, Any]) -> str:
+    """Say what a sequential test found."""
+    test, pair = summary["sequential"], summary["pairs"][0]
+    a, b, after = pair["a"], pair["b"], f"after {pair['games']:,} games"
+    risk = f"({after}; error rate at most {100 * test['error']:g}%)"
+    return {
+        "stronger": f"{a} is stronger than {b} {risk}.",
+        "not stronger": f"{a} is not {test['elo']:g} Elo stronger than {b} {risk}.",
+        "undecided": f"Undecided {after}. Allow more with --games.",
+    }[test["verdict"]]

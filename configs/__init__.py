@@ -1,0 +1,1 @@
+"""The training and tournament files that ship with doublecross."""

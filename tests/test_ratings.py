@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from doublecross.arena.match import wilson
+from doublecross.arena.ratings import Results, rate
+from doublecross.arena.sequential import SequentialTest
+
+
+def expected(elo):
+    return 1 / (1 + 10 ** (-elo / 400))
+
+
+def paired_points(rng, first, second, tie):
+    """[pairs, 2] one player's points from each seat, with these expectations.
+
+    A share `tie` of the pairs hang on one shared throw of the dice, and some games are drawn.
+    """
+    luck = rng.random((len(first), 2))
+    luck[:, 1] = np.where(
+        rng.random(len(first)) < abs(tie), luck[:, 0] if tie > 0 else 1 - luck[:, 0], luck[:, 1]
+    )
+    mean = np.stack([first, second], 1)
+    draws = 0.3 * np.minimum(mean, 1 - mean)
+    return ((luck < mean - draws).astype(float) + (luck < mean + draws)) / 2
+
+
+@pytest.mark.parametrize("tie", [0, 0.9, -0.5])
+def test_intervals_cover_the_truth(tie, rng):
+    truth, first_move, covered = np.array([-200, -30, 50, 180]), 40, []
+    a, b = (np.repeat(side, 60) for side in np.triu_indices(4, 1))
+    gap = truth[a] - truth[b]
+    for _ in range(300):
+        points = paired_points(rng, expected(gap + first_move), expected(gap - first_move), tie)
+        groups = np.tile(np.arange(len(a)), 2)
+        ratings = rate(
+            Results(np.r_[a, b], np.r_[b, a], np.r_[points[:, 0], 1 - points[:, 1]], groups), 4
+        )
+        estimates = zip([*ratings.players, ratings.first_move], [*truth, first_move], strict=True)
+        covered.append([estimate.low < true < estimate.high for estimate, true in estimates])
+    assert 0.93 < np.mean(covered) < 0.975
+    assert np.mean(covered, 0).min() > 0.91
+
+
+def test_ratings_by_hand():
+    # Taking 9 of 10 first and 5 of 10 second: odds of 3 for strength, and 3 for moving first.
+    seats, points = np.repeat([0, 1], 10_000), np.repeat([1, 0, 1, 0], [9000, 1000, 5000, 5000])
+    ratings = rate(Results(seats, 1 - seats, points, np.arange(20_000)), 2)
+    assert ratings.players[0].elo - ratings.players[1].elo == pytest.approx(190.8, abs=0.2)
+    assert ratings.first_move.elo == pytest.approx(190.8, abs=0.2)
+
+
+@pytest.mark.parametrize("games", [1, 2, 100_000])
+def test_a_clean_sweep_is_finite(games):
+    seats = np.arange(games) % 2
+    winner, loser = rate(Results(seats, 1 - seats, 1 - seats, np.arange(games) // 2), 2).players
+    assert np.isfinite([*winner, *loser]).all()
+    assert winner.high > winner.elo > 0 > loser.elo > loser.low
+
+
+def test_wilson():
+    assert wilson(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+    assert wilson(1, 10) == pytest.approx((0.7225, 1), abs=1e-4)
+
+
+@pytest.mark.parametrize("tie", [0, 0.9, -0.8])
+@pytest.mark.parametrize(("elo", "wrong"), [(0, "stronger"), (80, "not stronger")])
+def test_the_sequential_test_keeps_its_error_rates(elo, wrong, tie, rng):
+    test, verdicts, lengths = SequentialTest(elo=80, error=0.05), [], []
+    mean = np.full(1000, expected(elo))
+    for _ in range(300):
+        points = paired_points(rng, mean, mean, tie).ravel()
+        games = next(n for n in range(20, 2000, 20) if test.verdict(points[:n]) != "undecided")
+        verdicts.append(test.verdict(points[:games]))
+        lengths.append(games)
+    assert verdicts.count(wrong) / 300 <= 0.07  # 0.05, and the noise of 300 trials
+    assert np.mean(lengths) < 250
