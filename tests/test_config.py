@@ -1,0 +1,103 @@
+from pathlib import Path
+
+import pytest
+
+from doublecross.arena import TournamentConfig, load_tournament
+from doublecross.arena.settings import known_keys, shipped
+from doublecross.envs import InputError
+from doublecross.train import TrainConfig, load_config
+
+CLEAN = "board: 3x3\nmisere: true\nsteps: 2000000\nppo:\n  learning_rate: 0.0003\n"
+MESSY = "# Zoë's run\nBoard: 4 × 4 Dots\nMisère: Yes\nSTEPS: 2e6\nppo:\n\tlearning-rate:\xa03e-4\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, encoding, newline):
+    (tmp_path / "clean.yaml").write_text(CLEAN)
+    (tmp_path / "messy.yaml").write_text(MESSY, encoding, newline=newline)
+    assert load_config(tmp_path / "messy.yaml") == load_config(tmp_path / "clean.yaml")
+
+
+def test_overrides():
+    config = load_config(
+        "Quick", ["ppo.clip=0.1", "steps=null", "minutes=2", "rollout.games=1_024"]
+    )
+    assert (config.ppo.clip, config.steps, config.minutes) == (0.1, None, 2)
+    assert (config.rollout.games, config.board) == (1024, "3x3")
+    assert load_config("quick", ["starts={share: 0.1}"]).starts.latest == 0.4
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("step=1", "step: unknown key. Did you mean 'steps'"),
+        ("ppo.clipp=1", "Did you mean 'ppo.clip'"),
+        ("learning_rate=1", "Did you mean 'ppo.learning_rate'"),
+        ("steps=many", "steps: input should be a valid integer"),
+        ("steps=1.5", "steps: input should be a valid integer"),
+        ("ppo.clip=2", "ppo.clip: input should be less than or equal to 1, not '2'"),
+        ("ppo.entropy=nan", "ppo.entropy: input should be"),
+        ("ppo=3", "ppo: this is a section"),
+        ("board=0x5", "board: Board '0x5' is out of range"),
+        ("steps=none", "The run has no end"),
+        ("seed=-1", "seed: A seed is"),
+        ("pool.bots=[doublecross]", "doublecross is the exam"),
+        ("pool.bots=[greedy]", "Set pool.share"),
+        ("version=2", "Upgrade doublecross"),
+        ("seed", "key=value"),
+    ],
+)
+def test_mistakes_are_named_by_key(override, message):
+    with pytest.raises(InputError, match=message):
+        load_config("quick", [override])
+
+
+def test_too_large_for_memory():
+    with pytest.raises(InputError, match=r"GiB of memory.*Lower rollout\.games"):
+        load_config("quick", ["rollout.games=1e11"]).check_memory()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"seed: 1\nSeed: 2", "line 2: seed is set twice"),
+        (b"seed: [1\nsteps: 2", "line 2: not valid YAML"),
+        (b"- 1", "key: value"),
+        (b"seed: !!python/object/apply:os.getpid []", "alias or tag"),
+        (b"a: &a [1]\nb: *a", "alias or tag"),
+        pytest.param(b"a: " + b"[" * 50_000, "nested deeper", id="deep"),
+        pytest.param(b"#" * 2**21, "larger than the limit", id="large"),
+        (b"seed: 1\ninit_from: caf\xe9", "line 2: this is not UTF-8"),
+    ],
+)
+def test_bad_files(tmp_path, content, message):
+    (tmp_path / "bad.yaml").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        load_config(tmp_path / "bad.yaml")
+
+
+def test_a_windows_comment_does_no_harm(tmp_path):
+    (tmp_path / "ansi.yaml").write_bytes("# café\r\nsteps: 5 # déjà vu\r\n".encode("cp1252"))
+    assert load_config(tmp_path / "ansi.yaml").steps == 5
+
+
+def test_shipped_files_load():
+    boards = {name: str(load_config(name).variant) for name in shipped("train")}
+    assert (boards["misere"], boards["triangles"]) == ("4x4, misère", "tri5")
+    assert all(len(load_tournament(name).players) > 2 for name in shipped("tournament"))
+
+
+@pytest.mark.parametrize("name", ["python:os.getpid", " Program: true"])
+def test_a_config_cannot_name_code(tmp_path, name):
+    (tmp_path / "t.yaml").write_text(f"players: [greedy, '{name}']")
+    with pytest.raises(InputError, match="on the command line"):
+        load_tournament(tmp_path / "t.yaml")
+
+
+@pytest.mark.parametrize(
+    ("model", "page"), [(TrainConfig, "training.md"), (TournamentConfig, "tournaments.md")]
+)
+def test_every_key_is_documented(model, page):
+    text = (Path(__file__).parent.parent / "docs" / page).read_text("utf-8")
+    assert [key for key in known_keys(model) if f"`{key}`" not in text] == []

@@ -1,0 +1,93 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+import safetensors.torch
+import torch
+from reference import random_position, stack
+
+from doublecross.agents import RulesWarning, load
+from doublecross.agents.network import evaluate
+from doublecross.agents.weights import checkpoints, read_weights, write_weights
+from doublecross.arena import play_match
+from doublecross.envs import InputError
+from doublecross.envs.features import encode
+from doublecross.train import export
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(scope="module")
+def tiers(trained, tmp_path_factory):
+    export(trained, out := tmp_path_factory.mktemp("tiers"), games=200)
+    return out
+
+
+def test_a_tier_carries_a_true_card(tiers):
+    assert sorted(path.suffix for path in tiers.iterdir()) == [".onnx"] * 3 + [".safetensors"] * 3
+    easy, medium, hard = (
+        read_weights(tiers / f"{t}.safetensors").header for t in ("easy", "medium", "hard")
+    )
+    assert (hard.kind, hard.board, hard.config["steps"], hard.state) == ("tier", "3x3", 60000, None)
+    assert 0 < easy.card["elo"][0] < medium.card["elo"][0] < hard.card["elo"][0]
+    assert easy.card["misses_box"] > medium.card["misses_box"] == 0
+    assert easy.card["needless_third_side"] > medium.card["needless_third_side"]
+    assert hard.card["double_deals"] > 0.5 > medium.card["double_deals"]
+    match = play_match(load(tiers / "easy.safetensors", seed=7), load("careless", "3x3", 8), 2000)
+    assert match.points.mean() == pytest.approx(easy.card["scores"]["careless"][0], abs=0.1)
+
+
+@pytest.mark.parametrize("batch", [1, 7, 256])
+@pytest.mark.parametrize("board", ["3x3", "tri4"])
+def test_onnx_matches_torch(tiers, batch, board, rng):
+    games = stack([random_position(board, rng.integers(1, 25), rng) for _ in range(batch)])
+    features = encode(games.board, games.positions())
+    outputs = onnxruntime.InferenceSession(tiers / "hard.onnx").run(None, features._asdict())
+    wanted = evaluate(load(tiers / "hard.safetensors").network, features)
+    for output, tensor in zip(outputs, wanted, strict=True):
+        np.testing.assert_allclose(output, tensor.detach(), atol=1e-3, rtol=1e-4)
+
+
+def test_the_onnx_example_plays_without_torch(tiers):
+    code = "import runpy, sys; sys.modules['torch'] = None; del sys.argv[0]; "
+    code += "runpy.run_path(sys.argv[0])"
+    command = [sys.executable, "-P", "-c", code, EXAMPLES / "play_onnx.py", tiers / "hard.onnx"]
+    assert subprocess.check_output(command, text=True).strip().endswith("A wins")
+
+
+def test_a_weak_run_says_so_and_tiers_are_not_overwritten(trained, tmp_path, command):
+    arguments = "export", checkpoints(trained)[0], "--out", tmp_path, "--games=100", "--no-onnx"
+    status, out, _ = command(*arguments)
+    assert status == 0
+    assert "cannot supply three distinct tiers" in out
+    status, _, err = command(*arguments)
+    assert status == 2
+    assert "--force" in err
+
+
+def test_a_tier_under_other_rules_says_so(tiers):
+    with pytest.warns(RulesWarning, match="trained for 3x3, so it may play badly on 3x3, misère"):
+        load(tiers / "hard.safetensors", misere=True)
+
+
+def test_bad_files_get_a_clear_error(tiers, tmp_path):
+    good, bad = tiers / "hard.safetensors", tmp_path / "bad.safetensors"
+    later = {"doublecross": json.dumps({"version": 2})}
+    for content, cause in [
+        (good.read_bytes()[:-100], "cut short"),
+        (b"", "cut short"),
+        ((tiers / "hard.onnx").read_bytes(), "not a safetensors file"),
+        (good.read_bytes()[:-1] + bytes([good.read_bytes()[-1] ^ 1]), "checksum"),
+        (safetensors.torch.save({"x": torch.zeros(1)}), "not a doublecross"),
+        (safetensors.torch.save({}, later), "version 2.*Upgrade"),
+    ]:
+        bad.write_bytes(content)
+        with pytest.raises(InputError, match=cause):
+            load(bad)
+    write_weights(bad, read_weights(good)._replace(network={}))
+    with pytest.raises(InputError, match="do not fit"):
+        load(bad)

@@ -1,0 +1,202 @@
+"""Whole runs: their folders, and what they survive."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from doublecross.agents import load
+from doublecross.agents.weights import checkpoints, read_weights
+from doublecross.arena import play_match
+from doublecross.arena.lock import locked
+from doublecross.envs import DoublecrossError, InputError
+from doublecross.envs.features import ROLES, TOKENS
+from doublecross.train import load_config, train
+from doublecross.train.folder import DamagedCheckpointWarning
+from doublecross.train.plot import plot, read_curves
+
+TINY = [
+    *("steps=6000", "threads=2", "rollout.games=32", "solver.megabytes=1", "report.games=0"),
+    *("network={width: 12, rounds: 2, hidden: 16}", "ppo.minibatch=128", "checkpoints.seconds=0"),
+    "pool={share: 0.3, size: 2, every: 3, bots: [careless]}",
+]
+COMMAND = ["-m", "doublecross.cli", "train", "quick", *TINY]
+
+
+def ending(run):
+    """The last checkpoint's steps, weights, optimisers and games, as bytes."""
+    weights = read_weights(checkpoints(run)[-1])
+    tensors = {**weights.network, **weights.state}
+    return weights.header.steps, {name: t.numpy().tobytes() for name, t in tensors.items()}
+
+
+def interrupted(run, *more, **options):
+    def press_ctrl_c(status):
+        if status.updates == 7:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        train("quick", run, [*TINY, *more], on_progress=press_ctrl_c, **options)
+    return run
+
+
+def wait_for_checkpoints(run, count, process):
+    while len(checkpoints(run)) < count:
+        assert process.poll() is None
+        time.sleep(0.005)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    train("quick", run := tmp_path_factory.mktemp("undisturbed"), TINY)
+    return run
+
+
+def assert_resumes_exactly(run, undisturbed):
+    train("quick", run, TINY, resume=True)
+    assert ending(run) == ending(undisturbed)
+    ours, theirs = (read_curves(r)["losses/value_loss"] for r in (run, undisturbed))
+    assert ours.tolist() == theirs.tolist()
+
+
+def test_resume_after_ctrl_c(tmp_path, undisturbed):
+    assert ending(interrupted(tmp_path))[0] < 4000
+    assert_resumes_exactly(tmp_path, undisturbed)
+
+
+def test_resume_after_kill(tmp_path, undisturbed):
+    with subprocess.Popen([sys.executable, *COMMAND, "--out", tmp_path]) as process:
+        wait_for_checkpoints(tmp_path, 6, process)
+        process.kill()
+    assert ending(tmp_path)[0] < 6000
+    assert_resumes_exactly(tmp_path, undisturbed)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:999], lambda data: data[:-9] + b"123456789"])
+def test_a_damaged_checkpoint_falls_back_and_says_so(tmp_path, undisturbed, damage):
+    newest = checkpoints(interrupted(tmp_path))[-1]
+    newest.write_bytes(damage(newest.read_bytes()))
+    with pytest.warns(DamagedCheckpointWarning, match=f"{newest.name} is damaged. Falling back"):
+        assert_resumes_exactly(tmp_path, undisturbed)
+
+
+def test_a_full_disk_stops_the_run_cleanly(tmp_path, undisturbed, monkeypatch):
+    def full(_):
+        if len(checkpoints(tmp_path)) >= 4:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        with pytest.raises(DoublecrossError, match=r"(?s)No space left.*intact"):
+            train("quick", tmp_path, TINY)
+    assert len(list((tmp_path / "checkpoints").iterdir())) == 4
+    assert_resumes_exactly(tmp_path, undisturbed)
+
+
+def test_the_seed_matters_and_the_threads_do_not(tmp_path, undisturbed):
+    train("quick", tmp_path / "a", [*TINY, "threads=1"])
+    train("quick", tmp_path / "b", [*TINY, "seed=1"])
+    assert ending(tmp_path / "a") == ending(undisturbed) != ending(tmp_path / "b")
+
+
+def test_a_run_is_never_overwritten_shared_or_changed(undisturbed):
+    before = ending(undisturbed)
+    with pytest.raises(InputError, match="--resume"):
+        train("quick", undisturbed, TINY)
+    with pytest.raises(InputError, match=r"ppo\.clip=0\.2, not 0\.1"):
+        train("quick", undisturbed, [*TINY, "ppo.clip=0.1"], resume=True)
+    with locked(undisturbed), pytest.raises(InputError, match="Another process"):
+        train("quick", undisturbed, TINY, resume=True)
+    assert ending(undisturbed) == before
+    assert load_config(undisturbed / "config.yaml") == load_config("quick", TINY)
+
+
+def test_disk_use_is_bounded_and_minutes_end_a_run(tmp_path):
+    status = train("quick", tmp_path, [*TINY, "checkpoints.keep=5"])
+    kept = [read_weights(path) for path in checkpoints(tmp_path)]
+    assert status.updates > 10
+    assert [bool(weights.state) for weights in kept] == [False, False, True, True, True]
+    assert train("quick", tmp_path / "timed", [*TINY, "steps=1e12", "minutes=0.005"]).progress == 1
+
+
+def test_starting_from_another_board_size(tmp_path, trained):
+    frozen = "ppo.learning_rate=1e-12", "ppo.muon_rate=0", "report.games=0", "rollout.games=8"
+    train("triangles", tmp_path / "a", [f"init_from={trained}", "steps=1", *frozen])
+    theirs, ours = (read_weights(checkpoints(run)[-1]).network for run in (trained, tmp_path / "a"))
+    torch.testing.assert_close(ours, theirs)
+    with pytest.raises(InputError, match="do not fit"):
+        train("4x4", tmp_path / "b", [f"init_from={trained}", "network.width=8"])
+
+
+class Table(torch.nn.Module):
+    """A logit for each token and role: about the least that a user's network can be."""
+
+    def __init__(self, fails_after=10**9):
+        super().__init__()
+        self.logits = torch.nn.Parameter(torch.zeros(TOKENS, ROLES))
+        self.value = torch.nn.Parameter(torch.zeros(1))
+        self.fails_after = fails_after
+
+    def forward(self, x):
+        self.fails_after -= self.training
+        value = self.value.expand(len(x.mask)) * (1 if self.fails_after > 0 else np.nan)
+        return self.logits[x.tokens].flatten()[x.slots], value
+
+
+def test_a_users_own_network_trains_and_plays(tmp_path):
+    train("quick", tmp_path, [*TINY, "ppo.learning_rate=0.1"], network=Table())
+    player = load(tmp_path, seed=0, network=Table())
+    assert play_match(player, load("careless", "3x3", 1), 200).points.mean() > 0.6
+    with pytest.raises(InputError, match="custom network"):
+        load(tmp_path)
+
+
+def test_a_nan_loss_stops_the_run_with_good_weights_saved(tmp_path):
+    with pytest.raises(DoublecrossError, match=r"(?s)NaN.*intact"):
+        train("quick", tmp_path, TINY, network=Table(fails_after=8))
+    assert all(t.isfinite().all() for t in read_weights(checkpoints(tmp_path)[-1]).network.values())
+
+
+@pytest.mark.parametrize("name", ["plain", "misere", "no-extra-turn", "gpu"])
+def test_other_recipes_run(name, tmp_path):
+    assert train(name, tmp_path, [*TINY, "steps=600", "start=icelandic"]).steps >= 600
+
+
+def test_curves_and_their_picture(trained, undisturbed, tmp_path):
+    curves = read_curves(trained)
+    wanted = "charts/SPS", "time/update", "losses/approx_kl", "score_by_seat/doublecross_second"
+    assert {*wanted, "rating/against_past_selves", "habits/double_deals"} <= curves.keys()
+    assert any(tag.startswith("mistakes/") for tag in curves)
+    assert all((np.diff(steps) > 0).all() for steps, _ in curves.values())
+    plot([trained, undisturbed], tmp_path / "curves.png", by_minutes=True)
+    with Image.open(tmp_path / "curves.png") as image:
+        assert image.size == (1100, 680)
+    with pytest.raises(InputError, match="Did you mean 'score/greedy'"):
+        plot([trained], tmp_path / "no.png", ["score/gredy"])
+
+
+def test_two_ranks_play_their_own_games_and_resume(tmp_path):
+    def start(run, *more):
+        torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"]
+        arguments = [*torchrun, "--local-addr=127.0.0.1", *COMMAND, "--out", run, *more]
+        return subprocess.Popen([sys.executable, *arguments])
+
+    whole, resumed = tmp_path / "whole", tmp_path / "resumed"
+    assert start(whole).wait() == 0
+    # A copy without the last two checkpoints stands for a run that was killed there.
+    (resumed / "checkpoints").mkdir(parents=True)
+    for path in (whole / "config.yaml", checkpoints(whole)[-3]):
+        (resumed / path.relative_to(whole)).write_bytes(path.read_bytes())
+    with pytest.raises(InputError, match="the 2 ranks"):
+        train("quick", resumed, TINY, resume=True)
+    assert start(resumed, "--resume").wait() == 0
+    assert ending(resumed) == ending(whole)
+    first, second = read_weights(checkpoints(whole)[-1]).header.state["ranks"]
+    assert first["play"]["rng"] != second["play"]["rng"]

@@ -1,0 +1,140 @@
+"""A run's folder: its lock, its resolved config and its checkpoints."""
+
+import contextlib
+import math
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import yaml
+from torch import Tensor, nn
+
+from doublecross.agents.network import Network
+from doublecross.agents.weights import (
+    Header,
+    NewerFormatError,
+    Sampling,
+    Shape,
+    Weights,
+    checkpoint_path,
+    checkpoint_steps,
+    checkpoints,
+    read_weights,
+    write_weights,
+)
+from doublecross.arena.settings import differences
+from doublecross.envs.errors import InputError
+from doublecross.envs.files import write_atomically
+from doublecross.train.config import TrainConfig, load_config
+
+RESUMABLE = 3  # the newest checkpoints keep what resuming needs; older ones only their weights
+# A resumed run may change these, since they leave its course alone or only move its end.
+_FREE_KEYS = ("steps", "minutes", "device", "threads", "report", "checkpoints", "solver.megabytes")
+
+
+class DamagedCheckpointWarning(UserWarning):
+    """A checkpoint could not be read, so the run resumes from an earlier one."""
+
+
+def _split(tree: Any, tensors: dict[str, Tensor]) -> Any:
+    """Move the arrays out of nested dicts and lists, leaving JSON with their names."""
+    if isinstance(tree, Tensor | np.ndarray):
+        tensors[name := f"state.{len(tensors)}"] = torch.as_tensor(tree)
+        return {"tensor": name}
+    if isinstance(tree, dict):
+        return {str(key): _split(value, tensors) for key, value in tree.items()}
+    return [_split(value, tensors) for value in tree] if isinstance(tree, list) else tree
+
+
+def _join(tree: Any, weights: Weights) -> Any:
+    if isinstance(tree, dict):
+        if tree.keys() == {"tensor"}:
+            return weights.state[tree["tensor"]]
+        return {key: _join(value, weights) for key, value in tree.items()}
+    return [_join(value, weights) for value in tree] if isinstance(tree, list) else tree
+
+
+class RunFolder:
+    def __init__(self, path: Path, config: TrainConfig) -> None:
+        self.path, self.config = path, config
+
+    def begin(self, resume: bool) -> dict[str, Any] | None:
+        """Check the folder and record the config. Return the state to resume from, if any."""
+        config_file, state = self.path / "config.yaml", None
+        if config_file.exists() and resume:
+            changed = differences(load_config(config_file), self.config, _FREE_KEYS)
+            if changed:
+                raise InputError(
+                    f"The run in {self.path} has {changed[0]}. Resume it with {config_file}, "
+                    "or start a new run with init_from."
+                )
+            state = self._latest_state()
+        elif any(not entry.name.startswith(".") for entry in self.path.iterdir()):
+            raise InputError(
+                f"{self.path} is not empty. Continue the run there with --resume, "
+                "or choose another folder with --out."
+            )
+        fields = self.config.model_dump(mode="json")
+        write_atomically(config_file, yaml.safe_dump(fields, sort_keys=False, allow_unicode=True))
+        return state
+
+    def _latest_state(self) -> dict[str, Any] | None:
+        damaged = []
+        for path in reversed(checkpoints(self.path)):
+            try:
+                weights = read_weights(path)
+            except NewerFormatError:
+                raise
+            except InputError:
+                damaged.append(path)
+                continue
+            if weights.header.state is None:
+                break
+            for bad in damaged:
+                message = f"{bad} is damaged. Falling back to {path.name}."
+                warnings.warn(message, DamagedCheckpointWarning, stacklevel=2)
+                bad.replace(bad.with_suffix(".damaged"))
+            return {"network": weights.network, **_join(weights.header.state, weights)}
+        if checkpoints(self.path):
+            raise InputError(
+                f"The latest checkpoints of {self.path} are all damaged, so it cannot resume. "
+                "Start a new run from an older one with init_from."
+            )
+        return None
+
+    def save(self, network: nn.Module, steps: int, state: dict[str, Any]) -> None:
+        """Write a checkpoint. Only once it is safe are older ones slimmed and thinned."""
+        config, tensors = self.config, dict[str, Tensor]()
+        header = Header(
+            kind="checkpoint",
+            board=config.board,
+            **config.variant.rules,
+            shape=Shape(**network.shape) if type(network) is Network else None,
+            sampling=Sampling(narrow=config.rollout.narrow),
+            steps=steps,
+            config=config.model_dump(mode="json"),
+            state=_split(state, tensors),
+        )
+        write_weights(
+            checkpoint_path(self.path, steps), Weights(header, network.state_dict(), tensors)
+        )
+        kept = checkpoints(self.path)
+        for path in reversed(kept[:-RESUMABLE]):
+            with contextlib.suppress(InputError):
+                old = read_weights(path)
+                if old.header.state is None:
+                    break
+                write_weights(
+                    path, Weights(old.header.model_copy(update={"state": None}), old.network)
+                )
+        while len(kept) > config.checkpoints.keep:
+            kept.pop(_least_missed(kept)).unlink()
+
+
+def _least_missed(kept: list[Path]) -> int:
+    """The old checkpoint whose neighbours are closest, on a logarithmic scale of steps."""
+    logs = [math.log1p(checkpoint_steps(path)) for path in kept]
+    inner = range(1, len(kept) - RESUMABLE)
+    return min(inner, key=lambda k: logs[k + 1] - logs[k - 1], default=0)

@@ -1,0 +1,274 @@
+"""A training run from start to finish: rollout, update, curves, checkpoint."""
+
+import contextlib
+import copy
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+import torch
+from torch import nn
+
+from doublecross.agents.names import TIERS, shipped_tier
+from doublecross.agents.network import Network
+from doublecross.agents.weights import read_weights, weights_path
+from doublecross.arena.lock import locked
+from doublecross.arena.ranks import Ranks, join_ranks
+from doublecross.envs.errors import DoublecrossError, InputError
+from doublecross.envs.files import PathLike
+from doublecross.train.config import TrainConfig, load_config
+from doublecross.train.folder import RunFolder
+from doublecross.train.monitor import Monitor
+from doublecross.train.ppo import DivergedError, Learner
+from doublecross.train.rollout import Batch, SelfPlay
+
+_CURVE_POINTS = 2000  # at most, so that a run's event files stay small however long it is
+_EXAMS = 200
+_EARLY_SAVES = 1.3  # skill comes fastest at first, so also save each time the steps grow this much
+
+
+@dataclass
+class Status:
+    """How far a run has come."""
+
+    steps: int = 0
+    updates: int = 0
+    seconds: float = 0
+    progress: float = 0  # from 0 to 1
+    score: float | None = None  # against `doublecross`, at the latest exam
+
+
+def train(
+    config: PathLike | Mapping[str, Any] | TrainConfig,
+    out: PathLike,
+    overrides: Iterable[str] = (),
+    *,
+    resume: bool = False,
+    network: nn.Module | None = None,
+    on_progress: Callable[[Status], None] | None = None,
+) -> Status:
+    """Train into the folder `out`. `network` may be any module from `Features` to logits and value.
+
+    Ctrl-C finishes the update in hand and saves a checkpoint before it raises.
+    """
+    config = load_config(config, overrides)
+    config.check_memory()
+    device, folder = _device(config.device), RunFolder(Path(out).expanduser(), config)
+    with contextlib.ExitStack() as stack:
+        ranks = stack.enter_context(join_ranks())
+        threads = stack.enter_context(_threads(config.threads))
+        fresh = not (resume and any(folder.path.glob("checkpoints/*.safetensors")))
+        network = _first_network(config, network, ranks.from_leader(lambda: fresh)).to(device)
+
+        def begin() -> dict[str, Any] | None:
+            stack.enter_context(locked(folder.path))
+            return folder.begin(resume)
+
+        run = _Run(folder, network, ranks, threads, ranks.from_leader(begin))
+        try:
+            run.finish(stack.enter_context(_patient_interrupt()), on_progress or (lambda _: None))
+        except (OSError, DivergedError) as error:
+            raise DoublecrossError(
+                f"Training stopped at step {run.status.steps:,}: {error}\n"
+                f"The checkpoints in {folder.path} are intact."
+            ) from error
+        finally:
+            if run.monitor:
+                with contextlib.suppress(OSError):
+                    run.monitor.writer.close()
+        return run.status
+
+
+class _Run:
+    def __init__(
+        self,
+        folder: RunFolder,
+        network: nn.Module,
+        ranks: Ranks,
+        threads: int,
+        state: dict[str, Any] | None,
+    ) -> None:
+        self.folder, self.config, self.network, self.ranks = folder, folder.config, network, ranks
+        self.threads, self.behind = threads, copy.deepcopy(network)
+        self.play = SelfPlay(self.config, ranks.rank, max(1, threads - self.config.rollout.overlap))
+        self.next_batch: Batch | None = None
+        self.learner = Learner(self.config, network, ranks)
+        self.status = Status(**state["status"]) if state else Status()
+        if state:
+            if len(state["ranks"]) != ranks.count:
+                raise InputError(
+                    f"Resume this run with the {len(state['ranks'])} ranks that it had."
+                )
+            try:
+                network.load_state_dict(state["network"])
+            except RuntimeError as error:
+                raise InputError("Resume this run with the network that it had.") from error
+            self.learner.restore(state["learner"])
+            mine = state["ranks"][ranks.rank]
+            self.play.restore(mine["play"], network)
+            self.next_batch = mine["next_batch"] and Batch.restore(mine["next_batch"])
+        else:
+            network.load_state_dict(ranks.from_leader(network.state_dict))
+        self.monitor = None
+        if ranks.leads:
+            self.monitor = Monitor(folder.path, self.config, network, self.status.steps)
+            if state:
+                self.monitor.restore(state["monitor"])
+        self.status.progress = self._progress()
+        self.logged, self.examined, self.saved = (Status(**vars(self.status)) for _ in range(3))
+
+    def finish(self, interrupt: threading.Event, on_progress: Callable[[Status], None]) -> None:
+        status, play = self.status, self.play
+        clock = time.monotonic() - status.seconds
+        while status.progress < 1:
+            if status.updates % self.config.pool.every == 0:
+                play.pool.add(self.network)
+            figures, drawn = self._play_and_learn()
+            steps, seconds, interrupted = zip(
+                *self.ranks.gather((drawn, time.monotonic() - clock, interrupt.is_set())),
+                strict=True,
+            )
+            status.steps, status.updates = status.steps + sum(steps), status.updates + 1
+            status.seconds = seconds[0]
+            status.progress = self._progress()
+            self._report(figures)
+            if any(interrupted) or self._time_to_save():
+                with play.watch("checkpoints"):
+                    self._save()
+            on_progress(status)
+            if any(interrupted):
+                raise KeyboardInterrupt
+
+    def _play_and_learn(self) -> tuple[dict[str, float], int]:
+        """Make one update. With overlap, the next batch is played meanwhile by the old weights."""
+        play, progress = self.play, self.status.progress
+        batch = self.next_batch or play.collect(self.network, progress)
+        rng = np.random.default_rng(play.rng.integers(1 << 63))
+        torch.manual_seed(rng.integers(1 << 63))  # for networks with dropout
+        with ThreadPoolExecutor(1) as actor:
+            playing = None
+            if self.config.rollout.overlap:
+                self.behind.load_state_dict(self.network.state_dict())
+                playing = actor.submit(play.collect, self.behind, progress)
+                if self.threads == 1:
+                    wait([playing])
+            with play.watch("update"):
+                figures = self.learner.update(batch, progress, rng)
+        self.next_batch = playing.result() if playing else None
+        return figures, batch.steps
+
+    def _progress(self) -> float:
+        by_steps = self.status.steps / (self.config.steps or np.inf)
+        return min(1, max(by_steps, self.status.seconds / 60 / (self.config.minutes or np.inf)))
+
+    def _report(self, figures: dict[str, float]) -> None:
+        status, report, watch = self.status, self.config.report, self.play.watch
+        if not self.monitor:
+            return
+        last = status.progress == 1
+        due = status.seconds - self.examined.seconds >= min(report.seconds, 3 + status.seconds / 2)
+        due &= status.progress - self.examined.progress >= 1 / _EXAMS
+        if report.games and (last or due):
+            with watch("exams"):
+                status.score = self.monitor.examine(status.steps)
+            self.examined = Status(**vars(status))
+        if last or status.progress - self.logged.progress >= 1 / _CURVE_POINTS:
+            updates, seconds = (
+                status.updates - self.logged.updates,
+                status.seconds - self.logged.seconds,
+            )
+            figures |= {f"time/{phase}": spent / updates for phase, spent in watch.seconds.items()}
+            figures["charts/SPS"] = (status.steps - self.logged.steps) / seconds
+            figures["charts/minutes"] = status.seconds / 60
+            self.monitor.log(figures, status.steps)
+            watch.seconds.clear()
+            self.logged = Status(**vars(status))
+
+    def _time_to_save(self) -> bool:
+        status, saved = self.status, self.saved
+        overdue = status.seconds - saved.seconds >= self.config.checkpoints.seconds
+        return overdue or status.progress == 1 or status.steps >= _EARLY_SAVES * saved.steps
+
+    def _save(self) -> None:
+        next_batch = self.next_batch and vars(self.next_batch)
+        ranks = self.ranks.gather({"play": self.play.state(), "next_batch": next_batch})
+
+        def write() -> None:
+            assert self.monitor
+            state = {"status": vars(self.status), "learner": self.learner.state(), "ranks": ranks}
+            self.folder.save(
+                self.network, self.status.steps, state | {"monitor": self.monitor.state()}
+            )
+
+        self.ranks.from_leader(write)
+        self.saved = Status(**vars(self.status))
+
+
+def _device(name: str) -> torch.device:
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if not torch.cuda.is_available():
+        raise InputError("device: torch finds no CUDA GPU here. Set device=cpu or device=auto.")
+    torch.cuda.set_device(index := int(os.environ.get("LOCAL_RANK", "0")))
+    return torch.device("cuda", index)
+
+
+def _first_network(config: TrainConfig, network: nn.Module | None, fresh: bool) -> nn.Module:
+    if network is None:
+        torch.manual_seed(config.seed)
+        network = Network(**config.network.model_dump())
+    if fresh and (source := config.init_from):
+        path = (
+            shipped_tier(source, config.variant) if source in TIERS else Path(source).expanduser()
+        )
+        if not path.exists():
+            raise InputError(f"init_from: there is no {path}. Name a run, a checkpoint or a tier.")
+        read_weights(weights_path(path)).fill(network, path)
+    return network.eval()
+
+
+@contextlib.contextmanager
+def _threads(wanted: int) -> Iterator[int]:
+    """Use the wanted threads or, for 0, this rank's share of up to 8 cores."""
+    before = torch.get_num_threads()
+    cores = min(psutil.cpu_count(logical=False) or 1, 8)
+    if hasattr(os, "sched_getaffinity"):
+        cores = min(cores, len(os.sched_getaffinity(0)))
+    threads = wanted or max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
+    # Our matrices are too small to share out: the cores go to self-play and the solver first.
+    torch.set_num_threads(max(1, threads // 4))
+    try:
+        yield threads
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextlib.contextmanager
+def _patient_interrupt() -> Iterator[threading.Event]:
+    """Turn Ctrl-C into an event. A second one, more than a moment later, stops at once."""
+    asked, first = threading.Event(), 0.0
+
+    def handle(*_: object) -> None:
+        nonlocal first
+        if not asked.is_set():
+            first = time.monotonic()
+            asked.set()
+        elif time.monotonic() - first > 0.5:  # torchrun repeats the terminal's signal
+            raise KeyboardInterrupt
+
+    if threading.current_thread() is not threading.main_thread():
+        yield asked
+        return
+    before = signal.signal(signal.SIGINT, handle)
+    try:
+        yield asked
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -1,0 +1,91 @@
+"""The curves: training diagnostics, and regular exams that leave the training itself untouched."""
+
+import copy
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from torch import nn
+from torch.utils.tensorboard import SummaryWriter
+
+from doublecross.agents.names import load
+from doublecross.agents.neural import NetworkPlayer
+from doublecross.agents.solver import Solver
+from doublecross.agents.weights import Sampling
+from doublecross.arena.match import Match, default_opening, make_openings, play_match
+from doublecross.arena.ratings import elo_gap
+from doublecross.arena.review import PHASE_LINES, habits, mistakes
+from doublecross.envs.drawing import picture
+from doublecross.envs.position import Position
+from doublecross.envs.rules import WAIT
+from doublecross.train.config import TrainConfig
+
+BOTS = ("random", "greedy", "doublecross", "chainrule")
+HEADLINE = "score/doublecross"
+_JUDGING_NODES = 1000
+
+
+class Monitor:
+    """Writes a run's TensorBoard events."""
+
+    def __init__(self, folder: Path, config: TrainConfig, network: nn.Module, steps: int) -> None:
+        self.config, self.board, self.network = config, config.variant, network
+        self.solver = Solver(self.board, megabytes=16)
+        self.past, self.rating = copy.deepcopy(network), 0.0
+        # Event files are read in order of name, which starts with the second of their making.
+        while any(folder.glob(f"events.out.tfevents.{int(time.time())}.*")):
+            time.sleep(0.1)
+        # Purging drops what a killed run logged after the checkpoint that it resumes from.
+        self.writer = SummaryWriter(str(folder), purge_step=steps + 1 if steps else 0)
+
+    def log(self, figures: dict[str, float], steps: int) -> None:
+        for tag, value in figures.items():
+            self.writer.add_scalar(tag, value, steps)
+
+    def examine(self, steps: int) -> float:
+        """Log how the network plays now, and return its headline score."""
+        board, games = self.board, max(2, self.config.report.games)
+        rng = np.random.default_rng([self.config.seed, steps, 1])
+        sampling = Sampling(narrow=self.config.rollout.narrow)
+        player = NetworkPlayer(board, self.network, sampling, rng.integers(1 << 63).item())
+
+        figures, matches = {}, {}
+        for name in BOTS:
+            bot = load(name, board, rng.integers(1 << 63).item())
+            match = matches[name] = play_match(player, bot, games)
+            figures[f"score/{name}"] = match.points.mean()
+            for seat, word in enumerate(("first", "second")):
+                figures[f"score_by_seat/{name}_{word}"] = match.points[seat::2].mean()
+
+        exam = matches["doublecross"]
+        thrown, chances = mistakes(exam, 0, self.solver, _JUDGING_NODES)
+        for phase, count in chances.items():
+            figures[f"mistakes/{phase:03}-{phase + PHASE_LINES - 1:03}_open"] = (
+                thrown[phase] / count
+            )
+        rates = habits(exam, 0, self.solver)
+        figures |= {f"habits/{name}": rate for name, rate in rates.items() if rate is not None}
+
+        past = NetworkPlayer(board, self.past, sampling, rng.integers(1 << 63).item())
+        openings = make_openings(board, (games + 1) // 2, default_opening(board), rng)
+        self.rating += elo_gap(play_match(player, past, games, openings).points.sum(), games)
+        self.past = copy.deepcopy(self.network)
+
+        self.log(figures | {"rating/against_past_selves": self.rating}, steps)
+        self.writer.add_image("sample_game", self._sample(exam), steps, dataformats="HWC")
+        return float(figures[HEADLINE])
+
+    def _sample(self, match: Match) -> Any:
+        """One game, at the middle and at the end."""
+        moves = match.moves[0][match.moves[0] != WAIT]
+        stages = (Position(self.board, moves[:n]) for n in (len(moves) * 11 // 20, len(moves)))
+        return np.hstack([np.array(picture(p, ("network", "doublecross"))) for p in stages])
+
+    def state(self) -> dict[str, Any]:
+        self.writer.flush()
+        return {"rating": self.rating, "past": self.past.state_dict()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.rating = state["rating"]
+        self.past.load_state_dict(state["past"])

@@ -1,0 +1,77 @@
+"""The curves of several runs in one picture. Runs that differ only in their seed share a line."""
+
+import io
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from doublecross.envs.errors import InputError, suggest
+from doublecross.envs.files import PathLike, write_atomically
+from doublecross.envs.jit import Array
+from doublecross.train.config import load_config
+
+TAGS = ("score/doublecross", "score/chainrule", "rating/against_past_selves", "losses/value_loss")
+
+
+def read_curves(run: PathLike) -> dict[str, Array]:
+    """Return each of a run's curves as [2, points]: steps and values."""
+    events = EventAccumulator(str(run), size_guidance={"scalars": 0, "images": 1}).Reload()
+    return {
+        tag: np.array([(point.step, point.value) for point in events.Scalars(tag)]).reshape(-1, 2).T
+        for tag in events.Tags()["scalars"]
+    }
+
+
+def _groups(runs: Sequence[PathLike]) -> dict[str, list[dict[str, Array]]]:
+    alike = defaultdict(list)
+    for given in map(Path, runs):
+        found = sorted(given.expanduser().glob("**/config.yaml"))
+        if not found:
+            raise InputError(f"There is no run in {given}. Give a folder that `train` wrote.")
+        for config in found:
+            alike[load_config(config).model_dump_json(exclude={"seed"})].append(config.parent)
+    return {
+        f"{same[0]}" + f" and {len(same) - 1} more" * (len(same) > 1): list(map(read_curves, same))
+        for same in alike.values()
+    }
+
+
+def plot(
+    runs: Sequence[PathLike], out: PathLike, tags: Sequence[str] = TAGS, by_minutes: bool = False
+) -> None:
+    """Write a PNG with a panel for each tag. Seeds are drawn as their mean, with their range."""
+    groups = _groups(runs)
+    known = sorted({tag for group in groups.values() for curves in group for tag in curves})
+    for tag in tags:
+        if tag not in known:
+            advice = suggest(tag, known) if known else "They have no curves yet."
+            raise InputError(f"These runs have no curve {tag!r}. {advice}")
+    columns, rows = min(2, len(tags)), (len(tags) + 1) // 2
+    figure = Figure((5.5 * columns, 3.4 * rows), dpi=100, layout="constrained")
+    for number, tag in enumerate(tags, 1):
+        axes = figure.add_subplot(rows, columns, number, title=tag)
+        for colour, (label, group) in enumerate(groups.items()):
+            lines = [_line(curves, tag, by_minutes) for curves in group if tag in curves]
+            if lines:
+                x = lines[0][0][lines[0][0] <= min(xs[-1] for xs, _ in lines)]
+                ys = np.array([np.interp(x, *line) for line in lines])
+                axes.plot(x, ys.mean(0), f"C{colour}", label=" " + label.replace("$", r"\$"))
+                axes.fill_between(x, ys.min(0), ys.max(0), color=f"C{colour}", alpha=0.2, lw=0)
+        axes.set_xlabel("minutes" if by_minutes else "lines drawn")
+        if not by_minutes:
+            axes.xaxis.set_major_formatter(EngFormatter())
+        axes.grid(alpha=0.3)
+    figure.axes[0].legend()
+    image = io.BytesIO()
+    figure.savefig(image, format="png")
+    write_atomically(out, image.getvalue())
+
+
+def _line(curves: dict[str, Array], tag: str, by_minutes: bool) -> tuple[Array, Array]:
+    steps, values = curves[tag]
+    return np.interp(steps, *curves["charts/minutes"]) if by_minutes else steps, values

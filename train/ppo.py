@@ -1,0 +1,142 @@
+"""The update: masked PPO, plus the solver's best lines as a target where it knows them."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from doublecross.agents.network import MASKED, evaluate
+from doublecross.arena.ranks import Ranks
+from doublecross.envs.errors import DoublecrossError
+from doublecross.envs.features import encode
+from doublecross.envs.jit import Array
+from doublecross.envs.rules import Positions
+from doublecross.train.config import TrainConfig
+from doublecross.train.muon import Muon
+from doublecross.train.rollout import Batch
+
+
+class DivergedError(DoublecrossError):
+    """The loss or its gradient is no longer a number."""
+
+
+class Learner:
+    """A network and its optimisers: Muon for the hidden matrices, Adam for the rest."""
+
+    def __init__(self, config: TrainConfig, network: nn.Module, ranks: Ranks) -> None:
+        self.config, self.network, self.ranks = config, network, ranks
+        self.parameters = [p for p in network.parameters() if p.requires_grad]
+        self.device = self.parameters[0].device
+        ppo = config.ppo
+        linear = {id(m.weight) for m in network.modules() if isinstance(m, nn.Linear)}
+        hidden = {id(p) for p in self.parameters if id(p) in linear and min(p.shape) > 8}
+        matrices = [p for p in self.parameters if id(p) in hidden and ppo.muon_rate]
+        others = [p for p in self.parameters if not (id(p) in hidden and ppo.muon_rate)]
+        self.optimisers: list[torch.optim.Optimizer] = []
+        if others:
+            self.optimisers.append(
+                torch.optim.Adam(others, ppo.learning_rate, eps=1e-6, fused=True)
+            )
+        if matrices:
+            self.optimisers.append(Muon(matrices, ppo.muon_rate, ppo.weight_decay))
+
+    def update(self, batch: Batch, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        """Learn from a batch, `progress` of the way through the run. Return the diagnostics."""
+        ppo, size = self.config.ppo, len(batch.lines)
+        decay = min(1, 2 * (1 - progress))  # level for half the run, then down to zero
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = decay * optimiser.defaults["lr"]
+        entropy_weight = ppo.entropy + progress * (ppo.final_entropy - ppo.entropy)
+
+        self.network.train()
+        history, useful = [], np.flatnonzero(batch.own | batch.best.any(1))
+        for _ in range(ppo.epochs):
+            # Every rank takes the same number of steps, however many of its rows are useful.
+            for rows in np.array_split(rng.permutation(useful), max(1, size // ppo.minibatch)):
+                loss, figures = self.loss(
+                    batch, rows if len(rows) else np.array([0]), entropy_weight
+                )
+                history.append(figures | {"gradient_norm": self._descend(loss)})
+        self.network.eval()
+
+        report = {f"losses/{k}": float(np.mean([row[k] for row in history])) for k in history[0]}
+        unexplained = batch.advantages.var() / (batch.returns.var() + 1e-8)
+        report["losses/explained_variance"] = float(1 - unexplained)
+        report["charts/learning_rate"] = decay * ppo.learning_rate
+        return report
+
+    def loss(self, batch: Batch, rows: Array, entropy: float) -> tuple[Tensor, dict[str, float]]:
+        """Return the loss on some rows of a batch, and its parts."""
+        config, clip = self.config, self.config.ppo.clip
+        features = encode(
+            config.variant, Positions(batch.drawn[rows], batch.lead[rows]), batch.mask[rows]
+        )
+        logits, values = evaluate(self.network, features, self.device)
+        columns = (
+            batch.lines,
+            batch.log_probs,
+            batch.advantages,
+            batch.returns,
+            batch.own,
+            batch.best,
+        )
+        lines, old, gains, returns, own, best = (
+            torch.from_numpy(column[rows]).to(self.device) for column in columns
+        )
+
+        def mean(x: Tensor) -> Tensor:
+            return (x * own).sum() / own.sum().clamp(min=1)
+
+        log_probs = logits.log_softmax(1)
+        log_ratio = (log_probs.gather(1, lines[:, None])[:, 0] - old) * own
+        ratio = log_ratio.exp()
+        gains = gains - mean(gains)
+        gains = gains / (mean(gains**2).sqrt() + 1e-6) * ~best.any(1)  # the teacher knows better
+        # Any best line will do, but asking for each of them teaches more from one position.
+        on_any = log_probs.masked_fill(~best, MASKED).logsumexp(1) * best.any(1)
+        on_each = (log_probs * best).sum(1) / best.sum(1).clamp(min=1)
+        parts = {
+            "policy_loss": -mean(torch.min(ratio * gains, ratio.clamp(1 - clip, 1 + clip) * gains)),
+            "value_loss": mean((values - returns) ** 2),
+            "entropy": -mean((log_probs.exp() * log_probs).sum(1)),
+            "teacher_loss": -(on_any + on_each / 2).mean(),
+            "approx_kl": mean(ratio - 1 - log_ratio),
+            "clipfrac": mean(((ratio - 1).abs() > clip).float()),
+        }
+        loss = (
+            parts["policy_loss"]
+            + config.ppo.value_weight * parts["value_loss"]
+            - entropy * parts["entropy"]
+            + config.solver.teacher_weight * parts["teacher_loss"]
+        )
+        return loss, {name: part.item() for name, part in parts.items()}
+
+    def _descend(self, loss: Tensor) -> float:
+        """Take one step down the gradient averaged over the ranks, and return its norm."""
+        gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
+        flat = torch.cat([gradient.flatten() for gradient in gradients]) + 0 * loss.detach()
+        if self.ranks.count > 1:
+            torch.distributed.all_reduce(flat)
+            flat /= self.ranks.count
+        norm = float(flat.norm())
+        if not np.isfinite(norm):
+            raise DivergedError(
+                "The loss is NaN or infinite. Lower ppo.learning_rate and ppo.muon_rate."
+            )
+        flat *= min(1, self.config.ppo.max_gradient / (norm + 1e-9))
+        parts = flat.split([p.numel() for p in self.parameters])
+        for parameter, gradient in zip(self.parameters, parts, strict=True):
+            parameter.grad = gradient.view_as(parameter)
+        for optimiser in self.optimisers:
+            optimiser.step()
+        self.network.zero_grad()
+        return norm
+
+    def state(self) -> list[Any]:
+        return [optimiser.state_dict()["state"] for optimiser in self.optimisers]
+
+    def restore(self, states: list[Any]) -> None:
+        for optimiser, state in zip(self.optimisers, states, strict=True):
+            numbered = {int(number): slots for number, slots in state.items()}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": numbered})

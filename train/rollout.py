@@ -1,0 +1,165 @@
+"""Self-play: games go on from one update to the next, and each rollout records their decisions."""
+
+import contextlib
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from doublecross.agents.neural import choices, draw_to_next_choice, predict, sample
+from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.envs.jit import Array
+from doublecross.envs.rules import Games, Positions
+from doublecross.train.config import TrainConfig
+from doublecross.train.pool import SELF, Pool
+from doublecross.train.returns import advantages
+from doublecross.train.starts import make_starts
+
+
+class Stopwatch:
+    """Adds up the seconds spent in each phase."""
+
+    def __init__(self) -> None:
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+
+    @contextlib.contextmanager
+    def __call__(self, phase: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[phase] += time.perf_counter() - start
+
+
+@dataclass(frozen=True)
+class Batch:
+    """B decisions."""
+
+    steps: int  # lines drawn, the forced ones too
+    drawn: Array  # [B, L]
+    lead: Array  # [B]
+    mask: Array  # [B, L] the lines that were on offer
+    lines: Array  # [B]
+    log_probs: Array  # [B]
+    advantages: Array  # [B]
+    returns: Array  # [B]
+    own: Array  # [B] whether the learner chose, and not an opponent from the pool
+    best: Array  # [B, L] the solver's best lines; none where it has nothing to teach
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> "Batch":
+        return cls(state.pop("steps"), **{name: array.numpy() for name, array in state.items()})
+
+
+class SelfPlay:
+    """One rank's games."""
+
+    def __init__(self, config: TrainConfig, rank: int, threads: int) -> None:
+        self.config, self.board = config, config.variant
+        self.rng = np.random.default_rng([config.seed, rank])
+        self.pool = Pool(config, self.rng)
+        self.solver = Solver(self.board, megabytes=config.solver.megabytes, threads=threads)
+        self.watch = Stopwatch()
+        count = config.rollout.games
+        self.games = Games.new(self.board, count)
+        self.opponents = np.full(count, SELF)
+        self.opponent_seats = np.zeros(count, np.int8)
+        self.cut_off = np.zeros(count, bool)  # whether the solver will end the game
+        self.steps = 0  # lines drawn in the latest rollout
+        self._restart(np.arange(count), make_starts(self.board, config.starts, count, 0, self.rng))
+
+    def collect(self, network: nn.Module, progress: float) -> Batch:
+        """Play `rollout.length` decisions in every game."""
+        config, games, self.steps = self.config, self.games, 0
+        with self.watch("games"):
+            starts = make_starts(self.board, config.starts, len(games), progress, self.rng)
+        rows, values, movers = [], [], []
+        for step in range(config.rollout.length + 1):
+            with self.watch("network"):
+                positions = games.positions()
+                mask = choices(self.board, games.drawn, config.rollout.narrow)
+                logits, value = predict(network, self.board, positions, mask)
+                values.append(value)
+                movers.append(games.to_play.copy())
+                if step == config.rollout.length:  # only its value is needed
+                    break
+                lines = sample(self.rng, logits)
+                own = self._let_opponents_choose(lines)
+                logits -= logits.max(1, keepdims=True)
+                log_probs = logits[np.arange(len(games)), lines] - np.log(np.exp(logits).sum(1))
+            rows.append((*positions, mask, lines, log_probs, own, *self._advance(lines, starts)))
+
+        *decisions, rewards, ended = map(np.stack, zip(*rows, strict=True))
+        drawn, lead, mask, lines, log_probs, own = map(np.concatenate, decisions)
+        gains = advantages(
+            rewards, np.stack(values), np.stack(movers), ended, config.ppo.gae_lambda
+        )
+        returns = gains + np.stack(values[:-1])
+        with self.watch("teacher"):
+            best, results = self._teach(Positions(drawn, lead), mask)
+        # Where the result is known, it replaces the noisy guess at it.
+        returns = np.where(results == UNSOLVED, returns.ravel(), results).astype(np.float32)
+        targets = gains.ravel(), returns, own, best
+        return Batch(self.steps, drawn, lead, mask, lines, log_probs, *targets)
+
+    def _let_opponents_choose(self, lines: Array) -> Array:
+        """Overwrite the lines where it is a pool opponent's turn. Return where it is not."""
+        theirs = (self.opponents != SELF) & (self.games.to_play == self.opponent_seats)
+        for opponent in np.unique(self.opponents[theirs]):
+            which = np.flatnonzero(theirs & (self.opponents == opponent))
+            lines[which] = self.pool.players[opponent].choose(self.games.select(which))
+        return np.asarray(~theirs)
+
+    def _advance(self, lines: Array, starts: Games) -> tuple[Array, Array]:
+        """Play on to the next decision. Return seat 0's rewards, and which games ended."""
+        games, before = self.games, self.games.margin
+        with self.watch("games"):
+            self.steps += draw_to_next_choice(games, lines, self.config.rollout.narrow)
+        with self.watch("cutoffs"):
+            margin, ended = games.margin, games.over
+            early = np.flatnonzero(self.cut_off & ~ended)
+            early = early[
+                self.solver.sizes(games.positions(early)) <= self.config.solver.cutoff_size
+            ]
+            if len(early):
+                for_mover = self.solver.margins(games.positions(early))
+                margin[early], ended[early] = for_mover * (1 - 2 * games.to_play[early]), True
+        with self.watch("games"):
+            result = np.sign(margin) * ended
+            learners_result = result * (2 * self.opponent_seats - 1)
+            self.pool.record(self.opponents[ended], (1 + learners_result[ended]) / 2)
+            self._restart(np.flatnonzero(ended), starts)
+        return result + self.config.rollout.box_reward * (margin - before), ended
+
+    def _restart(self, which: Array, starts: Games) -> None:
+        count = len(which)
+        self.games.assign(which, starts.select(self.rng.integers(len(starts), size=count)))
+        self.opponents[which] = self.pool.draw(count)
+        self.opponent_seats[which] = self.rng.integers(2, size=count)
+        self.cut_off[which] = self.rng.random(count) < self.config.solver.cutoff_share
+
+    def _teach(self, positions: Positions, mask: Array) -> tuple[Array, Array]:
+        """Solve the small positions. Return the lines that keep each result, and the results."""
+        config, results = self.config.solver, np.full(mask.shape, UNSOLVED)
+        if config.teacher_weight:
+            small = np.flatnonzero(self.solver.sizes(positions) <= config.teacher_size)
+            results[small] = self.solver.line_margins(positions.select(small), mask[small], clip=1)
+        best = results == results.max(1, keepdims=True)
+        matters = (~best & (results != UNSOLVED)).any(1, keepdims=True)
+        return best & matters, results.max(1)
+
+    def _arrays(self) -> dict[str, Array]:
+        own = {"opponents": self.opponents, "seats": self.opponent_seats, "cut_off": self.cut_off}
+        return self.games.arrays() | own
+
+    def state(self) -> dict[str, Any]:
+        """All that play depends on. The solver's table changes its speed, never its answers."""
+        return {"rng": self.rng.bit_generator.state, "pool": self.pool.state(), **self._arrays()}
+
+    def restore(self, state: dict[str, Any], network: nn.Module) -> None:
+        self.rng.bit_generator.state = state["rng"]
+        self.pool.restore(state["pool"], network)
+        for name, array in self._arrays().items():
+            array[:] = state[name].numpy()
