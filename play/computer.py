@@ -1,0 +1,78 @@
+"""The computer's thinking, done in threads so that it never holds up another game."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from doublecross.agents.names import BOTS, TIERS, load, runs_code, split_name
+from doublecross.agents.solver import Solver
+from doublecross.arena.review import review_game
+from doublecross.envs.errors import InputError
+from doublecross.envs.notation import line_name
+from doublecross.envs.position import Position
+
+T = TypeVar("T")
+_HINTER = "expert:seconds=0.5"
+_REVIEW_SECONDS = 3
+
+
+class Computer:
+    """Plays as any of `opponents`: the only names that a page can ask for."""
+
+    def __init__(self, extras: Sequence[str] = ()) -> None:
+        for name in extras:
+            if runs_code(name):
+                raise InputError(f"{name} can enter tournaments only. Name a checkpoint or a tier.")
+            load(name)
+        self.opponents = list(dict.fromkeys([*TIERS, "expert", *BOTS, *extras]))
+        # Quick players do not queue behind those that search.
+        self._quick, self._slow = ThreadPoolExecutor(2), ThreadPoolExecutor(4)
+
+    def warm_up(self) -> None:
+        """Compile and import in the background, before anyone is waiting for a move."""
+        for name in ("chainrule", "hard", "expert:nodes=64"):
+            self._slow.submit(_choose, name, Position("2x2"))
+
+    async def _run(self, slow: bool, work: Callable[..., T], *arguments: object) -> T:
+        pool = self._slow if slow else self._quick
+        return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
+
+    async def choose(self, name: str, position: Position) -> int:
+        slow = split_name(name)[0] in ("expert", "solver")
+        return await self._run(slow, _choose, name, position.copy())
+
+    async def hint(self, position: Position, seat: int) -> tuple[int | None, str]:
+        """Return a good line for the mover, and a sentence."""
+        line = await self.choose(_HINTER, position)
+        return line, f"Try {line_name(position.board, line)}."
+
+    async def review(self, position: Position, seat: int) -> tuple[int | None, str]:
+        """Return the last line with which `seat` threw a result away, if any, and a sentence."""
+        return await self._run(True, _review, position, seat)
+
+    def close(self) -> None:
+        for pool in (self._quick, self._slow):
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _choose(name: str, position: Position) -> int:
+    return int(load(name, position.board).choose(position.games)[0])
+
+
+def _in_words(margin: int) -> str:
+    return f"a {'win' if margin > 0 else 'loss'} by {abs(margin)}" if margin else "a draw"
+
+
+def _review(position: Position, seat: int) -> tuple[int | None, str]:
+    verdicts = review_game(position, Solver(position.board), seconds=_REVIEW_SECONDS)
+    if position.winner == seat or not verdicts:
+        return None, "No move of yours lost this game."
+    for verdict in reversed(verdicts):
+        if verdict.seat == seat and verdict.threw_away:
+            move = f"Move {verdict.move}, {line_name(position.board, verdict.line)},"
+            change = f"{_in_words(verdict.before)} into {_in_words(verdict.after)}"
+            return verdict.line, f"{move} turned {change}."
+    if verdicts[0].move == 1:
+        return None, "You threw nothing away: against perfect play, no more was possible."
+    return None, f"It was settled before move {verdicts[0].move}, too early for the coach to solve."

@@ -1,0 +1,153 @@
+"""The web server: the page's files, and one WebSocket for each open page."""
+
+import asyncio
+import contextlib
+import errno
+import ipaddress
+import json
+import socket
+from collections.abc import AsyncIterator, Callable, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware import Middleware
+from starlette.responses import PlainTextResponse
+from starlette.routing import Mount, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
+
+from doublecross.envs.errors import InputError
+from doublecross.play.computer import Computer
+from doublecross.play.lobby import MAX_ROOMS, Lobby
+from doublecross.play.results import Results
+
+DEFAULT_PORT = 8765
+_MAX_CLIENTS = 3 * MAX_ROOMS
+_MAX_FRAME_BYTES = 1 << 16
+_MAX_BACKLOG = 1000  # messages that a page has not read, before it is dropped
+_TICK_SECONDS = 0.25
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+class OwnPagesOnly:
+    """Refuses requests from other sites' pages, also from one whose name now points here."""
+
+    def __init__(self, app: ASGIApp, names: Sequence[str]) -> None:
+        self.app, self.names = app, {"localhost", *(name.lower() for name in names)}
+
+    def _allowed(self, headers: Headers) -> bool:
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        try:
+            if (name := urlsplit(f"//{host}").hostname) not in self.names:
+                ipaddress.ip_address(name or "")
+            return origin is None or urlsplit(origin).netloc.lower() == host
+        except ValueError:
+            return False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        if scope["type"] == "lifespan" or self._allowed(Headers(scope=scope)):
+            await self.app(scope, receive, with_headers)
+        elif scope["type"] == "http":
+            advice = "Open the game by its address, or start it with --allow-host NAME."
+            await PlainTextResponse(advice, 403)(scope, receive, send)
+        else:
+            await WebSocketClose(1008)(scope, receive, send)
+
+
+def make_app(lobby: Lobby, names: Sequence[str] = ()) -> Starlette:
+    """Return the ASGI application. It answers to localhost, to IP addresses and to `names`."""
+
+    async def talk(socket: WebSocket) -> None:
+        await socket.accept()
+        if len(lobby.clients) >= _MAX_CLIENTS:
+            await socket.close(1013, f"The server is full: it takes {_MAX_CLIENTS} pages.")
+            return
+        outbox: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+
+        async def deliver() -> None:
+            with contextlib.suppress(WebSocketDisconnect, RuntimeError):
+                while True:
+                    await socket.send_text(json.dumps(await outbox.get()))
+
+        client, delivery = lobby.connect(outbox.put_nowait), asyncio.create_task(deliver())
+        try:
+            while outbox.qsize() < _MAX_BACKLOG:
+                message = await socket.receive()
+                if message["type"] != "websocket.receive":
+                    break
+                lobby.receive(client, message.get("text"))
+                await asyncio.sleep(0)  # a page that floods must not starve the others
+        finally:
+            delivery.cancel()
+            lobby.disconnect(client)
+
+    @contextlib.asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async def keep_time() -> None:
+            while True:
+                await asyncio.sleep(_TICK_SECONDS)
+                lobby.tick()
+
+        clock = asyncio.create_task(keep_time())
+        yield
+        clock.cancel()
+
+    files = StaticFiles(directory=Path(__file__).parent / "static", html=True)
+    return Starlette(
+        routes=[WebSocketRoute("/ws", talk), Mount("/", files)],
+        middleware=[Middleware(OwnPagesOnly, names)],
+        lifespan=lifespan,
+    )
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
+    except OSError as error:
+        if port is None and error.errno == errno.EADDRINUSE:
+            return _listen(host, 0)
+        raise InputError(
+            f"Cannot listen: {error.strerror}. Try another --port or --host."
+        ) from None
+
+
+def serve(
+    host: str = "127.0.0.1",
+    port: int | None = None,
+    players: Sequence[str] = (),
+    names: Sequence[str] = (),
+    results: Path | None = None,
+    on_ready: Callable[[str], None] = print,
+) -> None:
+    """Serve the game until interrupted. `on_ready` is given its address."""
+    lobby = Lobby(Computer(players), Results(results))
+    app = make_app(lobby, [host, *names])
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        ws="websockets-sansio",
+        ws_max_size=_MAX_FRAME_BYTES,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=2,
+    )
+    with contextlib.closing(lobby.computer), _listen(host, port) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        lobby.computer.warm_up()
+        shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        on_ready(f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/")
+        uvicorn.Server(config).run([listener])

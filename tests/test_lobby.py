@@ -1,0 +1,211 @@
+"""Rooms, clocks and matchmaking, on a clock that the tests turn by hand."""
+
+import asyncio
+import json
+import threading
+
+import pytest
+
+from doublecross.agents import solve
+from doublecross.envs import InputError, Record
+from doublecross.play import computer, lobby
+from doublecross.play.computer import Computer
+from doublecross.play.lobby import Lobby
+from doublecross.play.results import Results
+from doublecross.play.room import IDLE_SECONDS
+
+
+class Page:
+    def __init__(self, hall):
+        self.hall, self.latest = hall, {}
+        self.client = hall.connect(lambda message: self.latest.update({message["type"]: message}))
+
+    def say(self, kind, **fields):
+        """Send a message, and return the refusal if there is one."""
+        self.hall.receive(self.client, json.dumps({"type": kind, **fields}))
+        return self.latest.pop("error", {}).get("message")
+
+    def __getitem__(self, key):
+        return (self.latest["seated"] | self.latest["state"])[key]
+
+    async def until(self, ready):
+        async with asyncio.timeout(120):
+            while not ready():
+                await asyncio.sleep(0.002)
+
+
+class Hall(Lobby):
+    now = 0
+
+    def wait(self, seconds):
+        self.now += seconds
+        self.tick()
+
+
+@pytest.fixture
+def hall(tmp_path):
+    hall = Hall(Computer(), Results(tmp_path / "results.json"), lambda: hall.now, pace=0)
+    return hall
+
+
+@pytest.fixture
+def pair(hall):
+    ann, bo = Page(hall), Page(hall)
+    ann.say("create", name="Ann")
+    hall.wait(100)  # no clock runs until both are there
+    bo.say("join", code=f" {ann['code'].lower()} ", name="Bo")
+    return ann, bo
+
+
+def test_only_the_mover_can_move(pair, hall):
+    ann, bo = pair
+    assert bo.say("move", line=0) == "It is not your turn."
+    assert Page(hall).say("move", line=0) == "You are not in a game."
+    assert "full" in Page(hall).say("join", code=ann["code"], token="güess", take_over=True)
+    assert ann.say("move", line="a1-b1") is None
+    assert "already drawn" in bo.say("move", line=0)
+    assert (bo["moves"], bo["toPlay"], bo["board"]["name"], bo["coach"]) == ([0], 1, "4x4", None)
+    assert "no coach" in bo.say("hint")
+    assert ann["token"] not in json.dumps(bo.latest)
+
+
+def test_a_loss_on_time_and_a_rematch(pair, hall):
+    ann, bo = pair
+    hall.wait(59)
+    ann.say("move", line=0)
+    hall.wait(59)
+    assert not bo["over"]
+    assert bo.say("rematch") == "Finish this game first."
+    hall.now += 2  # a late move loses even before the next tick
+    assert bo.say("move", line=1) == "No game is in progress."
+    assert (ann["winner"], ann["forfeit"]) == (0, "Bo ran out of time")
+    ann.say("rematch")
+    assert bo["over"]
+    bo.say("rematch")
+    assert (bo["you"], bo["toPlay"], bo["moves"], bo["secondsLeft"]) == (0, 0, [], 60)
+
+
+def test_a_dropped_player_has_a_minute_to_come_back(pair, hall):
+    ann, bo = pair
+    hall.disconnect(bo.client)
+    assert ann["seats"][1]["away"]
+    hall.wait(59)
+    (again := Page(hall)).say("join", code=bo["code"], token=bo["token"])
+    assert (again["you"], ann["seats"][1]["away"]) == (1, False)
+    hall.disconnect(again.client)
+    ann.say("move", line=0)
+    hall.wait(1)
+    (again := Page(hall)).say("join", code=bo["code"], token=bo["token"])
+    again.say("move", line=1)
+    hall.disconnect(again.client)
+    hall.wait(30)
+    ann.say("move", line=2)
+    hall.wait(31)
+    assert (ann["winner"], ann["forfeit"]) == (0, "Bo did not come back")
+
+
+def test_a_seat_has_one_holder(pair, hall):
+    ann, _ = pair
+    Page(hall).say("join", code=ann["code"], token=ann["token"], take_over=True)
+    assert ann.say("move", line=0) == "You are not in a game."
+
+
+def test_matchmaking(hall):
+    gone, ann, bo, cy = (Page(hall) for _ in range(4))
+    gone.say("find")
+    hall.disconnect(gone.client)
+    for _ in range(2):
+        ann.say("find", name="Ann")
+        assert "alone" in ann.latest
+        assert not hall.rooms
+    bo.say("find")
+    assert [seat["name"] for seat in ann["seats"]] == ["Ann", "Player 2"]
+    assert ann["code"] == bo["code"]
+    cy.say("find")
+    assert "alone" in cy.latest
+
+
+def test_rooms_are_limited_and_freed(hall, monkeypatch):
+    monkeypatch.setattr(lobby, "MAX_ROOMS", 2)
+    pages = [Page(hall) for _ in range(3)]
+    assert [page.say("create") is None for page in pages] == [True, True, False]
+    pages[0].say("leave")
+    assert pages[2].say("create") is None
+    hall.wait(IDLE_SECONDS + 1)
+    assert not hall.rooms
+    assert "idle" in pages[1].latest["closed"]["message"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            None,
+            "",
+            "[]",
+            "[" * 999,
+            " " * 1001,
+            '{"type": "dance"}',
+            '{"type": "move", "line": 1.5}',
+        ),
+        '{"type": "create", "name": "' + "x" * 25 + '"}',
+        '{"type": "solo", "opponent": "README.md"}',
+        '{"type": "solo", "opponent": "expert:network=x"}',
+        '{"type": "solo", "opponent": "greedy", "board": "13x13"}',
+    ],
+    ids=range(11),
+)
+def test_bad_messages_are_refused(text, hall):
+    hall.receive((page := Page(hall)).client, text)
+    assert page.latest["error"]["message"]
+    assert not hall.rooms
+
+
+def test_rounds_against_the_computer(hall, tmp_path):
+    async def play():
+        (page := Page(hall)).say("solo", opponent="solver", board="2x4")
+        for seat in (0, 1):
+            assert page["you"] == seat
+            while not page["over"]:
+                values = solve(page["moves"], "2x4", megabytes=1).values
+                page.say("move", line=min(values, key=values.get))
+                await page.until(lambda: page["toPlay"] != 1 - page["you"])
+            page.say("review")
+            await page.until(lambda: "review" in page.latest)
+            assert ("turned" in page.latest.pop("review")["text"]) == (seat == 0)  # 2x4 is seat 0's
+            page.say("record")
+            assert Record.from_json(page.latest["record"]["text"]).replay().winner == 1 - seat
+            page.say("rematch")
+            await page.until(lambda: page["toPlay"] == page["you"])
+        await page.until(lambda: page.latest["results"]["rows"][0]["losses"] == 2)
+
+    asyncio.run(play())
+    row = {"opponent": "solver", "board": "2x4", "wins": 0, "draws": 0, "losses": 2}
+    assert Results(tmp_path / "results.json").rows == [row]
+
+
+def test_thinking_experts_stall_no_other_game(hall, monkeypatch):
+    release, choose = threading.Event(), computer._choose
+
+    def slow(name, position):
+        if name == "expert":
+            release.wait(60)
+        return choose("greedy", position)
+
+    async def play():
+        pages = [Page(hall) for _ in range(9)]
+        for page, name in zip(pages, ["expert"] * 8 + ["greedy"], strict=True):
+            page.say("solo", opponent=name)
+            page.say("move", line=0)
+        await page.until(lambda: len(page["moves"]) == 2)
+        assert [len(page["moves"]) for page in pages] == [1] * 8 + [2]
+        release.set()
+
+    monkeypatch.setattr(computer, "_choose", slow)
+    asyncio.run(play())
+
+
+def test_a_newer_results_file_is_left_alone(tmp_path):
+    (tmp_path / "r.json").write_text('{"version": 2, "results": []}')
+    with pytest.raises(InputError, match="Upgrade"):
+        Results(tmp_path / "r.json")
