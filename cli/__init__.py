@@ -1,0 +1,1 @@
+"""Arguments and printing. The work itself is done in the other packages."""

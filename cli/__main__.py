@@ -1,0 +1,3 @@
+from doublecross.cli.main import main
+
+main()

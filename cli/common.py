@@ -1,0 +1,70 @@
+"""What the commands share: the options that name a variant, and the consoles."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    ProgressColumn,
+    SpinnerColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
+from rich.table import Column, Table
+
+from doublecross.arena.ranks import is_leader
+
+# Markup is off, so that a name in brackets stays text. Progress and errors go to stderr.
+out = Console(markup=False, highlight=False, emoji=False, quiet=not is_leader())
+err = Console(markup=False, highlight=False, emoji=False, quiet=not is_leader(), stderr=True)
+
+Board = Annotated[str | None, typer.Option(help="Like 5x5 (the default), 6x6dots or tri4.")]
+Misere = Annotated[bool | None, typer.Option("--misere/--no-misere", help="Fewer boxes wins.")]
+ExtraTurn = Annotated[bool | None, typer.Option(help="Whether closing a box earns another move.")]
+Start = Annotated[str | None, typer.Option(help="empty, swedish or icelandic.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Continue what is in the --out folder.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Return the options that the user set."""
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def say(text: str, console: Console = out) -> None:
+    """Print text without breaking its lines, so that paths and commands can be copied."""
+    console.print(text, soft_wrap=True)
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    if is_leader():
+        print(json.dumps(fields, allow_nan=False))
+
+
+def print_table(text_columns: list[str], number_columns: list[str], rows: list[list[str]]) -> None:
+    columns = [Column(name, overflow="fold") for name in text_columns]
+    columns += [Column(name, justify="right", overflow="fold") for name in number_columns]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+    for row in rows:
+        table.add_row(*row)
+    out.print(table, width=None if out.is_terminal else 200)
+    out.print()
+
+
+def progress_bar(*more: ProgressColumn) -> Progress:
+    """A bar with a description, shown in a terminal only and gone when the work is done."""
+    columns = SpinnerColumn(), BarColumn(20), TextColumn("{task.description}", markup=False)
+    shown = err.is_terminal and is_leader()
+    return Progress(
+        *columns,
+        *(more or [TimeElapsedColumn()]),
+        console=err,
+        transient=True,
+        disable=not shown,
+        refresh_per_second=4,
+        redirect_stdout=False,
+    )

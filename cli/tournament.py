@@ -1,0 +1,110 @@
+"""The command `tournament`."""
+
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.progress import TimeRemainingColumn
+
+from doublecross import arena
+from doublecross.arena.schedule import make_tournament
+from doublecross.arena.standings import verdict_in_words
+from doublecross.cli import common
+from doublecross.cli.common import err, given, print_json, print_table, progress_bar, say
+
+_FORFEITS_SHOWN = 10
+_LOG_SECONDS = 30
+
+
+def _flag(name: str, text: str) -> Any:
+    return typer.Option(name, help=text, show_default=False)
+
+
+def tournament(
+    players: Annotated[list[str] | None, typer.Argument(help="Names or paths.")] = None,
+    config: Annotated[str | None, typer.Option(help="A YAML file, or a shipped name.")] = None,
+    board: common.Board = None,
+    misere: common.Misere = None,
+    extra_turn: common.ExtraTurn = None,
+    start: common.Start = None,
+    games: Annotated[int | None, typer.Option(help="For each pair. Default: 100.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Default: 0.")] = None,
+    opening: Annotated[int | None, typer.Option(help="Random safe lines; 0 for none.")] = None,
+    gauntlet: Annotated[bool | None, _flag("--gauntlet", "The first against the rest.")] = None,
+    checkpoints: Annotated[bool | None, _flag("--checkpoints", "Enter all of a run's.")] = None,
+    mistakes: Annotated[bool | None, _flag("--mistakes", "Have the solver count them.")] = None,
+    sequential: Annotated[bool | None, _flag("--sequential", "Is the first stronger?")] = None,
+    elo: Annotated[float | None, typer.Option(help="The gap that --sequential looks for.")] = None,
+    error: Annotated[float | None, typer.Option(help="Its error rate. Default: 0.05.")] = None,
+    move_seconds: Annotated[float | None, typer.Option(help="For your own players.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder for the games and reports.")] = None,
+    resume: common.Resume = False,
+    as_json: common.Json = False,
+) -> None:
+    """Play a round robin or a gauntlet, and rate the players."""
+    if sequential and games is None and config is None:
+        games = 100_000  # the test stops itself
+    fields = given(board=board, misere=misere, extra_turn=extra_turn, start=start, games=games)
+    fields |= given(seed=seed, opening=opening, gauntlet=gauntlet, checkpoints=checkpoints)
+    fields |= given(mistakes=mistakes, sequential=sequential, elo=elo, error=error)
+    fields |= given(move_seconds=move_seconds)
+    if config:
+        settings = arena.load_tournament(config, **fields, **given(players=players or None))
+    else:
+        settings = make_tournament(players or [], **fields)
+    logged = time.monotonic()
+
+    def show(done: int, due: int) -> None:
+        nonlocal logged
+        bar.update(task, completed=done, total=due, description=f"{done:,} of {due:,} games")
+        if not err.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
+            logged = time.monotonic()
+            say(f"{done:,} of {due:,} games", err)
+
+    try:
+        with progress_bar(TimeRemainingColumn()) as bar:
+            task = bar.add_task("Starting", total=None)
+            summary = arena.tournament(settings, out=out, resume=resume, on_progress=show).summary
+    except KeyboardInterrupt:
+        if out:
+            say("Stopped. The finished games are saved: add --resume to continue.", err)
+        raise
+    if as_json:
+        print_json(summary)
+        return
+    say(f"{settings.variant}: {summary['games']:,} games, {summary['distinct_games']:,} distinct\n")
+    _print_summary(summary)
+    if out:
+        say(f"The report is {out / 'report.html'}")
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    judged = "mistakes" in summary["players"][0]
+    rows = [
+        [
+            p["name"],
+            *"{elo:.0f}|{elo_low:.0f} to {elo_high:.0f}|{score:.3f}".format(**p).split("|"),
+            f"{1000 * p['seconds_per_move']:.3f}",
+            *([f"{p['mistakes']} of {p['judged_moves']}"] if judged else []),
+        ]
+        for p in summary["players"]
+    ]
+    print_table(["player"], ["Elo", "95%", "score", "ms a move"] + ["mistakes"] * judged, rows)
+    tally = "{wins}-{draws}-{losses}".format_map
+    rows = [
+        [
+            *(p["a"], p["b"], f"{p['score']:.3f}", f"{p['mean_margin']:+.1f}"),
+            *map(tally, (p, p["a_first"], p["a_second"])),
+        ]
+        for p in summary["pairs"]
+    ]
+    print_table(["a", "b"], ["score", "margin", "W-D-L", "a first", "a second"], rows)
+    first = "Moving first is worth {elo:+.0f} Elo ({elo_low:+.0f} to {elo_high:+.0f})."
+    say(first.format_map(summary["first_move"]))
+    for forfeit in summary["forfeits"][:_FORFEITS_SHOWN]:
+        say("Forfeit in game {game}: {player} {reason}".format_map(forfeit))
+    if len(summary["forfeits"]) > _FORFEITS_SHOWN:
+        say(f"There were {len(summary['forfeits'])} forfeits in all.")
+    if summary["sequential"]:
+        say(verdict_in_words(summary))

@@ -1,0 +1,132 @@
+"""The commands `train`, `watch`, `plot` and `export`. Each imports torch only when it runs."""
+
+import datetime
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import TaskProgressColumn
+
+from doublecross.cli.common import Resume, err, print_table, progress_bar, say
+from doublecross.envs.errors import InputError
+
+RUNS = Path("runs")
+_LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a bar
+
+
+def train(
+    config: Annotated[str, typer.Argument(help="A YAML file, or a shipped name such as quick.")],
+    overrides: Annotated[list[str] | None, typer.Argument(help="Like ppo.clip=0.1.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder. Default: runs/CONFIG.")
+    ] = None,
+    resume: Resume = False,
+) -> None:
+    """Train a network by self-play."""
+    from doublecross.train import Status, load_config
+    from doublecross.train import train as run
+
+    source = Path(config)
+    if source.is_dir() and (source / "config.yaml").is_file():
+        source /= "config.yaml"
+    settings = load_config(source, overrides or ())
+    own = resume and source.name == "config.yaml" and (source.parent / "checkpoints").is_dir()
+    out = out or (source.parent if own else RUNS / source.stem)
+    say(f"Training on {settings.variant}, in {out}. The first run compiles for a minute.", err)
+    logged, latest = 0.0, None
+
+    def show(status: Status) -> None:
+        nonlocal logged, latest
+        left = round(status.seconds * (1 - status.progress) / max(status.progress, 1e-9))
+        score = "" if status.score is None else f", {status.score:.2f} against doublecross"
+        speed = f"{status.steps:,} steps, {status.steps / status.seconds:,.0f}/s"
+        text = f"{speed}, {datetime.timedelta(seconds=min(left, 10**9))} left{score}"
+        bar.update(task, completed=status.progress, description=text)
+        latest = status
+        if not err.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
+            logged = time.monotonic()
+            say(f"{status.progress:4.0%} {text}", err)
+
+    try:
+        with progress_bar(TaskProgressColumn()) as bar:
+            task = bar.add_task("Starting", total=1)
+            status = run(settings, out, resume=resume, on_progress=show)
+    except KeyboardInterrupt:
+        if latest:
+            say(f"Stopped. Continue with: doublecross train {out} --resume", err)
+        raise
+    score = "" if status.score is None else f" Score against doublecross: {status.score:.2f}."
+    say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s.{score}")
+    say(f"Next: doublecross export {out} --out {out / 'tiers'}")
+
+
+def watch(
+    folder: Annotated[Path, typer.Argument(help="A run, or a folder of runs.")] = RUNS,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: from 6006.")] = None,
+) -> None:
+    """Serve the training curves with TensorBoard, on this machine only."""
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}. Start a run with: doublecross train quick")
+    from tensorboard import program
+
+    board = program.TensorBoard()
+    board.configure(logdir=str(folder), host="127.0.0.1", port=port, load_fast="false")
+    try:
+        address = board.launch()
+    except program.TensorBoardServerException as error:
+        raise InputError(f"{error.msg}. Choose another port with --port.") from None
+    say(f"Curves of {folder} are at {address} (Ctrl-C to stop)")
+    while True:
+        time.sleep(3600)
+
+
+def plot(
+    runs: Annotated[list[Path], typer.Argument(help="Runs, or folders of runs.")],
+    out: Annotated[Path, typer.Option(help="The PNG to write.")] = Path("curves.png"),
+    tag: Annotated[list[str] | None, typer.Option(help="A curve to draw; repeat for more.")] = None,
+    minutes: Annotated[bool, typer.Option("--minutes", help="Against time, not steps.")] = False,
+) -> None:
+    """Draw the curves of several runs or seeds into one PNG."""
+    from doublecross.train.plot import TAGS
+    from doublecross.train.plot import plot as draw
+
+    draw(runs, out, tag or TAGS, minutes)
+    say(f"Wrote {out}")
+
+
+def export(
+    run: Annotated[Path, typer.Argument(help="A run's folder.")],
+    out: Annotated[Path, typer.Option(help="The folder for the tiers.")],
+    games: Annotated[int, typer.Option(help="Behind each figure on a card.")] = 1000,
+    seed: int = 0,
+    onnx: Annotated[bool, typer.Option(help="Write an ONNX file beside each tier.")] = True,
+    force: Annotated[bool, typer.Option("--force", help="Replace tiers that are there.")] = False,
+) -> None:
+    """Measure a run's checkpoints, and write easy, medium and hard."""
+    from doublecross.train import export as write
+
+    say(f"Measuring the checkpoints of {run}.", err)
+    with progress_bar() as bar:
+        task = bar.add_task("Reading", total=None)
+
+        def show(stage: str) -> None:
+            bar.update(task, description=stage)
+
+        result = write(run, out, games=games, seed=seed, force=force, onnx=onnx, on_progress=show)
+    rows = []
+    for tier, header in result.tiers.items():
+        card = header.card or {}
+        scores = [f"{card['scores'][bot][0]:.2f}" for bot in ("greedy", "doublecross")]
+        habits = (card[key] for key in ("misses_box", "needless_third_side", "double_deals"))
+        rates = ["-" if rate is None else f"{rate:.0%}" for rate in habits]
+        rows.append([tier, f"{header.steps:,}", f"{card['elo'][0]:.0f}", *scores, *rates])
+    columns = ["steps", "Elo", "against\ngreedy", "against\ndoublecross"]
+    print_table(
+        ["tier"], [*columns, "misses\na box", "needless\nthird side", "double-\ndeals"], rows
+    )
+    if result.shortfalls:
+        say("This run cannot supply three distinct tiers. These are its best; train for longer.")
+        for shortfall in result.shortfalls:
+            say(f"  {shortfall}")
+    say(f"Wrote the tiers to {out}")
