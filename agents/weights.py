@@ -21,10 +21,6 @@ VERSION = 1
 _NETWORK = "network."
 
 
-class NewerFormatError(InputError):
-    """The file is whole, but comes from a later release."""
-
-
 class Strict(BaseModel):
     """Settings that refuse unknown keys and cannot change."""
 
@@ -123,11 +119,7 @@ def read_weights(path: PathLike) -> Weights:
             f"{path} is cut short, damaged or not a safetensors file ({error}). Use another copy."
         ) from error
     fields = parse_json(metadata["doublecross"], path)
-    version = fields.get("version") if isinstance(fields, dict) else None
-    try:
-        check_version(version, VERSION, path)
-    except InputError as error:
-        raise NewerFormatError(*error.args) if isinstance(version, int) else error from None
+    check_version(fields.get("version") if isinstance(fields, dict) else None, VERSION, path)
     if metadata.get("sha256") != _checksum(metadata["doublecross"], tensors):
         raise InputError(f"{path} is damaged: its checksum is wrong. Use another copy.")
     try:

@@ -73,7 +73,7 @@ def _replays(standings: Standings) -> list[dict[str, Any]]:
 def _axis(players: list[dict[str, Any]]) -> list[int]:
     """Round ticks that span every interval."""
     low, high = min(p["elo_low"] for p in players), max(p["elo_high"] for p in players)
-    step = next(s for s in (5, 10, 25, 50, 100, 250, 500, 1000, 10**6) if high - low <= 8 * s)
+    step = next(s for s in (5, 10, 25, 50, 100, 250, 500, 1000, 10**6) if high - low <= 5 * s)
     return list(range(int(np.floor(low / step)) * step, int(np.ceil(high / step)) * step + 1, step))
 
 

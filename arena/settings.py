@@ -181,8 +181,7 @@ def known_keys(model: type[BaseModel], prefix: str = "") -> list[str]:
 
 def validate(model: type[Model], fields: Mapping[str, Any], source: object) -> Model:
     """Return the settings, or refuse them with a line for each key at fault."""
-    version = fields.get("version", VERSION)
-    check_version(int(version) if str(version).isdecimal() else version, VERSION, source)
+    check_version(fields.get("version", VERSION), VERSION, source)
     try:
         return model.model_validate(fields)
     except ValidationError as error:
@@ -199,6 +198,8 @@ def _explain(model: type[BaseModel], problem: Mapping[str, Any]) -> str:
         near = [known for known in near if known.startswith(f"{top}.")] or near
         advice = f"Did you mean {misplaced[0]!r}?" if misplaced else suggest(key, near)
         return f"{key}: unknown key. {advice}"
+    if problem["type"] == "missing" or problem["input"] is None:
+        return f"{key}: this needs a value."
     if problem["type"] == "value_error":
         return ": ".join(filter(None, [key, str(problem["ctx"]["error"])]))
     if problem["type"] == "model_type":

@@ -1,5 +1,6 @@
 """The `doublecross` command."""
 
+import io
 import sys
 import warnings
 from importlib import metadata
@@ -30,6 +31,8 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print it."
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal can show every name
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", err)
         try:

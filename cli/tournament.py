@@ -84,7 +84,9 @@ def _print_summary(summary: dict[str, Any]) -> None:
     rows = [
         [
             p["name"],
-            *"{elo:.0f}|{elo_low:.0f} to {elo_high:.0f}|{score:.3f}".format(**p).split("|"),
+            f"{p['elo']:.0f}",
+            f"{p['elo_low']:.0f} to {p['elo_high']:.0f}",
+            f"{p['score']:.3f}",
             f"{1000 * p['seconds_per_move']:.3f}",
             *([f"{p['mistakes']} of {p['judged_moves']}"] if judged else []),
         ]

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,10 @@ from doublecross.envs.errors import InputError
 PathLike = str | os.PathLike[str]
 MAX_TEXT_BYTES = 1 << 20
 PARTIAL_SUFFIX = ".partial"
+
+
+class NewerFormatError(InputError):
+    """A file is whole, but comes from a later release."""
 
 
 def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
@@ -38,10 +43,11 @@ def parse_json(text: str, source: object) -> Any:
 
 def check_version(version: object, newest: int, source: object) -> None:
     """Refuse a file whose format this release does not know."""
-    if type(version) is not int or version < 1:
+    number = re.fullmatch(r"([1-9][0-9]{0,8})(\.0)?", str(version))
+    if not number:
         raise InputError(f"{source} has no valid format version (found {version!r}).")
-    if version > newest:
-        raise InputError(
+    if int(number[1]) > newest:
+        raise NewerFormatError(
             f"{source} has format version {version}, and this release reads up to {newest}. "
             "Upgrade doublecross."
         )

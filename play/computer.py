@@ -32,7 +32,7 @@ class Computer:
     def warm_up(self) -> None:
         """Compile and import in the background, before anyone is waiting for a move."""
         for name in ("chainrule", "hard", "expert:nodes=64"):
-            self._slow.submit(_choose, name, Position("2x2"))
+            self._slow.submit(_choose, name, Position("4x4"))
 
     async def _run(self, slow: bool, work: Callable[..., T], *arguments: object) -> T:
         pool = self._slow if slow else self._quick

@@ -38,6 +38,7 @@ def test_overrides():
         ("steps=1.5", "steps: input should be a valid integer"),
         ("ppo.clip=2", "ppo.clip: input should be less than or equal to 1, not '2'"),
         ("ppo.entropy=nan", "ppo.entropy: input should be"),
+        ("ppo.clip=", "ppo.clip: this needs a value"),
         ("ppo=3", "ppo: this is a section"),
         ("board=0x5", "board: Board '0x5' is out of range"),
         ("steps=none", "The run has no end"),

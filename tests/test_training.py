@@ -158,6 +158,11 @@ def test_a_users_own_network_trains_and_plays(tmp_path):
         load(tmp_path)
 
 
+def test_a_nan_output_is_named_too(tmp_path):
+    with pytest.raises(DoublecrossError, match="output is NaN"):
+        train("quick", tmp_path, TINY, network=Table(fails_after=0))
+
+
 def test_a_nan_loss_stops_the_run_with_good_weights_saved(tmp_path):
     with pytest.raises(DoublecrossError, match=r"(?s)NaN.*intact"):
         train("quick", tmp_path, TINY, network=Table(fails_after=8))

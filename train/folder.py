@@ -14,7 +14,6 @@ from torch import Tensor, nn
 from doublecross.agents.network import Network
 from doublecross.agents.weights import (
     Header,
-    NewerFormatError,
     Sampling,
     Shape,
     Weights,
@@ -26,7 +25,7 @@ from doublecross.agents.weights import (
 )
 from doublecross.arena.settings import differences
 from doublecross.envs.errors import InputError
-from doublecross.envs.files import write_atomically
+from doublecross.envs.files import NewerFormatError, write_atomically
 from doublecross.train.config import TrainConfig, load_config
 
 RESUMABLE = 3  # the newest checkpoints keep what resuming needs; older ones only their weights

@@ -2,18 +2,15 @@
 
 import contextlib
 import copy
-import os
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 import torch
 from torch import nn
 
@@ -27,8 +24,9 @@ from doublecross.envs.files import PathLike
 from doublecross.train.config import TrainConfig, load_config
 from doublecross.train.folder import RunFolder
 from doublecross.train.monitor import Monitor
-from doublecross.train.ppo import DivergedError, Learner
-from doublecross.train.rollout import Batch, SelfPlay
+from doublecross.train.ppo import Learner
+from doublecross.train.process import patient_interrupt, pick_device, using_threads
+from doublecross.train.rollout import Batch, DivergedError, SelfPlay
 
 _CURVE_POINTS = 2000  # at most, so that a run's event files stay small however long it is
 _EXAMS = 200
@@ -61,10 +59,10 @@ def train(
     """
     config = load_config(config, overrides)
     config.check_memory()
-    device, folder = _device(config.device), RunFolder(Path(out).expanduser(), config)
+    device, folder = pick_device(config.device), RunFolder(Path(out).expanduser(), config)
     with contextlib.ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
-        threads = stack.enter_context(_threads(config.threads))
+        threads = stack.enter_context(using_threads(config.threads))
         fresh = not (resume and any(folder.path.glob("checkpoints/*.safetensors")))
         network = _first_network(config, network, ranks.from_leader(lambda: fresh)).to(device)
 
@@ -74,7 +72,7 @@ def train(
 
         run = _Run(folder, network, ranks, threads, ranks.from_leader(begin))
         try:
-            run.finish(stack.enter_context(_patient_interrupt()), on_progress or (lambda _: None))
+            run.finish(stack.enter_context(patient_interrupt()), on_progress or (lambda _: None))
         except (OSError, DivergedError) as error:
             raise DoublecrossError(
                 f"Training stopped at step {run.status.steps:,}: {error}\n"
@@ -88,6 +86,8 @@ def train(
 
 
 class _Run:
+    """One rank's share of a run. Only the leader has a monitor."""
+
     def __init__(
         self,
         folder: RunFolder,
@@ -123,7 +123,7 @@ class _Run:
             if state:
                 self.monitor.restore(state["monitor"])
         self.status.progress = self._progress()
-        self.logged, self.examined, self.saved = (Status(**vars(self.status)) for _ in range(3))
+        self.logged, self.examined, self.saved = (replace(self.status) for _ in range(3))
 
     def finish(self, interrupt: threading.Event, on_progress: Callable[[Status], None]) -> None:
         status, play = self.status, self.play
@@ -179,18 +179,16 @@ class _Run:
         if report.games and (last or due):
             with watch("exams"):
                 status.score = self.monitor.examine(status.steps)
-            self.examined = Status(**vars(status))
+            self.examined = replace(status)
         if last or status.progress - self.logged.progress >= 1 / _CURVE_POINTS:
-            updates, seconds = (
-                status.updates - self.logged.updates,
-                status.seconds - self.logged.seconds,
-            )
+            updates = status.updates - self.logged.updates
+            seconds = status.seconds - self.logged.seconds
             figures |= {f"time/{phase}": spent / updates for phase, spent in watch.seconds.items()}
             figures["charts/SPS"] = (status.steps - self.logged.steps) / seconds
             figures["charts/minutes"] = status.seconds / 60
             self.monitor.log(figures, status.steps)
             watch.seconds.clear()
-            self.logged = Status(**vars(status))
+            self.logged = replace(status)
 
     def _time_to_save(self) -> bool:
         status, saved = self.status, self.saved
@@ -203,22 +201,12 @@ class _Run:
 
         def write() -> None:
             assert self.monitor
-            state = {"status": vars(self.status), "learner": self.learner.state(), "ranks": ranks}
-            self.folder.save(
-                self.network, self.status.steps, state | {"monitor": self.monitor.state()}
-            )
+            state: dict[str, Any] = {"status": vars(self.status), "learner": self.learner.state()}
+            state |= {"ranks": ranks, "monitor": self.monitor.state()}
+            self.folder.save(self.network, self.status.steps, state)
 
         self.ranks.from_leader(write)
-        self.saved = Status(**vars(self.status))
-
-
-def _device(name: str) -> torch.device:
-    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
-        return torch.device("cpu")
-    if not torch.cuda.is_available():
-        raise InputError("device: torch finds no CUDA GPU here. Set device=cpu or device=auto.")
-    torch.cuda.set_device(index := int(os.environ.get("LOCAL_RANK", "0")))
-    return torch.device("cuda", index)
+        self.saved = replace(self.status)
 
 
 def _first_network(config: TrainConfig, network: nn.Module | None, fresh: bool) -> nn.Module:
@@ -233,42 +221,3 @@ def _first_network(config: TrainConfig, network: nn.Module | None, fresh: bool) 
             raise InputError(f"init_from: there is no {path}. Name a run, a checkpoint or a tier.")
         read_weights(weights_path(path)).fill(network, path)
     return network.eval()
-
-
-@contextlib.contextmanager
-def _threads(wanted: int) -> Iterator[int]:
-    """Use the wanted threads or, for 0, this rank's share of up to 8 cores."""
-    before = torch.get_num_threads()
-    cores = min(psutil.cpu_count(logical=False) or 1, 8)
-    if hasattr(os, "sched_getaffinity"):
-        cores = min(cores, len(os.sched_getaffinity(0)))
-    threads = wanted or max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
-    # Our matrices are too small to share out: the cores go to self-play and the solver first.
-    torch.set_num_threads(max(1, threads // 4))
-    try:
-        yield threads
-    finally:
-        torch.set_num_threads(before)
-
-
-@contextlib.contextmanager
-def _patient_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C into an event. A second one, more than a moment later, stops at once."""
-    asked, first = threading.Event(), 0.0
-
-    def handle(*_: object) -> None:
-        nonlocal first
-        if not asked.is_set():
-            first = time.monotonic()
-            asked.set()
-        elif time.monotonic() - first > 0.5:  # torchrun repeats the terminal's signal
-            raise KeyboardInterrupt
-
-    if threading.current_thread() is not threading.main_thread():
-        yield asked
-        return
-    before = signal.signal(signal.SIGINT, handle)
-    try:
-        yield asked
-    finally:
-        signal.signal(signal.SIGINT, before)

@@ -8,17 +8,12 @@ from torch import Tensor, nn
 
 from doublecross.agents.network import MASKED, evaluate
 from doublecross.arena.ranks import Ranks
-from doublecross.envs.errors import DoublecrossError
 from doublecross.envs.features import encode
 from doublecross.envs.jit import Array
 from doublecross.envs.rules import Positions
 from doublecross.train.config import TrainConfig
 from doublecross.train.muon import Muon
-from doublecross.train.rollout import Batch
-
-
-class DivergedError(DoublecrossError):
-    """The loss or its gradient is no longer a number."""
+from doublecross.train.rollout import Batch, DivergedError
 
 
 class Learner:
@@ -59,6 +54,9 @@ class Learner:
                 )
                 history.append(figures | {"gradient_norm": self._descend(loss)})
         self.network.eval()
+        DivergedError.unless_finite(
+            "A weight", *(p.detach().cpu().numpy() for p in self.parameters)
+        )
 
         report = {f"losses/{k}": float(np.mean([row[k] for row in history])) for k in history[0]}
         unexplained = batch.advantages.var() / (batch.returns.var() + 1e-8)
@@ -115,15 +113,13 @@ class Learner:
     def _descend(self, loss: Tensor) -> float:
         """Take one step down the gradient averaged over the ranks, and return its norm."""
         gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
-        flat = torch.cat([gradient.flatten() for gradient in gradients]) + 0 * loss.detach()
+        flat = torch.cat([gradient.flatten() for gradient in gradients])
+        flat += 0 * loss.detach()  # so that one rank's NaN loss stops them all
         if self.ranks.count > 1:
             torch.distributed.all_reduce(flat)
             flat /= self.ranks.count
         norm = float(flat.norm())
-        if not np.isfinite(norm):
-            raise DivergedError(
-                "The loss is NaN or infinite. Lower ppo.learning_rate and ppo.muon_rate."
-            )
+        DivergedError.unless_finite("The loss", norm)
         flat *= min(1, self.config.ppo.max_gradient / (norm + 1e-9))
         parts = flat.split([p.numel() for p in self.parameters])
         for parameter, gradient in zip(self.parameters, parts, strict=True):

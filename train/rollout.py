@@ -12,12 +12,22 @@ from torch import nn
 
 from doublecross.agents.neural import choices, draw_to_next_choice, predict, sample
 from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.envs.errors import DoublecrossError
 from doublecross.envs.jit import Array
 from doublecross.envs.rules import Games, Positions
 from doublecross.train.config import TrainConfig
 from doublecross.train.pool import SELF, Pool
 from doublecross.train.returns import advantages
 from doublecross.train.starts import make_starts
+
+
+class DivergedError(DoublecrossError):
+    """Training has produced something that is not a number."""
+
+    @classmethod
+    def unless_finite(cls, what: str, *values: Any) -> None:
+        if not all(np.isfinite(value).all() for value in values):
+            raise cls(f"{what} is NaN or infinite. Lower ppo.learning_rate and ppo.muon_rate.")
 
 
 class Stopwatch:
@@ -81,6 +91,7 @@ class SelfPlay:
                 positions = games.positions()
                 mask = choices(self.board, games.drawn, config.rollout.narrow)
                 logits, value = predict(network, self.board, positions, mask)
+                DivergedError.unless_finite("The network's output", logits, value)
                 values.append(value)
                 movers.append(games.to_play.copy())
                 if step == config.rollout.length:  # only its value is needed

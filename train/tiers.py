@@ -14,7 +14,6 @@ from torch import nn
 from doublecross.agents.names import TIERS
 from doublecross.agents.weights import (
     Header,
-    NewerFormatError,
     Weights,
     checkpoints,
     read_weights,
@@ -24,7 +23,7 @@ from doublecross.agents.weights import (
 from doublecross.arena.match import wilson
 from doublecross.arena.ratings import rate, results_of
 from doublecross.envs.errors import InputError
-from doublecross.envs.files import PathLike
+from doublecross.envs.files import NewerFormatError, PathLike
 from doublecross.train.calibrate import MEDIUM_HABITS, STEP, Candidate, Examiner, choose_tiers
 from doublecross.train.folder import DamagedCheckpointWarning
 from doublecross.train.onnx_export import write_onnx

@@ -1,0 +1,96 @@
+"""Scores from the empty board, seats alternating: the tables of docs/results.md.
+
+python benchmarks/strength.py bots tiers elsewhere perfect expert5 expert4 speed
+"""
+
+import itertools
+import sys
+import time
+
+import numpy as np
+
+from doublecross.agents import Solver, load
+from doublecross.agents.bots import random_lines
+from doublecross.arena import tournament
+from doublecross.envs import Position
+from doublecross.envs.rules import WAIT, Games
+
+SEED = 20261225  # no checkpoint was chosen on this
+
+
+def score(a, b, board, games=1000, seed=SEED, **rules):
+    standings = tournament([a, b], board=board, games=games, seed=seed, opening=0, **rules)
+    line = "{score:.3f} ({score_low:.3f} to {score_high:.3f}) | {wins}-{draws}-{losses}"
+    pair = standings.summary["pairs"][0]
+    print(f"| {standings.config.variant} | {a} | {b} | {line.format_map(pair)} |", flush=True)
+    return pair["score"]
+
+
+def against_perfect_play(name, games=1008):
+    """The share of 3x3 games won as second player. All 24 first lines come equally often."""
+    board, rng = Position("3x3").board, np.random.default_rng(SEED)
+    player, solver, batch = load(name, board, SEED), Solver(board), Games.new(board, games)
+    batch.draw(np.arange(games) % board.lines)
+    while not batch.over.all():
+        lines = np.full(games, WAIT)
+        first, second = (~batch.over & (batch.to_play == seat) for seat in (0, 1))
+        margins = solver.line_margins(batch.positions(first))
+        lines[first] = random_lines(rng, margins == margins.max(1, keepdims=True))
+        lines[second] = player.choose(batch.select(second))
+        batch.draw(lines, may_wait=True)
+    print(
+        f"{name} wins {(batch.margin < 0).sum()} of {games} as second player against perfect play"
+    )
+
+
+def bots():
+    score("doublecross", "greedy", "5x5")
+    score("chainrule", "doublecross", "5x5")
+    score("solver", "doublecross", "5x5", 200)
+
+
+def tiers():
+    for board in ("3x3", "4x4", "5x5"):
+        for below, above in itertools.pairwise(["random", "easy", "medium", "hard"]):
+            score(above, below, board)
+        for bot in ("doublecross", "chainrule"):
+            score("hard", bot, board)
+    score("hard", "chainrule:horizon=6", "5x5")
+    score("hard", "solver:lines=34", "5x5", 200)
+
+
+def elsewhere():
+    for board in ("6x6", "9x9", "tri5"):
+        score("hard", "doublecross", board)
+    for board in ("4x4", "5x5"):
+        score("hard", "greedy", board, misere=True)
+        score("hard", "greedy", board, extra_turn=False)
+
+
+def perfect():
+    against_perfect_play("hard")
+    against_perfect_play("expert", 240)
+
+
+def expert5():
+    score("expert", "solver", "5x5", 200)
+
+
+def expert4():
+    score("expert", "solver", "4x4", 200)
+
+
+def speed():
+    for players, games in ((["greedy", "doublecross"], 10_000), (["hard", "medium"], 1000)):
+        tournament(players, games=2)
+        start = time.perf_counter()
+        played = tournament(players, games=games).summary["games"]
+        print(f"{played:,} games of {' and '.join(players)}: {time.perf_counter() - start:.2f} s")
+
+
+if __name__ == "__main__":
+    parts = {f.__name__: f for f in (bots, tiers, elsewhere, perfect, expert5, expert4, speed)}
+    if not sys.argv[1:] or set(sys.argv[1:]) - set(parts):
+        sys.exit(__doc__)
+    for name in sys.argv[1:]:
+        parts[name]()
