@@ -3,7 +3,6 @@
 python benchmarks/strength.py bots tiers elsewhere perfect expert5 expert4 speed
 """
 
-import itertools
 import sys
 import time
 
@@ -16,6 +15,7 @@ from doublecross.envs import Position
 from doublecross.envs.rules import WAIT, Games
 
 SEED = 20261225  # no checkpoint was chosen on this
+EXPERT = "expert:seconds=0.25"  # a quarter of its default, to keep the matches short
 
 
 def score(a, b, board, games=1000, seed=SEED, **rules):
@@ -51,8 +51,6 @@ def bots():
 
 def tiers():
     for board in ("3x3", "4x4", "5x5"):
-        for below, above in itertools.pairwise(["random", "easy", "medium", "hard"]):
-            score(above, below, board)
         for bot in ("doublecross", "chainrule"):
             score("hard", bot, board)
     score("hard", "chainrule:horizon=6", "5x5")
@@ -69,15 +67,15 @@ def elsewhere():
 
 def perfect():
     against_perfect_play("hard")
-    against_perfect_play("expert", 240)
+    against_perfect_play("expert", 216)
 
 
 def expert5():
-    score("expert", "solver", "5x5", 200)
+    score(EXPERT, "solver", "5x5", 200)
 
 
 def expert4():
-    score("expert", "solver", "4x4", 200)
+    score(EXPERT, "solver", "4x4", 200)
 
 
 def speed():

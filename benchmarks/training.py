@@ -21,14 +21,13 @@ from doublecross.arena import play_match
 from doublecross.envs.observations import Observer
 from doublecross.train.plot import read_curves
 
+EVERYTHING = ["5x5", "solver.cutoff_share=0.9"]
 ABLATIONS = {
-    "recipe": ["5x5"],
-    "no-teacher": ["5x5", "solver.teacher_weight=0"],
-    "no-cutoffs": ["5x5", "solver.cutoff_share=0"],
-    "no-starts": ["5x5", "starts.share=0"],
-    "no-narrowing": ["5x5", "rollout.narrow=false"],
-    "no-warmup": ["5x5", "starts.warmup=0"],
-    "with-pool": ["5x5", "pool.share=0.15", "pool.every=10", "pool.bots=[greedy]"],
+    "everything": EVERYTHING,
+    "no-teacher": [*EVERYTHING, "solver.teacher_weight=0"],
+    "no-cutoffs": [*EVERYTHING, "solver.cutoff_share=0"],
+    "no-starts": [*EVERYTHING, "starts.share=0"],
+    "no-narrowing": [*EVERYTHING, "rollout.narrow=false"],
     "plain": ["plain"],
 }
 
@@ -98,7 +97,7 @@ if __name__ == "__main__":
     parser.add_argument("part", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
-    parser.add_argument("--minutes", type=float, default=4.5, help="for ablation and maskable")
+    parser.add_argument("--minutes", type=float, default=2, help="for ablation and maskable")
     parser.add_argument("--jobs", type=int, default=2, help="ablation runs at a time")
     options = parser.parse_args()
     parts[options.part](options)

@@ -101,4 +101,4 @@ def _as_medium(checkpoint: Candidate, examiner: Examiner) -> tuple[Candidate, fl
         excess = sum(max(0, (rates[key] or 0) - most / 2) for key, most in MEDIUM_HABITS.items())
         if not excess:
             break
-    return candidate, excess + greed / 1000
+    return candidate, excess

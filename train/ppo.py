@@ -15,6 +15,8 @@ from doublecross.train.config import TrainConfig
 from doublecross.train.muon import Muon
 from doublecross.train.rollout import Batch, DivergedError
 
+_NARROW = 8  # a matrix no wider than this is a head, not a hidden layer
+
 
 class Learner:
     """A network and its optimisers: Muon for the hidden matrices, Adam for the rest."""
@@ -25,9 +27,12 @@ class Learner:
         self.device = self.parameters[0].device
         ppo = config.ppo
         linear = {id(m.weight) for m in network.modules() if isinstance(m, nn.Linear)}
-        hidden = {id(p) for p in self.parameters if id(p) in linear and min(p.shape) > 8}
-        matrices = [p for p in self.parameters if id(p) in hidden and ppo.muon_rate]
-        others = [p for p in self.parameters if not (id(p) in hidden and ppo.muon_rate)]
+
+        def for_muon(parameter: Tensor) -> bool:
+            return ppo.muon_rate > 0 and id(parameter) in linear and min(parameter.shape) > _NARROW
+
+        matrices = [parameter for parameter in self.parameters if for_muon(parameter)]
+        others = [parameter for parameter in self.parameters if not for_muon(parameter)]
         self.optimisers: list[torch.optim.Optimizer] = []
         if others:
             self.optimisers.append(
@@ -42,21 +47,18 @@ class Learner:
         decay = min(1, 2 * (1 - progress))  # level for half the run, then down to zero
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = decay * optimiser.defaults["lr"]
-        entropy_weight = ppo.entropy + progress * (ppo.final_entropy - ppo.entropy)
+        bonus = ppo.entropy + progress * (ppo.final_entropy - ppo.entropy)
 
         self.network.train()
         history, useful = [], np.flatnonzero(batch.own | batch.best.any(1))
         for _ in range(ppo.epochs):
             # Every rank takes the same number of steps, however many of its rows are useful.
             for rows in np.array_split(rng.permutation(useful), max(1, size // ppo.minibatch)):
-                loss, figures = self.loss(
-                    batch, rows if len(rows) else np.array([0]), entropy_weight
-                )
+                loss, figures = self.loss(batch, rows if len(rows) else np.array([0]), bonus)
                 history.append(figures | {"gradient_norm": self._descend(loss)})
         self.network.eval()
-        DivergedError.unless_finite(
-            "A weight", *(p.detach().cpu().numpy() for p in self.parameters)
-        )
+        weights = (parameter.detach().cpu().numpy() for parameter in self.parameters)
+        DivergedError.unless_finite("A weight", *weights)
 
         report = {f"losses/{k}": float(np.mean([row[k] for row in history])) for k in history[0]}
         unexplained = batch.advantages.var() / (batch.returns.var() + 1e-8)
@@ -67,21 +69,15 @@ class Learner:
     def loss(self, batch: Batch, rows: Array, entropy: float) -> tuple[Tensor, dict[str, float]]:
         """Return the loss on some rows of a batch, and its parts."""
         config, clip = self.config, self.config.ppo.clip
-        features = encode(
-            config.variant, Positions(batch.drawn[rows], batch.lead[rows]), batch.mask[rows]
-        )
+        positions = Positions(batch.drawn[rows], batch.lead[rows])
+        features = encode(config.variant, positions, batch.mask[rows])
         logits, values = evaluate(self.network, features, self.device)
-        columns = (
-            batch.lines,
-            batch.log_probs,
-            batch.advantages,
-            batch.returns,
-            batch.own,
-            batch.best,
-        )
-        lines, old, gains, returns, own, best = (
-            torch.from_numpy(column[rows]).to(self.device) for column in columns
-        )
+
+        def take(*columns: Array) -> list[Tensor]:
+            return [torch.from_numpy(column[rows]).to(self.device) for column in columns]
+
+        lines, old, own = take(batch.lines, batch.log_probs, batch.own)
+        gains, returns, best = take(batch.advantages, batch.returns, batch.best)
 
         def mean(x: Tensor) -> Tensor:
             return (x * own).sum() / own.sum().clamp(min=1)

@@ -1,4 +1,5 @@
-# The defaults are this recipe.
+# In a run this short, playing every game out teaches faster than cutting it off.
 board: 5x5
 seed: 0
-minutes: 4.5
+minutes: 3.5
+solver: {cutoff_share: 0}
