@@ -2,7 +2,8 @@
 
 from doublecross.agents.names import NAMES, RulesWarning, load
 from doublecross.agents.player import Player
-from doublecross.agents.solver import UNSOLVED, NotSolvedError, Solution, Solver, solve
+from doublecross.agents.solution import NotSolvedError, Solution, solve
+from doublecross.agents.solver import UNSOLVED, Solver
 
 __all__ = [
     "NAMES",

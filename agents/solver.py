@@ -1,6 +1,5 @@
-"""The exact solver: margins of positions and of their lines, singly or in batches."""
+"""The exact solver: the margins of a batch of positions, and of their lines."""
 
-import functools
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -35,18 +34,12 @@ from doublecross.envs.chains import (
     find_strings,
     new_strings,
 )
-from doublecross.envs.errors import DoublecrossError, InputError
+from doublecross.envs.errors import InputError
 from doublecross.envs.jit import Array, kernel, lean, wide
-from doublecross.envs.notation import Moves
-from doublecross.envs.position import Position
 from doublecross.envs.rules import Positions
 
 UNSOLVED = -32768  # in place of a margin: the search gave up, or the line was not asked about
 _NO_LIMIT = 1 << 62
-
-
-class NotSolvedError(DoublecrossError):
-    """The search met its limit before it knew the answer."""
 
 
 @lean
@@ -301,88 +294,3 @@ def _in_order(preference: Array, positions: Positions) -> Array:
     preference = np.where(positions.drawn, -np.inf, preference)
     order = np.argsort(-preference, axis=1, kind="stable")
     return np.where(np.take_along_axis(preference, order, 1) > -np.inf, order, -1)
-
-
-class Solution:
-    """What perfect play makes of one position. Each part is worked out when first asked for.
-
-    The limits cover all of them together; past a limit they raise `NotSolvedError`.
-    """
-
-    def __init__(
-        self,
-        position: Position,
-        solver: Solver,
-        nodes: int | None = None,
-        seconds: float | None = None,
-    ) -> None:
-        for name, limit in (("nodes", nodes), ("seconds", seconds)):
-            if limit is not None and not limit > 0:
-                raise InputError(f"The limit on {name} must be above zero, not {limit}.")
-        self.position = position
-        self.solver = solver
-        self._positions = position.games.positions()
-        self._nodes, self._seconds = nodes, seconds
-
-    @functools.cached_property
-    def outcome(self) -> int:
-        """1 if the mover wins, 0 for a draw and -1 for a loss."""
-        return int(self._ask(self.solver.margins, clip=1))
-
-    @functools.cached_property
-    def margin(self) -> int:
-        """The mover's final margin, counting the boxes already taken."""
-        return int(self._ask(self.solver.margins))
-
-    @functools.cached_property
-    def values(self) -> dict[int, int]:
-        """The mover's final margin after each open line."""
-        lines = self.position.legal
-        return dict(zip(lines, self._ask(self.solver.line_margins, lines).tolist(), strict=True))
-
-    @functools.cached_property
-    def best(self) -> list[int]:
-        """Every line that achieves the margin."""
-        # A lead shifted by the margin turns "is this line as good?" into "does it avoid losing?"
-        drawn, lead = self._positions
-        level = Positions(drawn, lead - self.position.board.sign * self.margin)
-        lines = self.position.legal
-        results = self._ask(self.solver.line_margins, lines, level, clip=1)
-        return [line for line, result in zip(lines, results, strict=True) if result == 0]
-
-    def _ask(
-        self,
-        question: Callable[..., Array],
-        lines: list[int] | None = None,
-        positions: Positions | None = None,
-        clip: int = UNBOUNDED,
-    ) -> Array:
-        nodes, start = self.solver.nodes, time.monotonic()
-        limits = {"nodes": self._nodes, "seconds": self._seconds}
-        answer = question(positions or self._positions, clip=clip, **limits)[0]
-        searched = self.solver.nodes - nodes
-        if self._nodes is not None:
-            self._nodes -= searched
-        if self._seconds is not None:
-            self._seconds -= time.monotonic() - start
-        answer = answer if lines is None else answer[lines]
-        if np.any(answer == UNSOLVED):
-            raise NotSolvedError(
-                f"Not solved: {len(self.position.legal)} open lines are too many after "
-                f"{searched:,} nodes. Raise the limit, or ask about a later position."
-            )
-        return np.asarray(answer)
-
-
-def solve(
-    moves: Moves | Position = (),
-    board: str | Board = "5x5",
-    *,
-    nodes: int | None = None,
-    seconds: float | None = None,
-    megabytes: float = 256,
-    **rules: Unpack[Rules],
-) -> Solution:
-    """Solve the position after `moves`. The search runs when the result is first asked for."""
-    position = moves.copy() if isinstance(moves, Position) else Position(board, moves, **rules)
-    return Solution(position, Solver(position.board, megabytes=megabytes), nodes, seconds)

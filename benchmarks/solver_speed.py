@@ -26,7 +26,7 @@ if __name__ == "__main__":
     parser.add_argument("--positions", type=int, default=31)
     parser.add_argument("--empty-4x4", action="store_true", help="try only this, for 20 minutes")
     options = parser.parse_args()
-    timed(Position("1x1"))
+    timed(Position("2x2"))  # compiles
     if options.empty_4x4:
         try:
             print(

@@ -29,7 +29,7 @@ def solve(
     start: common.Start = None,
     seconds: Annotated[float | None, typer.Option(help="Default: 60; for a record, 10.")] = None,
     nodes: Annotated[int | None, typer.Option(min=1, help="Give up after this many.")] = None,
-    megabytes: Annotated[float, typer.Option(help="The size of the table.")] = 256,
+    megabytes: Annotated[float, typer.Option(help="The most that the table may take.")] = 256,
     as_json: common.Json = False,
 ) -> None:
     """Find the exact value of each line, or where a recorded game was thrown away."""
@@ -52,9 +52,10 @@ def solve(
 
     with progress_bar() as bar:
         task = bar.add_task("Solving", total=None)
-        solution.solver.on_progress = lambda count: bar.update(task, description=f"{count:,} nodes")
+        solver = agents.Solver(here.board, megabytes=megabytes) if record else solution.solver
+        solver.on_progress = lambda count: bar.update(task, description=f"{count:,} nodes")
         if record:
-            verdicts = review_game(here, solution.solver, nodes, seconds)
+            verdicts = review_game(here, solver, nodes, seconds)
             found: dict[str, Any] = {
                 "solved": bool(verdicts) or not here.moves,
                 "moves": [asdict(v) | {"threw_away": v.threw_away} for v in verdicts],

@@ -1,4 +1,4 @@
-# In a run this short, playing every game out teaches faster than cutting it off.
+# A short run that plays every game out. 5x5-long makes a stronger player.
 board: 5x5
 seed: 0
 minutes: 3.5
