@@ -1,6 +1,7 @@
 """The `doublecross` command."""
 
 import io
+import os
 import sys
 import warnings
 from importlib import metadata
@@ -31,6 +32,8 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print it."
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Our networks are too small to gain from torch's threads, which crawl on a busy machine.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal can show every name
     with warnings.catch_warnings():
