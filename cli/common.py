@@ -51,7 +51,9 @@ def print_table(text_columns: list[str], number_columns: list[str], rows: list[l
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
     for row in rows:
         table.add_row(*row)
-    out.print(table, width=None if out.is_terminal else 200)
+    if not out.is_terminal:
+        out.width = 300  # a file or a pipe has no edge to fold at
+    out.print(table)
     out.print()
 
 

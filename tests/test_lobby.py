@@ -1,12 +1,13 @@
 """Rooms, clocks and matchmaking, on a clock that the tests turn by hand."""
 
 import asyncio
+import functools
 import json
 import threading
 
 import pytest
 
-from doublecross.agents import solve
+from doublecross.agents import load, solve
 from doublecross.envs import InputError, Record
 from doublecross.play import computer, lobby
 from doublecross.play.computer import Computer
@@ -161,7 +162,9 @@ def test_bad_messages_are_refused(text, hall):
     assert not hall.rooms
 
 
-def test_rounds_against_the_computer(hall, tmp_path):
+def test_rounds_against_the_computer(hall, tmp_path, monkeypatch):
+    monkeypatch.setattr(computer, "load", functools.partial(load, seed=0))
+
     async def play():
         (page := Page(hall)).say("solo", opponent="solver", board="2x4")
         for seat in (0, 1):
