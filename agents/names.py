@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from doublecross.agents import bots
+from doublecross.agents.chainsearch import MAX_STRINGS
 from doublecross.agents.external import ProgramPlayer, PythonPlayer
 from doublecross.agents.player import Player, Seed
 from doublecross.envs.board import Board, Rules, make_board
@@ -40,7 +41,7 @@ _RANGES = {
     "lapse": (0, 1),
     "horizon": (0, bots.MAX_HORIZON),
     "nodes": (1, 1e15),
-    "lines": (0, 127),
+    "lines": (0, MAX_STRINGS),
     "seconds": (0.001, 86_400),
 }
 
@@ -97,6 +98,11 @@ def shipped_tier(tier: str, board: Board) -> Path:
         )
 
     return min(sorted(SHIPPED.iterdir()), key=distance) / f"{tier}.safetensors"
+
+
+def network_path(source: str, board: Board) -> Path:
+    """Return the file or run folder that a tier's name or a path stands for."""
+    return shipped_tier(source, board) if source in TIERS else Path(source).expanduser()
 
 
 def trained_board(name: PathLike) -> Board | None:
@@ -159,7 +165,7 @@ def _load_network(
     from doublecross.agents.neural import NetworkPlayer
     from doublecross.agents.weights import read_weights, weights_path
 
-    path = shipped_tier(source, board) if source in TIERS else Path(source).expanduser()
+    path = network_path(source, board)
     weights = read_weights(weights_path(path))
     trained = weights.header.variant
     if (trained.misere, trained.extra_turn) != (board.misere, board.extra_turn):

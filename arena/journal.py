@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from doublecross.arena.config import TournamentConfig
+from doublecross.arena.lock import refuse_unless_empty
 from doublecross.arena.match import Match
 from doublecross.arena.settings import differences, validate
 from doublecross.envs.errors import InputError
@@ -40,14 +41,9 @@ class Journal:
 
     def begin(self, resume: bool) -> list[Leg]:
         """Return the legs already played."""
-        folder = self.path.parent
         if resume and self.path.exists():
             return self._read()
-        if any(not entry.name.startswith(".") for entry in folder.iterdir()):
-            raise InputError(
-                f"{folder} is not empty. Continue the tournament there with --resume, "
-                "or choose another folder with --out."
-            )
+        refuse_unless_empty(self.path.parent, "tournament")
         header = {"version": VERSION, "config": self.config.model_dump(), "entrants": self.entrants}
         write_atomically(self.path, json.dumps(header) + "\n")
         return []

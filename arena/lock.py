@@ -1,4 +1,4 @@
-"""One process at a time in a folder of results."""
+"""Claiming a folder of results: one process at a time, and nothing overwritten."""
 
 import contextlib
 from collections.abc import Iterator
@@ -30,3 +30,12 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def refuse_unless_empty(folder: Path, work: str) -> None:
+    """Refuse to begin new `work`, such as a run, where anything but hidden files lies."""
+    if any(not entry.name.startswith(".") for entry in folder.iterdir()):
+        raise InputError(
+            f"{folder} is not empty. Continue the {work} there with --resume, "
+            "or choose another folder with --out."
+        )

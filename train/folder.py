@@ -1,4 +1,4 @@
-"""A run's folder: its lock, its resolved config and its checkpoints."""
+"""A run's folder: its resolved config and its checkpoints."""
 
 import contextlib
 import math
@@ -23,6 +23,7 @@ from doublecross.agents.weights import (
     read_weights,
     write_weights,
 )
+from doublecross.arena.lock import refuse_unless_empty
 from doublecross.arena.settings import differences
 from doublecross.envs.errors import InputError
 from doublecross.envs.files import NewerFormatError, write_atomically
@@ -70,11 +71,8 @@ class RunFolder:
                     "or start a new run with init_from."
                 )
             state = self._latest_state()
-        elif any(not entry.name.startswith(".") for entry in self.path.iterdir()):
-            raise InputError(
-                f"{self.path} is not empty. Continue the run there with --resume, "
-                "or choose another folder with --out."
-            )
+        else:
+            refuse_unless_empty(self.path, "run")
         fields = self.config.model_dump(mode="json")
         write_atomically(config_file, yaml.safe_dump(fields, sort_keys=False, allow_unicode=True))
         return state

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.names import TIERS, shipped_tier
+from doublecross.agents.names import network_path
 from doublecross.agents.network import Network
 from doublecross.agents.weights import read_weights, weights_path
 from doublecross.arena.lock import locked
@@ -214,9 +214,7 @@ def _first_network(config: TrainConfig, network: nn.Module | None, fresh: bool) 
         torch.manual_seed(config.seed)
         network = Network(**config.network.model_dump())
     if fresh and (source := config.init_from):
-        path = (
-            shipped_tier(source, config.variant) if source in TIERS else Path(source).expanduser()
-        )
+        path = network_path(source, config.variant)
         if not path.exists():
             raise InputError(f"init_from: there is no {path}. Name a run, a checkpoint or a tier.")
         read_weights(weights_path(path)).fill(network, path)
