@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -18,6 +19,13 @@ NO_BROWSER = "BROWSER TESTS SKIPPED: Chromium is not on the PATH"
 def pytest_terminal_summary(terminalreporter):
     if not CHROMIUM:
         terminalreporter.write_sep("!", NO_BROWSER, yellow=True)
+
+
+@pytest.fixture(autouse=True)
+def seeded_torch():
+    """New networks get the same weights whichever tests ran before."""
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(0)
 
 
 @pytest.fixture

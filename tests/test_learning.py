@@ -136,13 +136,12 @@ def test_the_pool_favours_those_that_beat_the_learner(rng):
 
 
 def test_opponents_lines_are_not_the_learners():
-    play = SelfPlay(small("pool={share: 1, size: 0, bots: greedy}", "rollout.length=40"), 0, 1)
+    play = SelfPlay(small("pool={share: 1, size: 0, bots: greedy}", "rollout.length=99"), 0, 1)
     assert 0.35 < play.collect(Network(), 1).own.mean() < 0.65
     assert play.pool.scores[0] < 0.45  # an untrained network loses to greedy
 
 
 def test_orthogonalise():
-    torch.manual_seed(0)
     for shape in ((3, 8, 20), (3, 20, 8)):
         singular = torch.linalg.svdvals(orthogonalise(100 * torch.randn(shape)))
         assert singular.min() > 0.6
