@@ -1,6 +1,7 @@
 """How well and how fast the trainer learns: the tables of docs/results.md.
 
-The last checkpoint of each run is scored over 1,000 games from the empty board.
+The last checkpoint of each run is scored over 1,000 games from the empty board. A run that is
+already in the `--out` folder is finished, not repeated.
 """
 
 import argparse
@@ -17,23 +18,29 @@ import numpy as np
 from strength import SEED, against_perfect_play, score
 
 from doublecross.agents import Player, load
+from doublecross.agents.weights import checkpoints
 from doublecross.arena import play_match
+from doublecross.arena.match import wilson
 from doublecross.envs.observations import Observer
+from doublecross.train import load_config
 from doublecross.train.plot import read_curves
 
-EVERYTHING = ["5x5", "solver.cutoff_share=0.9"]
 ABLATIONS = {
-    "everything": EVERYTHING,
-    "no-teacher": [*EVERYTHING, "solver.teacher_weight=0"],
-    "no-cutoffs": [*EVERYTHING, "solver.cutoff_share=0"],
-    "no-starts": [*EVERYTHING, "starts.share=0"],
-    "no-narrowing": [*EVERYTHING, "rollout.narrow=false"],
+    "everything": ["5x5"],
+    "no-drills": ["5x5", "drills.games=0"],
+    "no-margins": ["5x5", "solver.teacher_margin=1"],
+    "no-teacher": ["5x5", "solver.teacher_weight=0"],
+    "no-cutoffs": ["5x5", "solver.cutoff_share=0"],
+    "no-starts": ["5x5", "starts.share=0"],
+    "no-warmup": ["5x5", "starts.warmup=0"],
+    "no-narrowing": ["5x5", "rollout.narrow=false"],
+    "with-pool": ["5x5", "pool={share: 0.2, size: 4, every: 20}"],
     "plain": ["plain"],
 }
 
 
 def train(run, *arguments, launcher=()):
-    """Train in a process of its own. A run that is already there is finished, not repeated."""
+    """Train in a process of its own. The memory is the most that any run has taken so far."""
     command = [sys.executable, *launcher, "-m", "doublecross.cli", "train", *arguments]
     start = time.perf_counter()
     subprocess.run([*command, "--out", run, "--resume"], check=True, capture_output=True)
@@ -45,37 +52,51 @@ def train(run, *arguments, launcher=()):
 def recipe(options):
     for seed in options.seeds:
         run = train(options.out / f"5x5-{seed}", "5x5", f"seed={seed}")
-        score(run, "doublecross", "5x5")
+        for bot in ("doublecross", "chainrule"):
+            score(run, bot, "5x5")
 
 
 def small(options):
     against_perfect_play(train(options.out / "3x3", "3x3"))
 
 
+def others(options):
+    """The configs that no tier and no other table shows: their first and last checkpoints."""
+    for name in options.configs:
+        bound = [] if load_config(name).steps else [f"minutes={options.minutes or 4.5}"]
+        run = train(options.out / name, name, *bound)
+        for path in (checkpoints(Path(run))[0], run):
+            for bot in ("greedy", "doublecross"):
+                score(str(path), bot, load_config(name).board)
+
+
 def ablation(options):
     def one(job):
         seed, name = job
-        settings = f"seed={seed}", f"minutes={options.minutes}", "threads=1", "report.games=0"
+        settings = f"seed={seed}", f"minutes={options.minutes or 2}", "threads=1", "report.games=0"
         return train(options.out / f"{name}-{seed}", *ABLATIONS[name], *settings)
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        for run in pool.map(one, itertools.product(options.seeds, ABLATIONS)):
-            score(run, "doublecross", "5x5")
+        runs = list(pool.map(one, itertools.product(options.seeds, ABLATIONS)))
+    scores = np.reshape([score(run, "doublecross", "5x5") for run in runs], (-1, len(ABLATIONS)))
+    for name, row in zip(ABLATIONS, scores.T, strict=True):
+        print(f"| {name} |", *(f"{value:.3f} |" for value in (*row, row.mean())))
 
 
 def ranks(options):
-    speeds = []
-    for count in (1, 2):
+    """What a second core gives: as a second rank, or as a thread that plays during the update."""
+    speeds = {}
+    for count, threads in ((1, 1), (2, 1), (1, 2)):
         launcher = "-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={count}"
-        settings = "minutes=0.5", "threads=1", "report.games=0"
-        run = train(options.out / f"ranks-{count}", "5x5", *settings, launcher=launcher)
+        settings = "minutes=0.5", f"threads={threads}", "report.games=0"
+        run = train(options.out / f"ranks-{count}x{threads}", "5x5", *settings, launcher=launcher)
         steps, minutes = read_curves(run)["charts/minutes"]
-        speeds.append((steps[-1] - steps[2]) / (minutes[-1] - minutes[2]) / 60)
-    print(f"One rank: {speeds[0]:,.0f} steps/s. Two: {speeds[1] / speeds[0]:.2f} times that")
+        speed = speeds[count, threads] = (steps[-1] - steps[2]) / (minutes[-1] - minutes[2]) / 60
+        print(f"{count} x {threads} threads: {speed:,.0f} steps/s, {speed / speeds[1, 1]:.2f}x")
 
 
 def maskable(options):
-    """sb3-contrib's MaskablePPO with its defaults, against `greedy`, for the same time."""
+    """sb3-contrib's MaskablePPO with its defaults, against `greedy`, for the time of `5x5`."""
     from sb3_contrib import MaskablePPO
 
     class Trained(Player):
@@ -85,19 +106,25 @@ def maskable(options):
             return lines.astype(np.int64)
 
     game = gymnasium.make("doublecross.envs:DotsAndBoxes-v0", opponent="greedy", reward="margin")
-    model, end = MaskablePPO("MultiInputPolicy", game, seed=0), time.time() + 60 * options.minutes
-    model.learn(10**9, callback=lambda *_: time.time() < end)
-    match = play_match(Trained(game.unwrapped.board), load("doublecross", seed=SEED), 1000)
-    print(f"MaskablePPO, {model.num_timesteps:,} of its own moves: {match.points.mean():.3f}")
+    for seed in options.seeds:
+        model = MaskablePPO("MultiInputPolicy", game, seed=seed)
+        end = time.monotonic() + 60 * (options.minutes or load_config("5x5").minutes)
+        model.learn(10**9, callback=lambda *_, end=end: time.monotonic() < end)
+        print(f"MaskablePPO, seed {seed}, after {model.num_timesteps:,} of its own moves:")
+        for bot in ("doublecross", "greedy"):
+            points = play_match(Trained(game.unwrapped.board), load(bot, seed=SEED), 1000).points
+            low, high = wilson(points.sum(), len(points))
+            print(f"| {bot} | {points.mean():.3f} ({low:.3f} to {high:.3f}) |", flush=True)
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (recipe, small, ablation, ranks, maskable)}
+    parts = {f.__name__: f for f in (recipe, small, others, ablation, ranks, maskable)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
-    parser.add_argument("--minutes", type=float, default=2, help="for ablation and maskable")
+    parser.add_argument("--minutes", type=float, help="for ablation, others and maskable")
     parser.add_argument("--jobs", type=int, default=2, help="ablation runs at a time")
+    parser.add_argument("--configs", nargs="+", default=["quick", "triangles", "plain", "gpu"])
     options = parser.parse_args()
     parts[options.part](options)

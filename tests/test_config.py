@@ -45,6 +45,7 @@ def test_overrides():
         ("seed=-1", "seed: A seed is"),
         ("pool.bots=[doublecross]", "doublecross is the exam"),
         ("pool.bots=[greedy]", "Set pool.share"),
+        ("drills={games: 1, smallest: 25}", "drills.smallest must not be above solver.teacher"),
         ("version=2", "Upgrade doublecross"),
         ("seed", "key=value"),
     ],
@@ -54,9 +55,10 @@ def test_mistakes_are_named_by_key(override, message):
         load_config("quick", [override])
 
 
-def test_too_large_for_memory():
-    with pytest.raises(InputError, match=r"GiB of memory.*Lower rollout\.games"):
-        load_config("quick", ["rollout.games=1e11"]).check_memory()
+@pytest.mark.parametrize("key", ["rollout.games", "drills.games"])
+def test_too_large_for_memory(key):
+    with pytest.raises(InputError, match=f"GiB of memory.*Lower {key}"):
+        load_config("quick", [f"{key}=1e11"]).check_memory()
 
 
 @pytest.mark.parametrize(

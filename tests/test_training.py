@@ -2,17 +2,21 @@
 
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
+from tensorboard.summary.writer.record_writer import RecordWriter
 
-from doublecross.agents import load
+from doublecross.agents import Solver, load
 from doublecross.agents.weights import checkpoints, read_weights
 from doublecross.arena import play_match
 from doublecross.arena.lock import locked
@@ -25,7 +29,8 @@ from doublecross.train.plot import plot, read_curves
 TINY = [
     *("steps=6000", "threads=2", "rollout.games=32", "solver.megabytes=1", "report.games=0"),
     *("network={width: 12, rounds: 2, hidden: 16}", "ppo.minibatch=128", "checkpoints.seconds=0"),
-    "pool={share: 0.3, size: 2, every: 3, bots: [careless]}",
+    *("pool={share: 0.3, size: 2, every: 3, bots: [careless]}", "drills.games=8"),
+    "solver.teacher_margin=3",
 ]
 COMMAND = ["-m", "doublecross.cli", "train", "quick", *TINY]
 
@@ -87,6 +92,14 @@ def test_a_damaged_checkpoint_falls_back_and_says_so(tmp_path, undisturbed, dama
         assert_resumes_exactly(tmp_path, undisturbed)
 
 
+def test_a_stored_run_without_the_optional_keys_and_columns_resumes(tmp_path):
+    run = shutil.copytree(Path(__file__).parent / "stored" / "run-1", tmp_path / "run")
+    status = train(run / "config.yaml", run, resume=True)
+    assert (status.progress, checkpoints(run)[0].stem) == (1, "step-000000003026")
+    config = load_config(run / "config.yaml")
+    assert (config.drills.games, config.solver.teacher_margin) == (0, 1)
+
+
 def test_a_full_disk_stops_the_run_cleanly(tmp_path, undisturbed, monkeypatch):
     def full(_):
         if len(checkpoints(tmp_path)) >= 4:
@@ -98,6 +111,26 @@ def test_a_full_disk_stops_the_run_cleanly(tmp_path, undisturbed, monkeypatch):
             train("quick", tmp_path, TINY)
     assert len(list((tmp_path / "checkpoints").iterdir())) == 4
     assert_resumes_exactly(tmp_path, undisturbed)
+
+
+def test_a_disk_that_fills_under_the_curves_is_reported_once(
+    tmp_path, undisturbed, monkeypatch, caplog
+):
+    def full(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def fill(status):
+        if status.updates == 7:
+            patch.setattr(RecordWriter, "write", full)
+
+    tracebacks = []
+    with monkeypatch.context() as patch:
+        patch.setattr(threading, "excepthook", tracebacks.append)
+        with pytest.raises(DoublecrossError, match=r"(?s)No space left.*intact"):
+            train("quick", tmp_path, TINY, on_progress=fill)
+    checkpoints(tmp_path)[-1].unlink()  # so that some points of the curves are replaced
+    assert_resumes_exactly(tmp_path, undisturbed)
+    assert (tracebacks, caplog.text) == ([], "")
 
 
 def test_the_seed_matters_and_the_threads_do_not(tmp_path, undisturbed):
@@ -124,6 +157,20 @@ def test_disk_use_is_bounded_and_minutes_end_a_run(tmp_path):
     assert status.updates > 10
     assert [bool(weights.state) for weights in kept] == [False, False, True, True, True]
     assert train("quick", tmp_path / "timed", [*TINY, "steps=1e12", "minutes=0.005"]).progress == 1
+
+
+def test_compiling_does_not_use_up_the_minutes(tmp_path, monkeypatch):
+    now, run, compiled = time.monotonic, Solver._run, []
+
+    def compile_for_an_hour(*arguments):
+        compiled.append(True)
+        return run(*arguments)
+
+    monkeypatch.setattr(Solver, "_run", compile_for_an_hour)
+    monkeypatch.setattr(time, "monotonic", lambda: now() + 3600 * bool(compiled))
+    status = train("quick", tmp_path, [*TINY, "steps=1000", "minutes=30", "report.games=2"])
+    assert compiled
+    assert status.steps >= 1000
 
 
 def test_starting_from_another_board_size(tmp_path, trained):
@@ -169,7 +216,7 @@ def test_a_nan_loss_stops_the_run_with_good_weights_saved(tmp_path):
     assert all(t.isfinite().all() for t in read_weights(checkpoints(tmp_path)[-1]).network.values())
 
 
-@pytest.mark.parametrize("name", ["plain", "misere", "no-extra-turn", "gpu"])
+@pytest.mark.parametrize("name", ["5x5", "plain", "misere", "no-extra-turn", "gpu"])
 def test_other_recipes_run(name, tmp_path):
     assert train(name, tmp_path, [*TINY, "steps=600", "start=icelandic"]).steps >= 600
 

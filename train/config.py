@@ -51,7 +51,13 @@ class SolverConfig(Section):
     cutoff_size: int = Field(10, ge=0, le=30)
     teacher_weight: Weight = 5.0
     teacher_size: int = Field(15, ge=0, le=30)
+    teacher_margin: int = Field(1, ge=1, le=1024)
     megabytes: Count = Field(256, ge=1, le=65_536)
+
+
+class DrillsConfig(Section):
+    games: Count = Field(0, ge=0)
+    smallest: int = Field(6, ge=0, le=30)
 
 
 class PoolConfig(Section):
@@ -113,6 +119,7 @@ class TrainConfig(Settings):
     rollout: RolloutConfig = RolloutConfig()
     starts: StartsConfig = StartsConfig()
     solver: SolverConfig = SolverConfig()
+    drills: DrillsConfig = DrillsConfig()
     pool: PoolConfig = PoolConfig()
     ppo: PPOConfig = PPOConfig()
     report: ReportConfig = ReportConfig()
@@ -124,13 +131,21 @@ class TrainConfig(Settings):
             raise InputError("The run has no end. Set steps or minutes.")
         return self
 
+    @model_validator(mode="after")
+    def _drillable(self) -> Self:
+        drills, solver = self.drills, self.solver
+        if drills.games and solver.teacher_weight and drills.smallest > solver.teacher_size:
+            raise InputError("drills.smallest must not be above solver.teacher_size.")
+        return self
+
     def check_memory(self) -> None:
         """Refuse a run that cannot fit, and name the keys that cost the most."""
         lines, net = self.variant.lines, self.network
         samples = self.rollout.games * self.rollout.length
         weights = 4 * net.rounds * net.width**2 + 3 * net.hidden**2
         needs = {
-            "rollout.games or rollout.length": samples * (12 * lines + 100),
+            "rollout.games or rollout.length": samples * (20 * lines + 100),
+            "drills.games": self.drills.games * min(lines, 30) * (20 * lines + 100),
             "ppo.minibatch, network.width or network.rounds": (
                 min(self.ppo.minibatch, samples) * lines * net.width * (net.rounds + 2) * 24
             ),

@@ -21,12 +21,13 @@ from doublecross.arena.lock import locked
 from doublecross.arena.ranks import Ranks, join_ranks
 from doublecross.envs.errors import DoublecrossError, InputError
 from doublecross.envs.files import PathLike
+from doublecross.train.batch import Batch
 from doublecross.train.config import TrainConfig, load_config
 from doublecross.train.folder import RunFolder
 from doublecross.train.monitor import Monitor
 from doublecross.train.ppo import Learner
 from doublecross.train.process import patient_interrupt, pick_device, using_threads
-from doublecross.train.rollout import Batch, DivergedError, SelfPlay
+from doublecross.train.rollout import DivergedError, SelfPlay
 
 _CURVE_POINTS = 2000  # at most, so that a run's event files stay small however long it is
 _EXAMS = 200
@@ -71,6 +72,8 @@ def train(
             return folder.begin(resume)
 
         run = _Run(folder, network, ranks, threads, ranks.from_leader(begin))
+        if run.monitor:
+            stack.enter_context(run.monitor.writing())
         try:
             run.finish(stack.enter_context(patient_interrupt()), on_progress or (lambda _: None))
         except (OSError, DivergedError) as error:
@@ -78,10 +81,6 @@ def train(
                 f"Training stopped at step {run.status.steps:,}: {error}\n"
                 f"The checkpoints in {folder.path} are intact."
             ) from error
-        finally:
-            if run.monitor:
-                with contextlib.suppress(OSError):
-                    run.monitor.writer.close()
         return run.status
 
 
@@ -127,6 +126,7 @@ class _Run:
 
     def finish(self, interrupt: threading.Event, on_progress: Callable[[Status], None]) -> None:
         status, play = self.status, self.play
+        self._rehearse()
         clock = time.monotonic() - status.seconds
         while status.progress < 1:
             if status.updates % self.config.pool.every == 0:
@@ -146,6 +146,13 @@ class _Run:
             on_progress(status)
             if any(interrupted):
                 raise KeyboardInterrupt
+
+    def _rehearse(self) -> None:
+        """Play a little on the side, so that compiling the kernels does not use up `minutes`."""
+        tiny = "rollout={games: 2, length: 1}", "solver.megabytes=1", "drills.games=0"
+        SelfPlay(load_config(self.config, tiny), 0, 1).collect(self.network, 1)
+        if self.monitor and self.config.report.games:
+            self.monitor.rehearse()
 
     def _play_and_learn(self) -> tuple[dict[str, float], int]:
         """Make one update. With overlap, the next batch is played meanwhile by the old weights."""

@@ -1,7 +1,10 @@
 """The curves: training diagnostics, and regular exams that leave the training itself untouched."""
 
+import contextlib
 import copy
+import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +42,36 @@ class Monitor:
         # Purging drops what a killed run logged after the checkpoint that it resumes from.
         self.writer = SummaryWriter(str(folder), purge_step=steps + 1 if steps else 0)
 
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """Close the event file afterwards, and let a failure to write it be reported only once.
+
+        TensorBoard writes in a thread. That prints a traceback if the disk fills, though the next
+        call to the writer raises the same error.
+        """
+        report = threading.excepthook
+
+        def report_others(failure: threading.ExceptHookArgs) -> None:
+            theirs = type(failure.thread).__module__.startswith("tensorboard.")
+            if not (theirs and isinstance(failure.exc_value, OSError)):
+                report(failure)
+
+        threading.excepthook = report_others
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                self.writer.close()
+            threading.excepthook = report
+
     def log(self, figures: dict[str, float], steps: int) -> None:
         for tag, value in figures.items():
             self.writer.add_scalar(tag, value, steps)
+
+    def rehearse(self) -> None:
+        """Compile what the exams need, and log nothing."""
+        match = play_match(load("greedy", self.board, 0), load("doublecross", self.board, 0), 2)
+        habits(match, 0, Solver(self.board, megabytes=1))
 
     def examine(self, steps: int) -> float:
         """Log how the network plays now, and return its headline score."""

@@ -1,6 +1,7 @@
 """The curves of several runs in one picture. Runs that differ only in their seed share a line."""
 
 import io
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,9 @@ from doublecross.envs.jit import Array
 from doublecross.train.config import load_config
 
 TAGS = ("score/doublecross", "score/chainrule", "rating/against_past_selves", "losses/value_loss")
+
+# Dropping the points that a resumed run replaced is what we want, and TensorBoard warns of it.
+logging.getLogger("tensorboard").addFilter(lambda record: "out of order" not in str(record.msg))
 
 
 def read_curves(run: PathLike) -> dict[str, Array]:

@@ -11,9 +11,10 @@ from doublecross.arena.ranks import Ranks
 from doublecross.envs.features import encode
 from doublecross.envs.jit import Array
 from doublecross.envs.rules import Positions
+from doublecross.train.batch import Batch
 from doublecross.train.config import TrainConfig
 from doublecross.train.muon import Muon
-from doublecross.train.rollout import Batch, DivergedError
+from doublecross.train.rollout import DivergedError
 
 _NARROW = 8  # a matrix no wider than this is a head, not a hidden layer
 
@@ -43,17 +44,19 @@ class Learner:
 
     def update(self, batch: Batch, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Learn from a batch, `progress` of the way through the run. Return the diagnostics."""
-        ppo, size = self.config.ppo, len(batch.lines)
+        ppo, played = self.config.ppo, batch.decisions
         decay = min(1, 2 * (1 - progress))  # level for half the run, then down to zero
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = decay * optimiser.defaults["lr"]
         bonus = ppo.entropy + progress * (ppo.final_entropy - ppo.entropy)
 
         self.network.train()
-        history, useful = [], np.flatnonzero(batch.own | batch.best.any(1))
+        drills = np.arange(len(batch.lines)) >= played
+        history, useful = [], np.flatnonzero(batch.own | batch.best.any(1) | drills)
+        # Every rank takes the same number of steps, however many rows it has.
+        steps = max(1, max(self.ranks.gather(len(batch.lines))) // ppo.minibatch)
         for _ in range(ppo.epochs):
-            # Every rank takes the same number of steps, however many of its rows are useful.
-            for rows in np.array_split(rng.permutation(useful), max(1, size // ppo.minibatch)):
+            for rows in np.array_split(rng.permutation(useful), steps):
                 loss, figures = self.loss(batch, rows if len(rows) else np.array([0]), bonus)
                 history.append(figures | {"gradient_norm": self._descend(loss)})
         self.network.eval()
@@ -61,7 +64,7 @@ class Learner:
         DivergedError.unless_finite("A weight", *weights)
 
         report = {f"losses/{k}": float(np.mean([row[k] for row in history])) for k in history[0]}
-        unexplained = batch.advantages.var() / (batch.returns.var() + 1e-8)
+        unexplained = batch.advantages[:played].var() / (batch.returns[:played].var() + 1e-8)
         report["losses/explained_variance"] = float(1 - unexplained)
         report["charts/learning_rate"] = decay * ppo.learning_rate
         return report
@@ -77,22 +80,24 @@ class Learner:
             return [torch.from_numpy(column[rows]).to(self.device) for column in columns]
 
         lines, old, own = take(batch.lines, batch.log_probs, batch.own)
-        gains, returns, best = take(batch.advantages, batch.returns, batch.best)
+        gains, returns = take(batch.advantages, batch.returns)
+        best, sound = take(batch.best, batch.best if batch.sound is None else batch.sound)
+        drills = torch.from_numpy(rows >= batch.decisions).to(self.device)
 
-        def mean(x: Tensor) -> Tensor:
-            return (x * own).sum() / own.sum().clamp(min=1)
+        def mean(x: Tensor, where: Tensor = own) -> Tensor:
+            return (x * where).sum() / where.sum().clamp(min=1)
 
         log_probs = logits.log_softmax(1)
         log_ratio = (log_probs.gather(1, lines[:, None])[:, 0] - old) * own
         ratio = log_ratio.exp()
         gains = gains - mean(gains)
         gains = gains / (mean(gains**2).sqrt() + 1e-6) * ~best.any(1)  # the teacher knows better
-        # Any best line will do, but asking for each of them teaches more from one position.
-        on_any = log_probs.masked_fill(~best, MASKED).logsumexp(1) * best.any(1)
+        # Any sound line will do, but asking for each of the best teaches more from one position.
+        on_any = log_probs.masked_fill(~sound, MASKED).logsumexp(1) * best.any(1)
         on_each = (log_probs * best).sum(1) / best.sum(1).clamp(min=1)
         parts = {
             "policy_loss": -mean(torch.min(ratio * gains, ratio.clamp(1 - clip, 1 + clip) * gains)),
-            "value_loss": mean((values - returns) ** 2),
+            "value_loss": mean((values - returns) ** 2, own | drills),
             "entropy": -mean((log_probs.exp() * log_probs).sum(1)),
             "teacher_loss": -(on_any + on_each / 2).mean(),
             "approx_kl": mean(ratio - 1 - log_ratio),

@@ -4,21 +4,22 @@ import contextlib
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from torch import nn
 
 from doublecross.agents.neural import choices, draw_to_next_choice, predict, sample
-from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.agents.solver import Solver
 from doublecross.envs.errors import DoublecrossError
 from doublecross.envs.jit import Array
 from doublecross.envs.rules import Games, Positions
+from doublecross.train.batch import Batch
 from doublecross.train.config import TrainConfig
 from doublecross.train.pool import SELF, Pool
 from doublecross.train.returns import advantages
-from doublecross.train.starts import make_starts
+from doublecross.train.starts import make_drills, make_starts
+from doublecross.train.teacher import teach
 
 
 class DivergedError(DoublecrossError):
@@ -43,26 +44,6 @@ class Stopwatch:
         self.seconds[phase] += time.perf_counter() - start
 
 
-@dataclass(frozen=True)
-class Batch:
-    """B decisions."""
-
-    steps: int  # lines drawn, the forced ones too
-    drawn: Array  # [B, L]
-    lead: Array  # [B]
-    mask: Array  # [B, L] the lines that were on offer
-    lines: Array  # [B]
-    log_probs: Array  # [B]
-    advantages: Array  # [B]
-    returns: Array  # [B]
-    own: Array  # [B] whether the learner chose, and not an opponent from the pool
-    best: Array  # [B, L] the solver's best lines; none where it has nothing to teach
-
-    @classmethod
-    def restore(cls, state: dict[str, Any]) -> "Batch":
-        return cls(state.pop("steps"), **{name: array.numpy() for name, array in state.items()})
-
-
 class SelfPlay:
     """One rank's games."""
 
@@ -81,7 +62,7 @@ class SelfPlay:
         self._restart(np.arange(count), make_starts(self.board, config.starts, count, 0, self.rng))
 
     def collect(self, network: nn.Module, progress: float) -> Batch:
-        """Play `rollout.length` decisions in every game."""
+        """Play `rollout.length` decisions in every game, and add any drills."""
         config, games, self.steps = self.config, self.games, 0
         with self.watch("games"):
             starts = make_starts(self.board, config.starts, len(games), progress, self.rng)
@@ -109,11 +90,15 @@ class SelfPlay:
         )
         returns = gains + np.stack(values[:-1])
         with self.watch("teacher"):
-            best, results = self._teach(Positions(drawn, lead), mask)
+            lessons = teach(self.solver, config.solver, Positions(drawn, lead), mask)
         # Where the result is known, it replaces the noisy guess at it.
-        returns = np.where(results == UNSOLVED, returns.ravel(), results).astype(np.float32)
-        targets = gains.ravel(), returns, own, best
-        return Batch(self.steps, drawn, lead, mask, lines, log_probs, *targets)
+        returns = np.where(lessons.solved, lessons.values, returns.ravel())
+        targets = gains.ravel(), returns, own, lessons.best, lessons.sound
+        batch = Batch(self.steps, drawn, lead, mask, lines, log_probs, *targets)
+        if not (config.drills.games and config.solver.teacher_weight):
+            return batch
+        with self.watch("drills"):
+            return batch.followed_by(self._drills())
 
     def _let_opponents_choose(self, lines: Array) -> Array:
         """Overwrite the lines where it is a pool opponent's turn. Return where it is not."""
@@ -151,15 +136,14 @@ class SelfPlay:
         self.opponent_seats[which] = self.rng.integers(2, size=count)
         self.cut_off[which] = self.rng.random(count) < self.config.solver.cutoff_share
 
-    def _teach(self, positions: Positions, mask: Array) -> tuple[Array, Array]:
-        """Solve the small positions. Return the lines that keep each result, and the results."""
-        config, results = self.config.solver, np.full(mask.shape, UNSOLVED)
-        if config.teacher_weight:
-            small = np.flatnonzero(self.solver.sizes(positions) <= config.teacher_size)
-            results[small] = self.solver.line_margins(positions.select(small), mask[small], clip=1)
-        best = results == results.max(1, keepdims=True)
-        matters = (~best & (results != UNSOLVED)).any(1, keepdims=True)
-        return best & matters, results.max(1)
+    def _drills(self) -> Batch:
+        """Solve the positions of scripted games, where the network would have a choice."""
+        positions = make_drills(self.config, self.solver, self.rng)
+        mask = choices(self.board, positions.drawn, self.config.rollout.narrow)
+        undecided = np.flatnonzero(mask.sum(1) > 1)
+        positions, mask = positions.select(undecided), mask[undecided]
+        lessons = teach(self.solver, self.config.solver, positions, mask)
+        return Batch.of_drills(positions, mask, lessons)
 
     def _arrays(self) -> dict[str, Array]:
         own = {"opponents": self.opponents, "seats": self.opponent_seats, "cut_off": self.cut_off}

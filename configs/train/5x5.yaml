@@ -1,5 +1,9 @@
-# A short run that plays every game out. 5x5-long makes a stronger player.
+# Under five minutes on two cores, start-up and the last exam included.
 board: 5x5
 seed: 0
-minutes: 3.5
-solver: {cutoff_share: 0}
+minutes: 4.5
+rollout: {games: 256}
+starts: {share: 0.8, earliest: 0.2, warmup: 0.2}
+solver: {cutoff_share: 0.7, teacher_size: 14, teacher_margin: 7}
+drills: {games: 256}
+ppo: {learning_rate: 0.01}

@@ -4,6 +4,8 @@ seed: 0
 minutes: 60
 device: auto
 network: {width: 96, rounds: 8, hidden: 256}
-rollout: {games: 4096}
-solver: {cutoff_size: 11, teacher_size: 17, megabytes: 1024}
-ppo: {minibatch: 2048, muon_rate: 0.005, learning_rate: 2e-3}
+rollout: {games: 2048}
+starts: {share: 0.8, earliest: 0.2, warmup: 0.2}
+solver: {cutoff_share: 0.7, teacher_size: 15, teacher_margin: 7, megabytes: 1024}
+drills: {games: 2048}
+ppo: {minibatch: 1024, muon_rate: 0.007}
