@@ -24,7 +24,7 @@ from doublecross.envs import DoublecrossError, InputError
 from doublecross.envs.features import ROLES, TOKENS
 from doublecross.train import load_config, train
 from doublecross.train.folder import DamagedCheckpointWarning
-from doublecross.train.plot import plot, read_curves
+from doublecross.train.plot import _align, plot, read_curves
 
 TINY = [
     *("steps=6000", "threads=2", "rollout.games=32", "solver.megabytes=1", "report.games=0"),
@@ -232,6 +232,11 @@ def test_curves_and_their_picture(trained, undisturbed, tmp_path):
         assert image.size == (1100, 680)
     with pytest.raises(InputError, match="Did you mean 'score/greedy'"):
         plot([trained], tmp_path / "no.png", ["score/gredy"])
+
+
+def test_seeds_are_drawn_right_up_to_the_end_of_the_shortest():
+    x, ys = _align([([0, 5, 10], [0, 1, 2]), ([0, 9], [3, 12])])
+    assert (x.tolist(), ys.tolist()) == ([0, 5, 9], [[0, 1, 1.8], [3, 8, 12]])
 
 
 def test_two_ranks_play_their_own_games_and_resume(tmp_path):

@@ -62,8 +62,7 @@ def plot(
         for colour, (label, group) in enumerate(groups.items()):
             lines = [_line(curves, tag, by_minutes) for curves in group if tag in curves]
             if lines:
-                x = lines[0][0][lines[0][0] <= min(xs[-1] for xs, _ in lines)]
-                ys = np.array([np.interp(x, *line) for line in lines])
+                x, ys = _align(lines)
                 axes.plot(x, ys.mean(0), f"C{colour}", label=" " + label.replace("$", r"\$"))
                 axes.fill_between(x, ys.min(0), ys.max(0), color=f"C{colour}", alpha=0.2, lw=0)
         axes.set_xlabel("minutes" if by_minutes else "lines drawn")
@@ -74,6 +73,12 @@ def plot(
     image = io.BytesIO()
     figure.savefig(image, format="png")
     write_atomically(out, image.getvalue())
+
+
+def _align(lines: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    """Read every line at the first one's points, up to where the shortest ends."""
+    x = np.unique(np.minimum(lines[0][0], min(xs[-1] for xs, _ in lines)))
+    return x, np.array([np.interp(x, *line) for line in lines])
 
 
 def _line(curves: dict[str, Array], tag: str, by_minutes: bool) -> tuple[Array, Array]:
