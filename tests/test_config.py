@@ -45,7 +45,6 @@ def test_overrides():
         ("seed=-1", "seed: A seed is"),
         ("pool.bots=[doublecross]", "doublecross is the exam"),
         ("pool.bots=[greedy]", "Set pool.share"),
-        ("drills={games: 1, smallest: 25}", "drills.smallest must not be above solver.teacher"),
         ("version=2", "Upgrade doublecross"),
         ("seed", "key=value"),
     ],

@@ -41,10 +41,11 @@ def test_lessons_agree_with_brute_force(board, limit, rng):
         assert lessons.values[game] == pytest.approx(0.6 * np.sign(top) + 0.4 * top / limit)
 
 
-def test_drills_cover_their_sizes_and_no_others(rng):
-    config = small("board=5x5", "drills={games: 100, smallest: 7}", "solver.teacher_size=12")
+@pytest.mark.parametrize(("largest", "sizes"), [(11, {7, 8, 9, 10, 11}), (4, {4})])
+def test_drills_cover_their_sizes_and_no_others(largest, sizes, rng):
+    drills = "drills={games: 100, smallest: 7}", f"solver.teacher_size={largest}"
     solver = Solver("5x5", megabytes=1)
-    assert set(solver.sizes(make_drills(config, solver, rng))) == set(range(7, 13))
+    assert set(solver.sizes(make_drills(small("board=5x5", *drills), solver, rng))) == sizes
 
 
 @pytest.mark.parametrize("change", ["board=1x1", "solver.teacher_weight=0"])

@@ -131,13 +131,6 @@ class TrainConfig(Settings):
             raise InputError("The run has no end. Set steps or minutes.")
         return self
 
-    @model_validator(mode="after")
-    def _drillable(self) -> Self:
-        drills, solver = self.drills, self.solver
-        if drills.games and solver.teacher_weight and drills.smallest > solver.teacher_size:
-            raise InputError("drills.smallest must not be above solver.teacher_size.")
-        return self
-
     def check_memory(self) -> None:
         """Refuse a run that cannot fit, and name the keys that cost the most."""
         lines, net = self.variant.lines, self.network

@@ -43,12 +43,12 @@ def make_drills(config: TrainConfig, solver: Solver, rng: np.random.Generator) -
 
     A game's later positions are cheap to solve, since the search of its first one passes them.
     """
-    games = Games.new(solver.board, config.drills.games)
+    games, largest = Games.new(solver.board, config.drills.games), config.solver.teacher_size
     bot, found = GreedyBot(solver.board, int(rng.integers(1 << 63))), []
     while len(games):
         sizes = solver.sizes(games.positions())
-        going = sizes >= config.drills.smallest
-        found.append(games.positions(going & (sizes <= config.solver.teacher_size)))
+        going = sizes >= min(config.drills.smallest, largest)
+        found.append(games.positions(going & (sizes <= largest)))
         games.draw(_scripted_lines(bot, games, rng))
         games = games.select(going & ~games.over)
     return Positions(*map(np.concatenate, zip(*found, strict=True)))
