@@ -1,7 +1,7 @@
 """How well and how fast the trainer learns: the tables of docs/results.md.
 
-The last checkpoint of each run is scored over 1,000 games from the empty board. A run that is
-already in the `--out` folder is finished, not repeated.
+The last checkpoint of each run is scored from the empty board. A run that is already in
+the `--out` folder is finished, not repeated.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from doublecross.envs.observations import Observer
 from doublecross.train import load_config
 from doublecross.train.plot import read_curves
 
+EXAM = "doublecross", "chainrule"
 ABLATIONS = {
     "everything": ["5x5"],
     "no-drills": ["5x5", "drills.games=0"],
@@ -51,8 +52,8 @@ def train(run, *arguments, launcher=()):
 
 def recipe(options):
     for seed in options.seeds:
-        run = train(options.out / f"5x5-{seed}", "5x5", f"seed={seed}")
-        for bot in ("doublecross", "chainrule"):
+        run = train(options.out / f"5x5-{seed}", "5x5", f"seed={seed}", *options.set)
+        for bot in EXAM:
             score(run, bot, "5x5")
 
 
@@ -78,9 +79,11 @@ def ablation(options):
 
     with ThreadPoolExecutor(options.jobs) as pool:
         runs = list(pool.map(one, itertools.product(options.seeds, ABLATIONS)))
-    scores = np.reshape([score(run, "doublecross", "5x5") for run in runs], (-1, len(ABLATIONS)))
-    for name, row in zip(ABLATIONS, scores.T, strict=True):
-        print(f"| {name} |", *(f"{value:.3f} |" for value in (*row, row.mean())))
+    scores = [[score(run, bot, "5x5", 2000) for bot in EXAM] for run in runs]
+    by_recipe = np.reshape(scores, (-1, len(ABLATIONS), len(EXAM))).transpose(1, 2, 0)
+    for name, by_bot in zip(ABLATIONS, by_recipe, strict=True):
+        cells = (f"{s.mean():.3f} ({', '.join(f'{x:.3f}' for x in s)}) |" for s in by_bot)
+        print(f"| {name} |", *cells)
 
 
 def ranks(options):
@@ -125,6 +128,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--minutes", type=float, help="for ablation, others and maskable")
     parser.add_argument("--jobs", type=int, default=2, help="ablation runs at a time")
+    parser.add_argument("--set", nargs="+", default=[], help="overrides for recipe")
     parser.add_argument("--configs", nargs="+", default=["quick", "triangles", "plain", "gpu"])
     options = parser.parse_args()
     parts[options.part](options)
