@@ -116,7 +116,7 @@ def maskable(options):
         print(f"MaskablePPO, seed {seed}, after {model.num_timesteps:,} of its own moves:")
         for bot in ("doublecross", "greedy"):
             points = play_match(Trained(game.unwrapped.board), load(bot, seed=SEED), 1000).points
-            low, high = wilson(points.sum(), len(points))
+            low, high = wilson(points.mean(), len(points))
             print(f"| {bot} | {points.mean():.3f} ({low:.3f} to {high:.3f}) |", flush=True)
 
 
