@@ -25,6 +25,7 @@ from doublecross.envs.observations import Observer
 from doublecross.train import load_config
 from doublecross.train.plot import read_curves
 
+RECIPE_MINUTES = load_config("5x5").minutes
 EXAM = "doublecross", "chainrule"
 ABLATIONS = {
     "everything": ["5x5"],
@@ -64,11 +65,12 @@ def small(options):
 def others(options):
     """The configs that no tier and no other table shows: their first and last checkpoints."""
     for name in options.configs:
-        bound = [] if load_config(name).steps else [f"minutes={options.minutes or 4.5}"]
+        config = load_config(name)
+        bound = [] if config.steps else [f"minutes={options.minutes or RECIPE_MINUTES}"]
         run = train(options.out / name, name, *bound)
         for path in (checkpoints(Path(run))[0], run):
             for bot in ("greedy", "doublecross"):
-                score(str(path), bot, load_config(name).board)
+                score(str(path), bot, config.board)
 
 
 def ablation(options):
@@ -111,7 +113,7 @@ def maskable(options):
     game = gymnasium.make("doublecross.envs:DotsAndBoxes-v0", opponent="greedy", reward="margin")
     for seed in options.seeds:
         model = MaskablePPO("MultiInputPolicy", game, seed=seed)
-        end = time.monotonic() + 60 * (options.minutes or load_config("5x5").minutes)
+        end = time.monotonic() + 60 * (options.minutes or RECIPE_MINUTES)
         model.learn(10**9, callback=lambda *_, end=end: time.monotonic() < end)
         print(f"MaskablePPO, seed {seed}, after {model.num_timesteps:,} of its own moves:")
         for bot in ("doublecross", "greedy"):

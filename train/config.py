@@ -135,10 +135,11 @@ class TrainConfig(Settings):
         """Refuse a run that cannot fit, and name the keys that cost the most."""
         lines, net = self.variant.lines, self.network
         samples = self.rollout.games * self.rollout.length
+        sample_bytes = 20 * lines + 100
         weights = 4 * net.rounds * net.width**2 + 3 * net.hidden**2
         needs = {
-            "rollout.games or rollout.length": samples * (20 * lines + 100),
-            "drills.games": self.drills.games * min(lines, 30) * (20 * lines + 100),
+            "rollout.games or rollout.length": samples * sample_bytes,
+            "drills.games": self.drills.games * min(lines, 30) * sample_bytes,
             "ppo.minibatch, network.width or network.rounds": (
                 min(self.ppo.minibatch, samples) * lines * net.width * (net.rounds + 2) * 24
             ),

@@ -126,7 +126,8 @@ class _Run:
 
     def finish(self, interrupt: threading.Event, on_progress: Callable[[Status], None]) -> None:
         status, play = self.status, self.play
-        self._rehearse()
+        if status.progress < 1:
+            self._rehearse()
         clock = time.monotonic() - status.seconds
         while status.progress < 1:
             if status.updates % self.config.pool.every == 0:
