@@ -4,12 +4,12 @@ Numba's own cache misses a change in a function called from another file, and fa
 folder is writable. Ours is keyed by every source file that a kernel's module draws on.
 """
 
+import ast
 import contextlib
 import functools
 import hashlib
 import inspect
 import os
-import re
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -27,10 +27,30 @@ wide = cast(Callable[[Any], int], np.int64)
 
 
 @functools.cache
+def _imports(module: str) -> set[str]:
+    """The modules of its own project that a module imports as it loads."""
+    named = set()
+    for statement in ast.parse(inspect.getsource(sys.modules[module])).body:
+        if isinstance(statement, ast.Import):
+            named |= {alias.name for alias in statement.names}
+        elif isinstance(statement, ast.ImportFrom):
+            # In `from a import b`, b may be a module too.
+            named |= {f"{statement.module}.{alias.name}" for alias in statement.names}
+            named.add(str(statement.module))
+    project = module.partition(".")[0] + "."
+    ours = (name for name in named if name.startswith(project))
+    return {name for name in ours if getattr(sys.modules.get(name), "__file__", None)}
+
+
+@functools.cache
 def _fingerprint(module: str) -> str:
-    source = inspect.getsource(sys.modules[module])
-    imported = re.findall(r"^from (doublecross\.\w+\.\w+) import", source, re.MULTILINE)
-    return hashlib.sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()
+    """A hash of a module's source, and of all that it imports at any remove."""
+    reached, waiting = set[str](), {module, __name__}
+    while waiting:
+        reached |= waiting
+        waiting = set().union(*map(_imports, waiting)) - reached
+    sources = (inspect.getsource(sys.modules[name]) for name in sorted(reached))
+    return hashlib.sha256("".join(sources).encode()).hexdigest()
 
 
 def _compile(function: Function, **options: Any) -> Function:

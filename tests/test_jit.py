@@ -1,0 +1,45 @@
+"""The compile cache never returns what an old source compiled to."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+KERNEL = "from doublecross.envs.jit import kernel\n{imports}\n@kernel\ndef {name}():\n    return {value}\n"
+REPORT = "from game.caller import outer; print(outer(), len(outer.stats.cache_hits))"
+
+
+def write_callee(folder, value):
+    source = KERNEL.format(imports="", name="inner", value=value)
+    (folder / "game" / "deep" / "deeper" / "callee.py").write_text(source)
+
+
+def write_package(folder, imports, call):
+    (deeper := folder / "game" / "deep" / "deeper").mkdir(parents=True)
+    (deeper / "__init__.py").write_text("from game.deep.deeper.callee import inner")
+    source = KERNEL.format(imports=imports, name="outer", value=f"{call}()")
+    (folder / "game" / "caller.py").write_text(source)
+    write_callee(folder, 1)
+
+
+def value_and_cache_hits(folder):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    command = [sys.executable, "-B", "-c", REPORT]
+    return tuple(map(int, subprocess.check_output(command, cwd=folder, env=environment).split()))
+
+
+@pytest.mark.parametrize(
+    ("imports", "call"),
+    [
+        ("from game.deep.deeper import (\n    inner,\n)", "inner"),  # through a front door
+        ("from game.deep import deeper", "deeper.inner"),
+        ("import game.deep.deeper.callee as callee", "callee.inner"),
+    ],
+)
+def test_editing_a_callee_in_a_sub_package_recompiles_its_caller(imports, call, tmp_path):
+    write_package(tmp_path, imports, call)
+    assert value_and_cache_hits(tmp_path) == (1, 0)
+    write_callee(tmp_path, 2)
+    assert value_and_cache_hits(tmp_path) == (2, 0)
+    assert value_and_cache_hits(tmp_path) == (2, 1)
