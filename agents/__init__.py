@@ -2,8 +2,7 @@
 
 from doublecross.agents.names import NAMES, RulesWarning, load
 from doublecross.agents.player import Player
-from doublecross.agents.solution import NotSolvedError, Solution, solve
-from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.agents.solver import UNSOLVED, NotSolvedError, Solution, Solver, solve
 
 __all__ = [
     "NAMES",

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doublecross.agents.endgame import Ledger, estimate, new_ledger
 from doublecross.agents.player import Player, Seed
-from doublecross.agents.skeleton import build, cut, gain, length_of
 from doublecross.agents.solver import Solver
+from doublecross.agents.solver.endgame import Ledger, estimate, new_ledger
+from doublecross.agents.solver.skeleton import build, cut, gain, length_of
+from doublecross.core.jit import inline, kernel, lean, wide
+from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import (
     Strings,
@@ -19,7 +21,6 @@ from doublecross.envs.chains import (
     narrowed_mask,
     new_strings,
 )
-from doublecross.envs.jit import Array, inline, kernel, lean, wide
 from doublecross.envs.rules import Games
 
 GREEDY = -1  # in place of a horizon: no thought for control at all

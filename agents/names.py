@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from doublecross.agents import bots
-from doublecross.agents.chainsearch import MAX_STRINGS
+from doublecross.agents.checkpoints import weights_path
 from doublecross.agents.external import ProgramPlayer, PythonPlayer
 from doublecross.agents.player import Player, Seed
+from doublecross.agents.solver.chainsearch import MAX_STRINGS
+from doublecross.core.errors import InputError, one_of, suggest
+from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.errors import InputError, one_of, suggest
-from doublecross.envs.files import PathLike
 
 if TYPE_CHECKING:
     from torch import nn
@@ -110,7 +111,7 @@ def trained_board(name: PathLike) -> Board | None:
     head, _ = split_name(name)
     if runs_code(str(name)) or head in NAMES or not _is_path(head):
         return None
-    from doublecross.agents.weights import read_weights, weights_path
+    from doublecross.agents.network import read_weights
 
     return read_weights(weights_path(Path(head).expanduser())).header.variant
 
@@ -161,9 +162,8 @@ def _load_network(
     options: dict[str, float],
 ) -> Player:
     # Importing torch takes seconds, and the bots and the solver do without it.
-    from doublecross.agents.expert import Expert
-    from doublecross.agents.neural import NetworkPlayer
-    from doublecross.agents.weights import read_weights, weights_path
+    from doublecross.agents.network import NetworkPlayer, read_weights
+    from doublecross.agents.search import Expert
 
     path = network_path(source, board)
     weights = read_weights(weights_path(path))

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.jit import Array
 from doublecross.envs.observations import decode
 from doublecross.envs.rules import Games
 

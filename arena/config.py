@@ -6,9 +6,10 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from doublecross.agents.names import runs_code
-from doublecross.arena.settings import Count, Settings, read_settings, validate, with_overrides
-from doublecross.envs.errors import InputError
-from doublecross.envs.files import PathLike
+from doublecross.configs.base import Settings, read_settings, validate
+from doublecross.core.errors import InputError
+from doublecross.core.settings import Count, with_overrides
+from doublecross.core.types import PathLike
 
 MAX_PLAYERS = 200
 

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from doublecross.arena.config import TournamentConfig
-from doublecross.arena.lock import refuse_unless_empty
 from doublecross.arena.match import Match
-from doublecross.arena.settings import differences, validate
-from doublecross.envs.errors import InputError
-from doublecross.envs.files import check_version, parse_json, write_atomically
+from doublecross.configs.base import validate
+from doublecross.core.errors import InputError
+from doublecross.core.files import check_version, parse_json, write_atomically
+from doublecross.core.lock import refuse_unless_empty
+from doublecross.core.settings import differences
 
 VERSION = 1
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from doublecross.agents.bots import random_lines
 from doublecross.agents.player import Player
+from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import line_facts
-from doublecross.envs.jit import Array
 from doublecross.envs.rules import WAIT, Games
 
 Z95 = 1.959964

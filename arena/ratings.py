@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doublecross.arena.match import Z95, Match
-from doublecross.envs.jit import Array
+from doublecross.core.types import Array
 
 ELO = 400 / math.log(10)  # Elo points to a unit of log-odds
 _PRIOR_GAMES = 0.5  # drawn, from each seat of each pair that met: keeps a clean sweep finite

@@ -10,9 +10,8 @@ import jinja2
 import numpy as np
 
 from doublecross.arena.standings import Standings, verdict_in_words
-from doublecross.envs.drawing import geometry
-from doublecross.envs.files import write_atomically
-from doublecross.envs.text import initials
+from doublecross.core.files import write_atomically
+from doublecross.envs.render import geometry, initials
 
 _REPLAYS = 200  # in all; every game is in games.jsonl
 _REPLAYS_A_PAIR = 6

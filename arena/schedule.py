@@ -8,21 +8,22 @@ from typing import Any
 
 import numpy as np
 
+from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
 from doublecross.agents.names import NAMES, load, runs_code, split_name, trained_board
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
 from doublecross.arena.config import MAX_PLAYERS, TournamentConfig
+from doublecross.arena.habits import mistakes
 from doublecross.arena.journal import Journal, Leg
-from doublecross.arena.lock import locked
 from doublecross.arena.match import default_opening, make_openings, play_match
-from doublecross.arena.ranks import join_ranks
 from doublecross.arena.report import write_reports
-from doublecross.arena.review import mistakes
 from doublecross.arena.sequential import SequentialTest
-from doublecross.arena.settings import validate
 from doublecross.arena.standings import Standings
-from doublecross.envs.errors import InputError
-from doublecross.envs.files import PathLike
+from doublecross.configs.base import validate
+from doublecross.core.errors import InputError
+from doublecross.core.lock import locked
+from doublecross.core.ranks import join_ranks
+from doublecross.core.types import PathLike
 from doublecross.envs.rules import Games
 
 _SEQUENTIAL_LEG = 20  # games between looks at the evidence
@@ -108,8 +109,6 @@ def _entrants(config: TournamentConfig) -> tuple[dict[str, str], int]:
     for name in config.players:
         entries, head = [(name, name)], split_name(name)[0]
         if not runs_code(name) and head not in NAMES and Path(head).expanduser().is_dir():
-            from doublecross.agents.weights import checkpoint_steps, checkpoints  # needs torch
-
             options, found = name.strip().removeprefix(head), checkpoints(Path(head).expanduser())
             if found and config.checkpoints:
                 entries = [(f"{name}@{checkpoint_steps(p)}", f"{p}{options}") for p in found]

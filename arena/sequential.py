@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doublecross.envs.jit import Array
+from doublecross.core.types import Array
 
 _SCORES = np.linspace(0, 1, 5)  # what a pair of games can average
 _PRIOR = 0.25  # pairs of each score, so that a short streak proves nothing

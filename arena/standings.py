@@ -13,8 +13,8 @@ from doublecross.arena.journal import Leg
 from doublecross.arena.match import wilson
 from doublecross.arena.ratings import Estimate, rate, results_of
 from doublecross.arena.sequential import SequentialTest
-from doublecross.envs.jit import Array
-from doublecross.envs.record import Record
+from doublecross.core.types import Array
+from doublecross.envs.records import Record
 from doublecross.envs.rules import WAIT
 
 VERSION = 1

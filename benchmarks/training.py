@@ -18,7 +18,7 @@ import numpy as np
 from strength import SEED, against_perfect_play, score
 
 from doublecross.agents import Player, load
-from doublecross.agents.weights import checkpoints
+from doublecross.agents.checkpoints import checkpoints
 from doublecross.arena import play_match
 from doublecross.arena.match import wilson
 from doublecross.envs.observations import Observer

@@ -16,7 +16,7 @@ from rich.progress import (
 )
 from rich.table import Column, Table
 
-from doublecross.arena.ranks import is_leader
+from doublecross.core.ranks import is_leader
 
 # Markup is off, so that a name in brackets stays text. Progress and errors go to stderr.
 out = Console(markup=False, highlight=False, emoji=False, quiet=not is_leader())

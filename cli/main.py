@@ -14,7 +14,7 @@ from doublecross.cli.play import play
 from doublecross.cli.solve import solve
 from doublecross.cli.tournament import tournament
 from doublecross.cli.training import export, plot, train, watch
-from doublecross.envs.errors import DoublecrossError
+from doublecross.core.errors import DoublecrossError
 
 USER_ERROR = 2  # the exit status
 

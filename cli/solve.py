@@ -7,12 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from doublecross import agents
-from doublecross.agents.coach import advise
-from doublecross.arena.review import review_game
+from doublecross.analysis import advise, review_game
 from doublecross.cli import common
 from doublecross.cli.common import given, print_json, progress_bar, say
 from doublecross.envs import InputError, Position, Record, line_name
-from doublecross.envs.text import NAMES, diagram
+from doublecross.envs.render import NAMES, diagram
 
 NOT_SOLVED = 1  # the exit status
 _REVIEW_SECONDS = 10

@@ -9,7 +9,7 @@ import typer
 from rich.progress import TaskProgressColumn
 
 from doublecross.cli.common import Resume, err, print_table, progress_bar, say
-from doublecross.envs.errors import InputError
+from doublecross.core.errors import InputError
 
 RUNS = Path("runs")
 _LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a bar

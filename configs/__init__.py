@@ -1,1 +1,1 @@
-"""The training and tournament files that ship with doublecross."""
+"""The training and tournament files that ship with doublecross, and what all configs share."""

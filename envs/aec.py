@@ -6,13 +6,14 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
+from doublecross.core.errors import InputError
+from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.errors import InputError
-from doublecross.envs.jit import Array
 from doublecross.envs.observations import Observation, Observer, first_of
 from doublecross.envs.position import Position
 from doublecross.envs.referee import Referee, opening
-from doublecross.envs.screen import RENDER_FPS, RENDER_MODES, Screen
+from doublecross.envs.render import Screen
+from doublecross.envs.render.screen import RENDER_FPS, RENDER_MODES
 
 AGENTS = ("player_0", "player_1")
 METADATA = {

@@ -7,8 +7,8 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
-from doublecross.envs.errors import InputError, one_of
-from doublecross.envs.jit import Array
+from doublecross.core.errors import InputError, one_of
+from doublecross.core.types import Array
 
 MAX_SIDE = 32
 STARTS = ("empty", "swedish", "icelandic")

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from doublecross.core.jit import inline, kernel, lean
+from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.jit import Array, inline, kernel, lean
 
 # What a string ends at.
 CAPTURABLE, BORDER, THREE_WAY, FOUR_WAY, LOOP = range(5)

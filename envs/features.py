@@ -8,6 +8,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from doublecross.core.jit import kernel, lean
+from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import (
     BORDER,
@@ -23,7 +25,6 @@ from doublecross.envs.chains import (
     find_strings,
     new_strings,
 )
-from doublecross.envs.jit import Array, kernel, lean
 from doublecross.envs.rules import Positions
 
 MAX_LENGTH = 10  # longer strings share a token

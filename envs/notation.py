@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from doublecross.core.errors import IllegalLineError
 from doublecross.envs.board import Board, make_board
-from doublecross.envs.errors import IllegalLineError
 
 LineLike = int | np.integer[Any] | str
 Moves = str | Iterable[LineLike]

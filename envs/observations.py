@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from doublecross.core.errors import InputError, one_of
+from doublecross.core.jit import inline, kernel
+from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import END_KINDS, closes, is_safe, new_strings
-from doublecross.envs.errors import InputError, one_of
 from doublecross.envs.features import MAX_LENGTH, ROLES, SUMMARY, role, summarise
-from doublecross.envs.jit import Array, inline, kernel
 from doublecross.envs.rules import Games
 
 Observation = dict[str, Array]

@@ -2,14 +2,16 @@
 
 import copy
 import re
+from collections.abc import Iterator
 from typing import Self, Unpack
 
 import numpy as np
 
+from doublecross.core.errors import IllegalLineError, InputError
+from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.errors import IllegalLineError, InputError
-from doublecross.envs.jit import Array
 from doublecross.envs.notation import LineLike, Moves, line_number, line_numbers
+from doublecross.envs.render import drawing
 from doublecross.envs.rules import Games
 
 
@@ -79,12 +81,19 @@ class Position:
         margin = self.games.margin[0]
         return int(margin < 0) if self.over and margin else None
 
+    def stages(self) -> Iterator[Self]:
+        """Replay the game. This yields one object, at the start and again after each move."""
+        replay = type(self)(self.board)
+        yield replay
+        for line in self.moves:
+            replay.draw(line)
+            yield replay
+
     def history(self) -> Games:
         """Return a batch whose game k is this one after k moves, from 0 to all of them."""
-        replay, history = Position(self.board), Games.new(self.board, len(self.moves) + 1)
-        for number, line in enumerate(self.moves, 1):
-            replay.draw(line)
-            history.assign([number], replay.games)
+        history = Games.new(self.board, len(self.moves) + 1)
+        for number, stage in enumerate(self.stages()):
+            history.assign([number], stage.games)
         return history
 
     def to_string(self) -> str:
@@ -112,6 +121,4 @@ class Position:
         return f"<Position on {self.board} after {self.moves}>"
 
     def _repr_svg_(self) -> str:
-        from doublecross.envs.drawing import svg  # drawing imports this module
-
-        return svg(self)
+        return drawing.svg(self)

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from doublecross.core.errors import IllegalLineError, InputError, one_of
+from doublecross.core.jit import kernel
+from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.errors import IllegalLineError, InputError, one_of
-from doublecross.envs.jit import Array, kernel
 from doublecross.envs.notation import line_number
 from doublecross.envs.position import Position
 from doublecross.envs.rules import WAIT, Games

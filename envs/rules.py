@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, NoReturn, Self
 import numpy as np
 import psutil
 
+from doublecross.core.errors import IllegalLineError, InputError
+from doublecross.core.jit import kernel
+from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.errors import IllegalLineError, InputError
-from doublecross.envs.jit import Array, kernel
 from doublecross.envs.notation import line_name
 
 WAIT = -1  # in place of a line: this game sits the step out

@@ -5,8 +5,8 @@ from typing import Any, Unpack
 import numpy as np
 from gymnasium import spaces
 
+from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.jit import Array
 from doublecross.envs.observations import Observation, Observer
 from doublecross.envs.referee import Referee, opening
 from doublecross.envs.rules import Games

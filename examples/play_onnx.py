@@ -12,7 +12,7 @@ from doublecross.agents import load
 from doublecross.envs import Position
 from doublecross.envs.chains import narrowed_mask
 from doublecross.envs.features import encode
-from doublecross.envs.text import diagram
+from doublecross.envs.render import diagram
 
 session = onnxruntime.InferenceSession(sys.argv[1])
 tier = json.loads(session.get_modelmeta().custom_metadata_map["doublecross"])

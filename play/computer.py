@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from doublecross.agents.names import BOTS, TIERS, load, runs_code, split_name
 from doublecross.agents.solver import Solver
-from doublecross.arena.review import review_game
-from doublecross.envs.errors import InputError
+from doublecross.analysis import review_game
+from doublecross.core.errors import InputError
 from doublecross.envs.notation import line_name
 from doublecross.envs.position import Position
 

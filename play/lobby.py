@@ -8,9 +8,9 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
+from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.envs.board import Board, make_board
-from doublecross.envs.drawing import geometry
-from doublecross.envs.errors import DoublecrossError, InputError
+from doublecross.envs.render import geometry
 from doublecross.play.computer import Computer
 from doublecross.play.messages import Join, Meet, Move, Request, Solo, parse
 from doublecross.play.results import Results

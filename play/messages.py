@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from doublecross.envs.errors import InputError
+from doublecross.core.errors import InputError
 
 MAX_CHARACTERS = 1000
 Short = Annotated[str, Field(max_length=64)]

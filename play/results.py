@@ -8,8 +8,8 @@ import filelock
 import platformdirs
 from pydantic import BaseModel, ValidationError
 
-from doublecross.envs.errors import InputError
-from doublecross.envs.files import check_version, parse_json, read_text, write_atomically
+from doublecross.core.errors import InputError
+from doublecross.core.files import check_version, parse_json, read_text, write_atomically
 
 VERSION = 1
 

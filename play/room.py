@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from doublecross.agents.coach import advise
+from doublecross.analysis import advise
+from doublecross.core.errors import InputError
 from doublecross.envs.board import Board
-from doublecross.envs.errors import InputError
 from doublecross.envs.notation import LineLike
 from doublecross.envs.position import Position
-from doublecross.envs.record import Record
-from doublecross.envs.text import initials
+from doublecross.envs.records import Record
+from doublecross.envs.render import initials
 
 MOVE_SECONDS = 60
 RETURN_SECONDS = 60

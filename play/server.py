@@ -21,7 +21,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
 
-from doublecross.envs.errors import InputError
+from doublecross.core.errors import InputError
 from doublecross.play.computer import Computer
 from doublecross.play.lobby import MAX_ROOMS, Lobby
 from doublecross.play.results import Results
@@ -106,7 +106,8 @@ def make_app(lobby: Lobby, names: Sequence[str] = ()) -> Starlette:
         yield
         clock.cancel()
 
-    files = StaticFiles(directory=Path(__file__).parent / "static", html=True)
+    # Resolved, because an editable install is made of links, and Starlette follows none.
+    files = StaticFiles(directory=Path(__file__).resolve().parent / "static", html=True)
     return Starlette(
         routes=[WebSocketRoute("/ws", talk), Mount("/", files)],
         middleware=[Middleware(OwnPagesOnly, names)],

@@ -9,12 +9,13 @@ import itertools
 import os
 import subprocess
 import sys
-import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PACKAGES = ("envs", "agents", "arena", "train", "play", "cli")
+# Editors and mypy cannot follow the mapping of our folders into one package. In strict mode,
+# setuptools builds that package out of links, under build/, and they can follow those.
+EDITABLE = ("--config-settings", "editable_mode=strict", "-e")
 
 
 def run(*command: object, cwd: Path | None = None, **environment: str) -> None:
@@ -36,7 +37,7 @@ def install(folder: Path, *what: object) -> Path:
 
 def demo(source: str | None) -> None:
     programs = (
-        install(Path(".venv-demo"), source) if source else install(ROOT / ".venv", "-e", ROOT)
+        install(Path(".venv-demo"), source) if source else install(ROOT / ".venv", *EDITABLE, ROOT)
     )
     command = programs.resolve() / "doublecross"
     out = next(path for k in itertools.count(1) if not (path := Path(f"runs/demo-{k}")).exists())
@@ -48,15 +49,11 @@ def demo(source: str | None) -> None:
 
 
 def test(arguments: list[str]) -> None:
-    programs = install(ROOT / ".venv", "-e", f"{ROOT}[dev]")
+    programs = install(ROOT / ".venv", *EDITABLE, f"{ROOT}[dev]")
     run(programs / "ruff", "check", ".", cwd=ROOT)
     run(programs / "ruff", "format", "--check", ".", cwd=ROOT)
-    with tempfile.TemporaryDirectory() as folder:
-        # mypy cannot follow the mapping of our folders into one package, but it follows a link.
-        Path(folder, "doublecross").symlink_to(ROOT, target_is_directory=True)
-        packages = [f"--package=doublecross.{name}" for name in PACKAGES]
-        run(programs / "mypy", *packages, cwd=ROOT, MYPYPATH=folder)
-        run(programs / "mypy", "scripts", cwd=ROOT, MYPYPATH=folder)
+    run(programs / "mypy", "--package=doublecross", cwd=ROOT)
+    run(programs / "mypy", "scripts", cwd=ROOT)
     run(programs / "pytest", "-n", "2", "--dist", "loadfile", *arguments, cwd=ROOT)
 
 

@@ -13,9 +13,10 @@ from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, ren
 from reference import VARIANTS, random_position
 
 from doublecross.agents.bots import random_lines
-from doublecross.envs import IllegalLineError, InputError, env, make_board, parallel_env, screen
+from doublecross.envs import IllegalLineError, InputError, env, make_board, parallel_env
 from doublecross.envs.observations import Observer, decode
 from doublecross.envs.referee import PATIENCE
+from doublecross.envs.render import screen
 
 ID = "doublecross.envs:DotsAndBoxes-v0"
 # PettingZoo's test remarks on any masked game that is not on its own list.

@@ -3,7 +3,7 @@ import pytest
 from reference import SlowGame, line_values, random_position, stack, with_open
 
 from doublecross.agents import load
-from doublecross.agents.coach import advise
+from doublecross.analysis import advise
 from doublecross.envs import Position, make_board
 from doublecross.envs.chains import find_chains, find_offer, line_facts, narrowed_mask, new_strings
 

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from doublecross.arena import TournamentConfig, load_tournament
-from doublecross.arena.settings import known_keys, shipped
+from doublecross.configs.base import shipped
+from doublecross.core.settings import known_keys
 from doublecross.envs import InputError
 from doublecross.train import TrainConfig, load_config
 

@@ -11,8 +11,8 @@ import torch
 from reference import random_position, stack
 
 from doublecross.agents import RulesWarning, load
-from doublecross.agents.network import evaluate
-from doublecross.agents.weights import checkpoints, read_weights, write_weights
+from doublecross.agents.checkpoints import checkpoints
+from doublecross.agents.network import evaluate, read_weights, write_weights
 from doublecross.arena import play_match
 from doublecross.envs import InputError
 from doublecross.envs.features import encode

@@ -6,7 +6,14 @@ import sys
 
 import pytest
 
-KERNEL = "from doublecross.envs.jit import kernel\n{imports}\n@kernel\ndef {name}():\n    return {value}\n"
+KERNEL = """
+from doublecross.core.jit import kernel
+{imports}
+
+@kernel
+def {name}():
+    return {value}
+"""
 REPORT = "from game.caller import outer; print(outer(), len(outer.stats.cache_hits))"
 
 

@@ -6,20 +6,20 @@ import torch
 from reference import random_position, stack
 
 from doublecross.agents import Solver, load
-from doublecross.agents.network import Network
-from doublecross.agents.neural import predict, sample
+from doublecross.agents.network import Network, predict
+from doublecross.agents.network.player import sample
 from doublecross.arena import play_match
-from doublecross.arena.ranks import Ranks
+from doublecross.core.ranks import Ranks
 from doublecross.envs import Position, line_number, make_board
 from doublecross.envs.notation import line_names
 from doublecross.envs.rules import Positions
 from doublecross.train import load_config
-from doublecross.train.muon import orthogonalise
-from doublecross.train.pool import Pool
-from doublecross.train.ppo import Learner
-from doublecross.train.returns import advantages
-from doublecross.train.rollout import SelfPlay
-from doublecross.train.starts import make_starts
+from doublecross.train.algorithms import Learner
+from doublecross.train.algorithms.muon import orthogonalise
+from doublecross.train.data import SelfPlay
+from doublecross.train.data.pool import Pool
+from doublecross.train.data.returns import advantages
+from doublecross.train.data.starts import make_starts
 
 
 def small(*overrides):

@@ -4,7 +4,7 @@ from reference import VARIANTS, line_values, random_position, stack, with_open
 
 from doublecross.agents import NAMES, RulesWarning, Solver, load, solve
 from doublecross.agents.names import BOTS, TIERS, shipped_tier
-from doublecross.agents.tree import Tree
+from doublecross.agents.search import Tree
 from doublecross.arena import play_match
 from doublecross.envs import InputError, Position, VectorEnv, env, line_name, make_board
 
@@ -156,7 +156,7 @@ def test_names_load_the_nearest_tier():
 
 
 def test_shipped_tiers_are_whole_and_small():
-    from doublecross.agents.weights import read_weights
+    from doublecross.agents.network import read_weights
 
     files = list(shipped_tier("hard", make_board()).parent.parent.glob("*/*"))
     assert sorted(path.stem for path in files) == sorted(TIERS * 5)

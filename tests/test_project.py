@@ -1,6 +1,8 @@
 """The layout, the wheel and the examples."""
 
 import ast
+import graphlib
+import importlib
 import re
 import runpy
 import shutil
@@ -11,30 +13,68 @@ from pathlib import Path
 
 import pytest
 
+from doublecross.moved import MOVED
+
 ROOT = Path(__file__).resolve().parent.parent
-LAYERS = ["envs", "agents", "arena", "train", "play", "cli", "configs"]
+LAYERS = "core envs configs agents adapters analysis arena train play cli root".split()  # noqa: SIM905
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for layer in LAYERS
+    for path in (ROOT / layer).glob("**/*.py")
+}
+
+
+def imports(module):
+    """Our modules that one imports anywhere in it, or names in a string as an entry point."""
+    named = set()
+    for node in ast.walk(ast.parse(SOURCES[module].read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            named |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{module} has a relative import"
+            inner = {f"{node.module}.{alias.name}" for alias in node.names}
+            named |= {
+                n if n.removeprefix("doublecross.") in SOURCES else node.module for n in inner
+            }
+        elif isinstance(node, ast.Constant) and re.fullmatch(r"[\w.:]+", str(node.value)):
+            named.add(str(node.value).partition(":")[0])
+    ours = {name.removeprefix("doublecross.") for name in named if name.startswith("doublecross.")}
+    return {"root.moved" if name == "moved" else name for name in ours}
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_folder_imports_only_from_those_above_it(layer):
-    imported = set()
-    for path in (ROOT / layer).glob("**/*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                assert not getattr(node, "level", 0), f"{path} has a relative import"
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                imported |= {prefix + alias.name for alias in node.names}
-    ours = {name.split(".")[1] for name in imported if name.startswith("doublecross.")}
-    assert ours <= set(LAYERS[: LAYERS.index(layer) + 1])
+    used = {name for module in SOURCES if module.split(".")[0] == layer for name in imports(module)}
+    assert used <= SOURCES.keys()  # so none of them is an old path
+    assert {name.split(".")[0] for name in used} <= set(LAYERS[: LAYERS.index(layer) + 1])
+
+
+def test_no_modules_import_each_other():
+    order = graphlib.TopologicalSorter({module: imports(module) for module in SOURCES})
+    assert set(order.static_order()) == SOURCES.keys()  # a cycle raises
+
+
+def test_old_paths_lead_to_the_same_objects():
+    for old, homes in MOVED.items():
+        module = importlib.import_module(f"doublecross.{old}")
+        for home in (importlib.import_module(f"doublecross.{name}") for name in homes):
+            defined = [
+                x for x in vars(home).values() if getattr(x, "__module__", 0) == home.__name__
+            ]
+            assert set(map(id, defined)) <= set(map(id, vars(module).values()))
+    code = "import doublecross.envs as envs; assert envs.errors.InputError is envs.InputError"
+    subprocess.run([sys.executable, "-P", "-c", code], check=True)
+    with pytest.raises(ImportError):
+        from doublecross.envs import never_was  # noqa: F401
 
 
 def test_the_wheel_holds_every_file_under_one_name(tmp_path):
     source, wanted = tmp_path / "source", set()
+    litter = shutil.ignore_patterns("__pycache__", ".*")
     for layer in LAYERS:
-        shutil.copytree(ROOT / layer, source / layer, ignore=shutil.ignore_patterns("__pycache__"))
-        wanted |= {
-            f"doublecross/{p.relative_to(source).as_posix()}" for p in (source / layer).rglob("*.*")
-        }
+        shutil.copytree(ROOT / layer, source / layer, ignore=litter)
+        files = (path.relative_to(source).as_posix() for path in (source / layer).rglob("*.*"))
+        wanted |= {f"doublecross/{file.removeprefix('root/')}" for file in files}
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     build = [

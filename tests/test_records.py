@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 from reference import VARIANTS, random_position
 
 from doublecross.envs import InputError, Position, Record, drawing, line_name, line_number
-from doublecross.envs.text import diagram
+from doublecross.envs.render import diagram
 
 
 @pytest.mark.parametrize("board", ["3x4", "tri5", "32x32"])

@@ -8,7 +8,7 @@ import pytest
 from reference import VARIANTS, line_values, random_position, stack
 
 from doublecross.agents import UNSOLVED, NotSolvedError, Solver, load, solve
-from doublecross.arena.review import review_game
+from doublecross.analysis import review_game
 from doublecross.envs import Position, make_board
 
 PROBLEMS = Path(__file__).resolve().parents[2] / "shared" / "data" / "berlekamp.json"

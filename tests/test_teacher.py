@@ -5,16 +5,15 @@ import pytest
 from reference import VARIANTS, line_values, random_position, stack
 
 from doublecross.agents import Solver
-from doublecross.agents.network import Network
-from doublecross.agents.neural import predict
-from doublecross.arena.ranks import Ranks
+from doublecross.agents.network import Network, predict
+from doublecross.core.ranks import Ranks
 from doublecross.envs.rules import Positions
 from doublecross.train import load_config
+from doublecross.train.algorithms import Learner
 from doublecross.train.config import SolverConfig
-from doublecross.train.ppo import Learner
-from doublecross.train.rollout import SelfPlay
-from doublecross.train.starts import make_drills
-from doublecross.train.teacher import teach
+from doublecross.train.data import SelfPlay
+from doublecross.train.data.starts import make_drills
+from doublecross.train.data.teacher import teach
 
 
 def small(*overrides):

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from doublecross.agents import load
+from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.external import PlayerFaultError
-from doublecross.agents.weights import checkpoints
 from doublecross.arena import tournament
 from doublecross.arena.match import default_opening, make_openings
 from doublecross.envs import InputError, Position, Record, make_board

@@ -17,13 +17,13 @@ from PIL import Image
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from doublecross.agents import Solver, load
-from doublecross.agents.weights import checkpoints, read_weights
+from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints
+from doublecross.agents.network import read_weights
 from doublecross.arena import play_match
-from doublecross.arena.lock import locked
+from doublecross.core.lock import locked
 from doublecross.envs import DoublecrossError, InputError
 from doublecross.envs.features import ROLES, TOKENS
 from doublecross.train import load_config, train
-from doublecross.train.folder import DamagedCheckpointWarning
 from doublecross.train.plot import _align, plot, read_curves
 
 TINY = [

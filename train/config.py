@@ -6,17 +6,11 @@ from typing import Annotated, Any, Literal, Self
 import psutil
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from doublecross.agents.weights import Shape
-from doublecross.arena.settings import (
-    Count,
-    Section,
-    Settings,
-    read_settings,
-    validate,
-    with_overrides,
-)
-from doublecross.envs.errors import InputError, one_of
-from doublecross.envs.files import PathLike
+from doublecross.agents.network import Shape
+from doublecross.configs.base import Settings, read_settings, validate
+from doublecross.core.errors import InputError, one_of
+from doublecross.core.settings import Count, Section, with_overrides
+from doublecross.core.types import PathLike
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1000)]

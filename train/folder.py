@@ -11,31 +11,30 @@ import torch
 import yaml
 from torch import Tensor, nn
 
-from doublecross.agents.network import Network
-from doublecross.agents.weights import (
-    Header,
-    Sampling,
-    Shape,
-    Weights,
+from doublecross.agents.checkpoints import (
+    DamagedCheckpointWarning,
     checkpoint_path,
     checkpoint_steps,
     checkpoints,
+)
+from doublecross.agents.network import (
+    Header,
+    Network,
+    Sampling,
+    Shape,
+    Weights,
     read_weights,
     write_weights,
 )
-from doublecross.arena.lock import refuse_unless_empty
-from doublecross.arena.settings import differences
-from doublecross.envs.errors import InputError
-from doublecross.envs.files import NewerFormatError, write_atomically
+from doublecross.core.errors import InputError
+from doublecross.core.files import NewerFormatError, write_atomically
+from doublecross.core.lock import refuse_unless_empty
+from doublecross.core.settings import differences
 from doublecross.train.config import TrainConfig, load_config
 
 RESUMABLE = 3  # the newest checkpoints keep what resuming needs; older ones only their weights
 # A resumed run may change these, since they leave its course alone or only move its end.
 _FREE_KEYS = ("steps", "minutes", "device", "threads", "report", "checkpoints", "solver.megabytes")
-
-
-class DamagedCheckpointWarning(UserWarning):
-    """A checkpoint could not be read, so the run resumes from an earlier one."""
 
 
 def _split(tree: Any, tensors: dict[str, Tensor]) -> Any:

@@ -14,20 +14,20 @@ import numpy as np
 import torch
 from torch import nn
 
+from doublecross.agents.checkpoints import weights_path
 from doublecross.agents.names import network_path
-from doublecross.agents.network import Network
-from doublecross.agents.weights import read_weights, weights_path
-from doublecross.arena.lock import locked
-from doublecross.arena.ranks import Ranks, join_ranks
-from doublecross.envs.errors import DoublecrossError, InputError
-from doublecross.envs.files import PathLike
-from doublecross.train.batch import Batch
+from doublecross.agents.network import Network, read_weights
+from doublecross.core.errors import DoublecrossError, InputError
+from doublecross.core.lock import locked
+from doublecross.core.ranks import Ranks, join_ranks
+from doublecross.core.types import PathLike
+from doublecross.train.algorithms import Learner
 from doublecross.train.config import TrainConfig, load_config
+from doublecross.train.data import Batch, SelfPlay
+from doublecross.train.errors import DivergedError
 from doublecross.train.folder import RunFolder
 from doublecross.train.monitor import Monitor
-from doublecross.train.ppo import Learner
 from doublecross.train.process import patient_interrupt, pick_device, using_threads
-from doublecross.train.rollout import DivergedError, SelfPlay
 
 _CURVE_POINTS = 2000  # at most, so that a run's event files stay small however long it is
 _EXAMS = 200

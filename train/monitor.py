@@ -13,14 +13,13 @@ from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 
 from doublecross.agents.names import load
-from doublecross.agents.neural import NetworkPlayer
+from doublecross.agents.network import NetworkPlayer, Sampling
 from doublecross.agents.solver import Solver
-from doublecross.agents.weights import Sampling
+from doublecross.arena.habits import PHASE_LINES, habits, mistakes
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
 from doublecross.arena.ratings import elo_gap
-from doublecross.arena.review import PHASE_LINES, habits, mistakes
-from doublecross.envs.drawing import picture
 from doublecross.envs.position import Position
+from doublecross.envs.render import picture
 from doublecross.envs.rules import WAIT
 from doublecross.train.config import TrainConfig
 

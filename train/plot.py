@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from doublecross.envs.errors import InputError, suggest
-from doublecross.envs.files import PathLike, write_atomically
-from doublecross.envs.jit import Array
+from doublecross.core.errors import InputError, suggest
+from doublecross.core.files import write_atomically
+from doublecross.core.types import Array, PathLike
 from doublecross.train.config import load_config
 
 TAGS = ("score/doublecross", "score/chainrule", "rating/against_past_selves", "losses/value_loss")

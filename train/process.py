@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import psutil
 import torch
 
-from doublecross.envs.errors import InputError
+from doublecross.core.errors import InputError
 
 
 def pick_device(name: str) -> torch.device:

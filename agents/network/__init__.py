@@ -1,0 +1,26 @@
+"""The network, its files, and the player that samples it. Importing this loads torch."""
+
+from doublecross.agents.network.model import MASKED, Network, evaluate
+from doublecross.agents.network.player import NetworkPlayer, predict
+from doublecross.agents.network.weights import (
+    Header,
+    Sampling,
+    Shape,
+    Weights,
+    read_weights,
+    write_weights,
+)
+
+__all__ = [
+    "MASKED",
+    "Header",
+    "Network",
+    "NetworkPlayer",
+    "Sampling",
+    "Shape",
+    "Weights",
+    "evaluate",
+    "predict",
+    "read_weights",
+    "write_weights",
+]

@@ -1,0 +1,82 @@
+"""A player that is a network alone, with no search and no solver."""
+
+import numpy as np
+import torch
+from torch import nn
+
+from doublecross.agents.bots import random_lines
+from doublecross.agents.network.model import evaluate
+from doublecross.agents.network.weights import Sampling
+from doublecross.agents.player import Player, Seed
+from doublecross.core.types import Array
+from doublecross.envs.board import Board
+from doublecross.envs.chains import line_facts, narrowed_mask
+from doublecross.envs.features import encode
+from doublecross.envs.rules import WAIT, Games, Positions
+
+_LINES_AT_ONCE = 1 << 15  # larger batches fall out of the processor's cache
+
+
+def predict(
+    network: nn.Module, board: Board, positions: Positions, mask: Array
+) -> tuple[Array, Array]:
+    """Return masked logits [N, L] and the movers' values [N]."""
+    device = next(network.parameters()).device
+    logits, values = np.empty(mask.shape, np.float32), np.empty(len(mask), np.float32)
+    batch = max(1, _LINES_AT_ONCE // board.lines) if device.type == "cpu" else len(mask) or 1
+    with torch.inference_mode():
+        for first in range(0, len(mask), batch):
+            part = slice(first, first + batch)
+            out = evaluate(network, encode(board, positions.select(part), mask[part]), device)
+            logits[part], values[part] = (tensor.cpu().numpy() for tensor in out)
+    return logits, values
+
+
+def choices(board: Board, drawn: Array, narrow: bool) -> Array:
+    """[N, L] the lines that a network chooses among."""
+    return narrowed_mask(board, drawn) if narrow else 1 - drawn
+
+
+def draw_to_next_choice(games: Games, lines: Array, narrow: bool) -> int:
+    """Draw the lines, then any that leave no choice. Return how many were drawn in all."""
+    moving, drawn = np.arange(len(games)), 0
+    while len(moving):
+        games.draw(lines, may_wait=True)
+        drawn += len(moving)
+        mask = choices(games.board, games.drawn[moving], narrow)
+        forced = mask.sum(1) == 1
+        moving, lines = moving[forced], np.full(len(games), WAIT)
+        lines[moving] = mask[forced].argmax(1)
+    return drawn
+
+
+def sample(rng: np.random.Generator, logits: Array, temperature: float = 1) -> Array:
+    """[N] a line drawn from each row's softmax. At temperature 0, ties still fall at random."""
+    weights = np.exp((logits - logits.max(1, keepdims=True)) / max(temperature, 1e-4))
+    so_far = np.cumsum(weights, 1, np.float64)
+    return np.asarray((so_far > (rng.random(len(logits)) * so_far[:, -1])[:, None]).argmax(1))
+
+
+class NetworkPlayer(Player):
+    """Draws lines from a network's policy."""
+
+    def __init__(
+        self, board: Board, network: nn.Module, sampling: Sampling, seed: Seed = None
+    ) -> None:
+        super().__init__(board, seed)
+        self.network = network
+        self.sampling = sampling
+
+    def choose(self, games: Games) -> Array:
+        how, mask = self.sampling, choices(self.board, games.drawn, self.sampling.narrow)
+        lines, undecided = mask.argmax(1), np.flatnonzero(mask.sum(1) > 1)
+        positions = games.positions(undecided)
+        logits, _ = predict(self.network, self.board, positions, mask[undecided])
+        if how.greed:
+            facts = line_facts(self.board, positions.drawn)
+            logits += how.greed * (facts.safe | (facts.closes > 0))
+        lines[undecided] = sample(self.rng, logits, how.temperature)
+        if how.lapse:
+            lapses = self.rng.random(len(games)) < how.lapse
+            lines[lapses] = random_lines(self.rng, games.drawn[lapses] == 0)
+        return np.asarray(lines)

@@ -1,0 +1,119 @@
+"""The strongest player: a network, a tree search and the solver, within a budget."""
+
+import time
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from doublecross.agents.network.player import choices, draw_to_next_choice
+from doublecross.agents.player import Player, Seed
+from doublecross.agents.search.tree import BATCH, Tree
+from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.core.types import Array
+from doublecross.envs.board import Board
+from doublecross.envs.rules import Games
+
+SOLVER_NODES = 50  # cost about as much as one node of the tree
+_NODES_A_SECOND = 8000  # roughly; used only to plan
+_MAX_TREE_LINES = 1 << 24
+_OPENING_SIZE = 42  # with more strings than this, searching long tells little
+
+
+class Budget:
+    """What is left for one move, in tree nodes or in seconds, whichever ends first."""
+
+    def __init__(self, solver: Solver, nodes: float | None, seconds: float | None) -> None:
+        self.solver, self.nodes, self.seconds = solver, nodes, seconds
+        self.planned = min(nodes or np.inf, _NODES_A_SECOND * (seconds or np.inf))
+        self.tree_nodes = 0
+        self._start, self._searched = time.monotonic(), solver.nodes
+
+    def left(self) -> float:
+        """The share that is not yet spent."""
+        nodes = self.tree_nodes + (self.solver.nodes - self._searched) / SOLVER_NODES
+        seconds = time.monotonic() - self._start
+        return max(0, 1 - max(nodes / (self.nodes or np.inf), seconds / (self.seconds or np.inf)))
+
+    def limits(self, games: int = 1) -> dict[str, Any]:
+        """The rest, as the solver's keywords for a batch of so many games."""
+        left = self.left()
+        nodes = self.nodes and int(left * self.nodes * SOLVER_NODES / games)
+        return {"nodes": nodes, "seconds": self.seconds and left * self.seconds}
+
+
+class Expert(Player):
+    """Searches for `nodes` or `seconds` a move; by default, a second. Only nodes are repeatable."""
+
+    games_at_once = 2
+
+    def __init__(
+        self,
+        board: Board,
+        network: nn.Module,
+        seed: Seed = None,
+        nodes: float | None = None,
+        seconds: float | None = None,
+    ) -> None:
+        super().__init__(board, seed)
+        self.network, self.solver = network, Solver(board, megabytes=128)
+        self.nodes, self.seconds = nodes, seconds if nodes or seconds else 1
+
+    def reseed(self, seed: Seed) -> None:
+        super().reseed(seed)
+        self.solver.forget()
+
+    def choose(self, games: Games) -> Array:
+        return np.array([self._think(games.select([g])) for g in range(len(games))], np.int64)
+
+    def _think(self, game: Games) -> int:
+        mask, position = choices(self.board, game.drawn, narrow=True)[0], game.positions()
+        if mask.sum() == 1:
+            return int(mask.argmax())
+        budget = Budget(self.solver, self.nodes, self.seconds)
+        effort = SOLVER_NODES * budget.planned
+        provable = self.solver.within_reach(position, 4 * effort)[0]
+        if self.solver.within_reach(position, effort / 32)[0]:
+            share = 0.0  # the policy alone is enough to order the proof
+        elif provable:
+            share = 0.3
+        else:
+            share = 0.1 if self.solver.sizes(position)[0] > _OPENING_SIZE else 1
+
+        room = min(budget.nodes or 4 * budget.planned, _MAX_TREE_LINES / self.board.lines)
+        tree = Tree(game, self.network, self.solver, int(share * room) + BATCH)
+        while 1 - budget.left() < share and tree.grow():
+            budget.tree_nodes = tree.size
+        preference = tree.preference() + 1e-4 * self.rng.random(len(mask))
+        return self._prove(game, preference, budget) if provable else int(preference.argmax())
+
+    def _prove(self, game: Games, preference: Array, budget: Budget) -> int:
+        """Go through the lines, best liked first, until one is proven to win or time is up."""
+        position, lines = game.positions(), np.arange(self.board.lines)
+        order = np.argsort(-preference)[: np.isfinite(preference).sum()]
+        results: list[int] = []
+        for line in order:
+            only = (lines == line)[None]
+            result = self.solver.line_margins(position, only, clip=1, **budget.limits())[0, line]
+            if result == UNSOLVED:  # a sure draw, or else the best-liked line that may not lose
+                return int(order[results.index(0)] if 0 in results else line)
+            if result == 1:
+                _, best = self.solver.best_lines(position, preference[None], **budget.limits())
+                return int(best[0] if best[0] >= 0 else line)
+            results.append(int(result))
+        return self._hardest_to_answer(game, order[np.array(results) == max(results)], budget)
+
+    def _hardest_to_answer(self, game: Games, lines: Array, budget: Budget) -> int:
+        """Of lines with one result, the one that leaves the smallest share of right replies."""
+        after = game.select(np.zeros(len(lines), int))
+        draw_to_next_choice(after, lines, narrow=True)
+        replies = choices(self.board, after.drawn, narrow=True)
+        replies[after.to_play == game.to_play] = 0
+        limits = budget.limits(len(lines))
+        results = self.solver.line_margins(after.positions(), replies, clip=1, **limits)
+        right = (results == results.max(1, keepdims=True)) | (results == UNSOLVED)
+        ease = ((right * replies).sum(1) + 1e-6) / (replies.sum(1) + 1e-6)
+        hardest = lines[ease == ease.min()]
+        chosen = np.isin(np.arange(self.board.lines), hardest)[None]
+        margins = self.solver.line_margins(game.positions(), chosen, **budget.limits())[0]
+        return int(hardest[margins[hardest].argmax()])

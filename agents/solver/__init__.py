@@ -1,0 +1,6 @@
+"""The exact solver. It needs no torch."""
+
+from doublecross.agents.solver.batch import UNSOLVED, Solver
+from doublecross.agents.solver.solution import NotSolvedError, Solution, solve
+
+__all__ = ["UNSOLVED", "NotSolvedError", "Solution", "Solver", "solve"]

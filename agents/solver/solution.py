@@ -1,0 +1,115 @@
+"""Solving one position: `solve`, and the result that it works out on demand."""
+
+import functools
+import time
+from collections.abc import Callable
+from typing import Unpack
+
+import numpy as np
+
+from doublecross.agents.solver.batch import UNSOLVED, Solver
+from doublecross.agents.solver.table import UNBOUNDED
+from doublecross.core.errors import DoublecrossError, InputError
+from doublecross.core.types import Array
+from doublecross.envs.board import Board, Rules
+from doublecross.envs.notation import Moves
+from doublecross.envs.position import Position
+from doublecross.envs.rules import Positions
+
+_SIZE_IN_A_MEGABYTE = 20  # a position of this size fits one; each more doubles the need
+
+
+class NotSolvedError(DoublecrossError):
+    """The search met its limit before it knew the answer."""
+
+
+class Solution:
+    """What perfect play makes of one position. Each part is worked out when first asked for.
+
+    The limits cover all of them together; past a limit they raise `NotSolvedError`.
+    """
+
+    def __init__(
+        self,
+        position: Position,
+        solver: Solver,
+        nodes: int | None = None,
+        seconds: float | None = None,
+    ) -> None:
+        for name, limit in (("nodes", nodes), ("seconds", seconds)):
+            if limit is not None and not limit > 0:
+                raise InputError(f"The limit on {name} must be above zero, not {limit}.")
+        self.position = position
+        self.solver = solver
+        self._positions = position.games.positions()
+        self._nodes, self._seconds = nodes, seconds
+
+    @functools.cached_property
+    def outcome(self) -> int:
+        """1 if the mover wins, 0 for a draw and -1 for a loss."""
+        return int(self._ask(self.solver.margins, clip=1))
+
+    @functools.cached_property
+    def margin(self) -> int:
+        """The mover's final margin, counting the boxes already taken."""
+        return int(self._ask(self.solver.margins))
+
+    @functools.cached_property
+    def values(self) -> dict[int, int]:
+        """The mover's final margin after each open line."""
+        lines = self.position.legal
+        return dict(zip(lines, self._ask(self.solver.line_margins, lines).tolist(), strict=True))
+
+    @functools.cached_property
+    def best(self) -> list[int]:
+        """Every line that achieves the margin."""
+        # A lead shifted by the margin turns "is this line as good?" into "does it avoid losing?"
+        drawn, lead = self._positions
+        level = Positions(drawn, lead - self.position.board.sign * self.margin)
+        lines = self.position.legal
+        results = self._ask(self.solver.line_margins, lines, level, clip=1)
+        return [line for line, result in zip(lines, results, strict=True) if result == 0]
+
+    def _ask(
+        self,
+        question: Callable[..., Array],
+        lines: list[int] | None = None,
+        positions: Positions | None = None,
+        clip: int = UNBOUNDED,
+    ) -> Array:
+        nodes, start = self.solver.nodes, time.monotonic()
+        limits = {"nodes": self._nodes, "seconds": self._seconds}
+        answer = question(positions or self._positions, clip=clip, **limits)[0]
+        searched = self.solver.nodes - nodes
+        if self._nodes is not None:
+            self._nodes -= searched
+        if self._seconds is not None:
+            self._seconds -= time.monotonic() - start
+        answer = answer if lines is None else answer[lines]
+        if np.any(answer == UNSOLVED):
+            raise NotSolvedError(
+                f"Not solved: {len(self.position.legal)} open lines are too many after "
+                f"{searched:,} nodes. Raise the limit, or ask about a later position."
+            )
+        return np.asarray(answer)
+
+
+def solve(
+    moves: Moves | Position = (),
+    board: str | Board = "5x5",
+    *,
+    nodes: int | None = None,
+    seconds: float | None = None,
+    megabytes: float = 256,
+    **rules: Unpack[Rules],
+) -> Solution:
+    """Solve the position after `moves`. The search runs when the result is first asked for.
+
+    The table takes at most `megabytes`. A small position gets a small one, which is faster.
+    """
+    position = moves.copy() if isinstance(moves, Position) else Position(board, moves, **rules)
+    solver = Solver(position.board, megabytes=megabytes)
+    size = int(solver.sizes(position.games.positions())[0])
+    solver.megabytes = min(megabytes, 1 << max(0, size - _SIZE_IN_A_MEGABYTE))
+    solver.forget()
+    return Solution(position, solver, nodes, seconds)

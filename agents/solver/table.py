@@ -1,0 +1,85 @@
+"""The solver's memory: bounds on the values of positions, in a table of fixed size.
+
+An entry is two words, the data and the key mixed with the data. Threads can therefore share a
+table with no lock: an entry torn between two writers matches no key.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from doublecross.core.errors import InputError
+from doublecross.core.jit import inline
+from doublecross.core.types import Array
+
+UNBOUNDED = 30_000
+MAX_MEGABYTES = 65_536
+_WAYS = 4  # entries to a bucket, which fills one cache line
+
+
+def new_table(megabytes: float) -> Array:
+    """Return an empty table of at most this size."""
+    if not 0.001 <= megabytes <= MAX_MEGABYTES:
+        raise InputError(f"The table must have 0.001 to {MAX_MEGABYTES} MB, not {megabytes}.")
+    words = 2 * _WAYS
+    buckets = 1 << int(np.log2(megabytes * 2**20 / (8 * words)))
+    room = np.zeros((buckets + 1) * words, np.int64)
+    skip = -room.ctypes.data // 8 % words
+    return room[skip : skip + buckets * words].reshape(buckets, _WAYS, 2)
+
+
+@inline
+def scramble(x: int) -> int:
+    """Spread every bit of an integer over all 64."""
+    x = (x ^ (x >> 32 & 0xFFFFFFFF)) * 0x2545F4914F6CDD1D
+    x = (x ^ (x >> 29 & 0x7FFFFFFFF)) * 0x5851F42D4C957F2D
+    return x ^ (x >> 32 & 0xFFFFFFFF)
+
+
+def _prefetch_code(_: Any, address: Any) -> Any:
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
+        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        to_read, keep_close, is_data = word(0), word(3), word(1)
+        builder.call(hint, [builder.inttoptr(arguments[0], pointer), to_read, keep_close, is_data])
+
+    return types.void(types.intp), generate
+
+
+_prefetch_address: Any = intrinsic(_prefetch_code)
+
+
+@inline
+def prefetch(table: Array, key: int) -> None:
+    """Start loading a key's bucket from memory, so that `recall` need not wait for it."""
+    _prefetch_address(table.ctypes.data + (key & (len(table) - 1)) * table.strides[0])
+
+
+@inline
+def recall(table: Array, key: int) -> tuple[int, int]:
+    """Return the least and the most that a position is known to be worth."""
+    bucket = key & (len(table) - 1)
+    for way in range(_WAYS):
+        data = table[bucket, way, 0]
+        if table[bucket, way, 1] ^ data == key and data:
+            return (data & 0xFFFF) - UNBOUNDED, (data >> 16 & 0xFFFF) - UNBOUNDED
+    return -UNBOUNDED, UNBOUNDED
+
+
+@inline
+def remember(table: Array, key: int, low: int, high: int, size: int) -> None:
+    """Store bounds. In a full bucket the smallest position goes: it is the cheapest to redo."""
+    bucket, chosen = key & (len(table) - 1), 0
+    for way in range(_WAYS):
+        data = table[bucket, way, 0]
+        if table[bucket, way, 1] ^ data == key:
+            chosen = way
+            break
+        if data >> 32 < table[bucket, chosen, 0] >> 32:
+            chosen = way
+    data = (low + UNBOUNDED) | (high + UNBOUNDED) << 16 | size << 32
+    table[bucket, chosen, 0], table[bucket, chosen, 1] = data, key ^ data

@@ -1,0 +1,57 @@
+"""Judging moves with the solver."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.core.types import Array
+from doublecross.envs.position import Position
+from doublecross.envs.rules import Positions
+
+
+def judge(
+    solver: Solver, positions: Positions, lines: Array, nodes: int, clip: int = 1
+) -> tuple[Array, Array]:
+    """Return the mover's margin before and after each line, or `UNSOLVED` for both."""
+    before, after = np.full((2, len(lines)), UNSOLVED)
+    near = np.flatnonzero(solver.within_reach(positions, nodes))
+    positions, played = positions.select(near), lines[near, None] == np.arange(solver.board.lines)
+    before[near] = solver.margins(positions, clip=clip, nodes=nodes)
+    played &= before[near, None] != UNSOLVED
+    after[near] = solver.line_margins(positions, played, clip=clip, nodes=nodes).max(1)
+    return np.where(after == UNSOLVED, UNSOLVED, before), after
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One move of a game, with the mover's margin under perfect play before and after it."""
+
+    move: int  # counting from 1
+    seat: int
+    line: int
+    before: int
+    after: int
+
+    @property
+    def threw_away(self) -> bool:
+        """Whether the move turned a win or a draw into something less."""
+        return bool(np.sign(self.after) < np.sign(self.before))
+
+
+def review_game(
+    position: Position, solver: Solver, nodes: int | None = None, seconds: float | None = None
+) -> list[Verdict]:
+    """Judge a game's moves, from the last back as far as the limits allow."""
+    history = position.history()
+    backward = slice(None, None, -1)
+    margins = solver.margins(history.positions(backward), nodes=nodes, seconds=seconds)[backward]
+    verdicts = []
+    for move in reversed(range(len(position.moves))):
+        before, after = margins[move : move + 2].tolist()
+        if UNSOLVED in (before, after):
+            break
+        seat, next_seat = history.to_play[move : move + 2].tolist()
+        after = after if next_seat == seat else -after
+        verdicts.append(Verdict(move + 1, seat, position.moves[move], before, after))
+    return verdicts[backward]

@@ -1,0 +1,64 @@
+"""Judging a match: habits that can be counted, and mistakes that the solver can prove."""
+
+from collections import Counter
+
+import numpy as np
+
+from doublecross.agents.solver import Solver
+from doublecross.analysis import judge
+from doublecross.arena.match import Match
+from doublecross.core.types import Array
+from doublecross.envs.chains import line_facts
+from doublecross.envs.rules import Games, Positions
+
+PHASE_LINES = 5  # open lines to a phase
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _all_decisions(match: Match, side: int) -> tuple[Positions, Array]:
+    found = list(match.decisions(side)) or [
+        (Games.new(match.board, 1).select([]), np.zeros(0, int))
+    ]
+    parts = [(*games.positions(), lines) for games, lines in found]
+    drawn, lead, lines = map(np.concatenate, zip(*parts, strict=True))
+    return Positions(drawn, lead), lines
+
+
+def habits(match: Match, side: int, solver: Solver) -> dict[str, float | None]:
+    """How often a side does each thing, of the times that it could.
+
+    A double-deal is not a missed box, and counts as called for when it wins more boxes.
+    """
+    positions, lines = _all_decisions(match, side)
+    facts, moves = line_facts(match.board, positions.drawn), np.arange(len(lines))
+    on_offer, took = facts.closes.any(1), facts.closes[moves, lines] > 0
+    dealt = (lines == facts.deal) & match.board.classic
+    calm = ~on_offer & facts.safe.any(1)
+
+    choice = np.flatnonzero((facts.deal >= 0) & match.board.classic)
+    captures = facts.closes[choice].argmax(1)
+    best, by_taking = judge(solver, positions.select(choice), captures, 2000, match.board.cells)
+    should = choice[best > by_taking]
+    return {
+        "misses_box": _share(int((on_offer & ~took & ~dealt).sum()), int(on_offer.sum())),
+        "needless_third_side": _share(
+            int((calm & ~facts.safe[moves, lines]).sum()), int(calm.sum())
+        ),
+        "double_deals": _share(int(dealt[should].sum()), len(should)),
+    }
+
+
+def mistakes(
+    match: Match, side: int, solver: Solver, nodes: int
+) -> tuple[Counter[int], Counter[int]]:
+    """Count the lines that gave up a win or a draw, and those that could have.
+
+    Both are keyed by the phase: its fewest open lines. Only what fits `nodes` is judged.
+    """
+    positions, lines = _all_decisions(match, side)
+    before, after = judge(solver, positions, lines, nodes)
+    phases = positions.open_lines // PHASE_LINES * PHASE_LINES
+    return Counter(phases[after < before].tolist()), Counter(phases[before >= 0].tolist())

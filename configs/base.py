@@ -1,0 +1,90 @@
+"""What every config has, and where one is read from: a user's file, or a shipped name."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import field_validator, model_validator
+
+from doublecross.core.errors import InputError, one_of, suggest
+from doublecross.core.files import check_version, read_text
+from doublecross.core.settings import Count, Section, check_keys, parse_yaml, plain_key
+from doublecross.core.types import PathLike
+from doublecross.envs.board import STARTS, Board, make_board
+
+VERSION = 1
+
+
+class Settings(Section):
+    """What every settings file has: a format version, a variant of the game and a seed."""
+
+    version: int = VERSION
+    board: str = "5x5"
+    misere: bool = False
+    extra_turn: bool = True
+    start: str = "empty"
+    seed: Count = 0
+
+    @property
+    def variant(self) -> Board:
+        rules: Any = self.model_dump(include={"misere", "extra_turn", "start"})
+        return make_board(self.board, **rules)
+
+    @field_validator("board")
+    @classmethod
+    def _board(cls, name: str) -> str:
+        return make_board(name).name
+
+    @field_validator("start")
+    @classmethod
+    def _start(cls, start: str) -> str:
+        return one_of("start", start, STARTS)
+
+    @field_validator("seed")
+    @classmethod
+    def _seed(cls, seed: int) -> int:
+        if not 0 <= seed < 1 << 63:
+            raise InputError(f"A seed is a whole number from 0 to 2**63 - 1, not {seed}.")
+        return seed
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        _ = self.variant
+        return self
+
+
+Config = TypeVar("Config", bound=Settings)
+
+
+def validate(model: type[Config], fields: Mapping[str, Any], source: object) -> Config:
+    """Return the config, or refuse it for its version or its keys."""
+    check_version(fields.get("version", VERSION), VERSION, source)
+    return check_keys(model, fields, source)
+
+
+def shipped(kind: str) -> dict[str, Path]:
+    """Return the shipped files of a kind, `train` or `tournament`, by name."""
+    folder = Path(__file__).parent / kind
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def read_settings(source: PathLike, kind: str) -> dict[str, Any]:
+    """Read a file, or the shipped file of that name."""
+    path, names = Path(source).expanduser(), shipped(kind)
+    if not path.is_file():
+        name = plain_key(str(source)).replace("_", "-").replace("×", "x").removesuffix(".yaml")
+        if name not in names:
+            raise InputError(
+                f"{source} is neither a file nor a shipped config. {suggest(name, names)}"
+            )
+        path = names[name]
+    # Accents that an editor saved in a legacy encoding do no harm in a comment.
+    text = re.sub(r"(?m)(?<!\S)#.*$", lambda m: m[0].replace("\ufffd", ""), read_text(path))
+    if "\ufffd" in text:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8. Save the file as UTF-8.")
+    fields = parse_yaml(text, path) or {}
+    if not isinstance(fields, dict):
+        raise InputError(f"{path} must hold `key: value` lines.")
+    return fields

@@ -1,0 +1,70 @@
+"""Reading users' files within limits, and writing ours so that a crash leaves no half of one."""
+
+import codecs
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from doublecross.core.errors import InputError
+from doublecross.core.types import PathLike
+
+MAX_TEXT_BYTES = 1 << 20
+PARTIAL_SUFFIX = ".partial"
+
+
+class NewerFormatError(InputError):
+    """A file is whole, but comes from a later release."""
+
+
+def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
+    """Read at most `limit` bytes of UTF-8, or of marked UTF-16. Other bytes become U+FFFD."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit >> 20} MiB.")
+    utf16 = data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+
+
+def parse_json(text: str, source: object) -> Any:
+    """Parse JSON, naming `source` if it is not JSON."""
+    try:
+        return json.loads(text)
+    except RecursionError as error:
+        raise InputError(f"{source} is nested too deeply to be one of our files.") from error
+    except ValueError as error:
+        raise InputError(f"{source} is not valid JSON: {error}.") from error
+
+
+def check_version(version: object, newest: int, source: object) -> None:
+    """Refuse a file whose format this release does not know."""
+    number = re.fullmatch(r"([1-9][0-9]{0,8})(\.0)?", str(version))
+    if not number:
+        raise InputError(f"{source} has no valid format version (found {version!r}).")
+    if int(number[1]) > newest:
+        raise NewerFormatError(
+            f"{source} has format version {version}, and this release reads up to {newest}. "
+            "Upgrade doublecross."
+        )
+
+
+def write_atomically(path: PathLike, content: bytes | str) -> None:
+    """Write a file so that readers find either the old content or all of the new."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    try:
+        with open(partial, "wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)

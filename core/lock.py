@@ -1,0 +1,41 @@
+"""Claiming a folder of results: one process at a time, and nothing overwritten."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+
+from doublecross.core.errors import InputError
+from doublecross.core.files import PARTIAL_SUFFIX
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a folder. The system releases the lock if the process is killed."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Choose a folder with --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise InputError(
+            f"Another process is using {folder}. Wait for it, or choose another folder with --out."
+        ) from None
+    try:
+        for pattern in ("", "*/"):
+            for leftover in folder.glob(f"{pattern}.*.[0-9]*{PARTIAL_SUFFIX}"):
+                leftover.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+def refuse_unless_empty(folder: Path, work: str) -> None:
+    """Refuse to begin new `work`, such as a run, where anything but hidden files lies."""
+    if any(not entry.name.startswith(".") for entry in folder.iterdir()):
+        raise InputError(
+            f"{folder} is not empty. Continue the {work} there with --resume, "
+            "or choose another folder with --out."
+        )

@@ -1,0 +1,143 @@
+"""A position as a picture. One list of shapes is painted as SVG or as pixels."""
+
+import functools
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from doublecross.core.files import write_atomically
+from doublecross.core.types import Array, PathLike
+from doublecross.envs.board import Board
+from doublecross.envs.notation import column_name, line_names
+from doublecross.envs.render.text import NAMES, caption, initials
+from doublecross.envs.render.view import View
+
+PAPER, INK, FAINT, GREY, LAST = "#fbf9f4", "#2b2f36", "#e6e1d6", "#7c8088", "#e0186c"
+SEAT_INK, SEAT_FILL = ("#1d5fb4", "#b45309"), ("#c9def8", "#fcdfb3")
+_MARGIN = 0.7  # in line lengths, as are all sizes here
+_SMOOTHING = 2
+
+
+class Shape(NamedTuple):
+    kind: str  # polygon, line, dot or text
+    points: Array  # [K, 2]
+    colour: str
+    size: float = 0
+    text: str = ""
+
+
+def geometry(board: Board) -> dict[str, Any]:
+    """Return what a web page needs to draw the board, as JSON."""
+    return {
+        "dots": board.dot_xy.round(3).tolist(),
+        "lines": board.line_dots.tolist(),
+        "cells": board.cell_dots.tolist(),
+        "names": line_names(board),
+        "drawnAtStart": np.flatnonzero(board.start_drawn).tolist(),
+    }
+
+
+def _frame(board: Board) -> tuple[float, Array]:
+    """Return the pixels to a line, and the picture's width and height."""
+    extent = board.dot_xy.max(0) + 2 * _MARGIN + np.array([0, 0.3])
+    unit = float(np.clip(900 / extent.max(), 24, 72))
+    return unit, (extent * unit // 2 * 2).astype(int)  # even, as video encoders want
+
+
+def _shapes(position: View, names: Sequence[str], labels: Mapping[int, str]) -> Iterator[Shape]:
+    board = position.board
+    dots, letters = board.dot_xy + _MARGIN, initials(names)
+    for owner, corners in zip(position.owners, dots[board.cell_dots], strict=True):
+        if owner >= 0:
+            yield Shape("polygon", corners, SEAT_FILL[owner])
+            size = 0.3 if board.triangular else 0.45
+            yield Shape(
+                "text", corners.mean(0, keepdims=True), SEAT_INK[owner], size, letters[owner]
+            )
+    ends = dots[board.line_dots]
+    yield from (Shape("line", end, FAINT, 0.03) for end in ends[position.drawn == 0])
+    yield from (Shape("line", end, INK, 0.07) for end in ends[position.drawn == 1])
+    yield from (Shape("line", ends[line], LAST, 0.12) for line in position.moves[-1:])
+    for (row, column), dot in zip(board.dots, dots[:, None], strict=True):
+        yield Shape("dot", dot, INK, 0.08)
+        if column == 0:
+            yield Shape("text", dot - [0.38, 0], GREY, 0.2, str(row + 1))
+        if row == (column if board.triangular else 0):
+            offset = [0.33, -0.12] if board.triangular else [0, -0.38]
+            yield Shape("text", dot + offset, GREY, 0.2, column_name(column))
+    for line, label in labels.items():
+        middle = ends[line].mean(0, keepdims=True)
+        yield Shape("dot", middle, PAPER, 0.17)
+        yield Shape("text", middle, SEAT_INK[0], 0.24, label)
+    (right, bottom), text = dots.max(0), caption(position, names)
+    size = min(0.24, 1.7 * (right + _MARGIN) / len(text))
+    yield Shape("text", np.array([[(right + _MARGIN) / 2, bottom + 0.55]]), INK, size, text)
+
+
+def svg(
+    position: View, names: Sequence[str] = NAMES, labels: Mapping[int, str] | None = None
+) -> str:
+    """Return the position as an SVG document, with `labels` written on their lines."""
+    unit, (width, height) = _frame(position.board)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="sans-serif" text-anchor="middle">',
+        f'<rect width="100%" height="100%" fill="{PAPER}"/>',
+    ]
+    for kind, points, colour, size, text in _shapes(position, names, labels or {}):
+        (x, y), pixels = (points[0] * unit).round(1), round(size * unit, 1)
+        path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points * unit)
+        parts.append(
+            {
+                "polygon": f'<polygon points="{path}" fill="{colour}"/>',
+                "line": f'<polyline points="{path}" stroke="{colour}" stroke-width="{pixels}"/>',
+                "dot": f'<circle cx="{x}" cy="{y}" r="{pixels}" fill="{colour}"/>',
+                "text": f'<text x="{x}" y="{y}" dy=".35em" font-size="{pixels}" fill="{colour}">'
+                f"{escape(text)}</text>",
+            }[kind]
+        )
+    return "\n".join([*parts, "</svg>"])
+
+
+@functools.cache
+def _font(pixels: int) -> Any:
+    return ImageFont.load_default(max(1, pixels))
+
+
+def picture(
+    position: View, names: Sequence[str] = NAMES, labels: Mapping[int, str] | None = None
+) -> Image.Image:
+    """Return the position as an RGB image."""
+    unit, frame = _frame(position.board)
+    image = Image.new("RGB", tuple(frame * _SMOOTHING), PAPER)
+    pen, unit = ImageDraw.Draw(image), unit * _SMOOTHING
+    for kind, points, colour, size, text in _shapes(position, names, labels or {}):
+        xy, pixels = (points * unit).ravel().tolist(), round(size * unit)
+        if kind == "polygon":
+            pen.polygon(xy, colour)
+        elif kind == "line":
+            pen.line(xy, colour, pixels)
+        elif kind == "dot":
+            pen.ellipse([v + side * pixels for side in (-1, 1) for v in xy], colour)
+        else:
+            pen.text((xy[0], xy[1]), text, colour, _font(pixels), anchor="mm")
+    return image.reduce(_SMOOTHING)
+
+
+def save_gif(
+    position: View, path: PathLike, names: Sequence[str] = NAMES, seconds: float = 0.4
+) -> None:
+    """Save the game so far as an animation, at `seconds` a line."""
+    palette = picture(position, names).quantize(96)
+    frames = [
+        picture(stage, names).quantize(palette=palette, dither=Image.Dither.NONE)
+        for stage in position.stages()
+    ]
+    durations = [1000 * seconds] * len(position.moves) + [3000]
+    gif = io.BytesIO()
+    frames[0].save(gif, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    write_atomically(path, gif.getvalue())

@@ -1,0 +1,69 @@
+"""Opponents other than the learner itself: its past selves, and any sparring bots."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from doublecross.agents.names import load
+from doublecross.agents.network import NetworkPlayer, Sampling
+from doublecross.agents.player import Player
+from doublecross.core.types import Array
+from doublecross.train.config import TrainConfig
+
+SELF = -1  # in place of an opponent's number: the learner plays both seats
+_MEMORY = 0.995  # how much of an opponent's record outlasts each game against it
+
+
+class Pool:
+    """The bots, then up to `size` past selves. Those that beat the learner are met most."""
+
+    def __init__(self, config: TrainConfig, rng: np.random.Generator) -> None:
+        self.config, self.rng = config, rng
+        self.players: list[Player] = [load(name, config.variant) for name in config.pool.bots]
+        for player in self.players:
+            player.rng = rng
+        self.scores = np.full(len(self.players), 0.5)  # the learner's, against each
+
+    def add(self, network: nn.Module) -> None:
+        """Take in a copy of the learner. In a full pool it replaces the most beaten past self."""
+        pool, bots = self.config.pool, len(self.config.pool.bots)
+        if not (pool.share and pool.size):
+            return
+        sampling = Sampling(narrow=self.config.rollout.narrow, temperature=1)
+        player = NetworkPlayer(self.config.variant, copy.deepcopy(network).eval(), sampling)
+        player.rng = self.rng
+        if len(self.players) < bots + pool.size:
+            self.players.append(player)
+            self.scores = np.append(self.scores, 0.5)
+        else:
+            weakest = bots + int(self.scores[bots:].argmax())
+            self.players[weakest], self.scores[weakest] = player, 0.5
+
+    def draw(self, count: int) -> Array:
+        """[count] an opponent for each new game."""
+        if not self.players:
+            return np.full(count, SELF)
+        weights = (1 - self.scores) ** 2 + 0.01
+        picks = self.rng.choice(len(weights), count, p=weights / weights.sum())
+        return np.where(self.rng.random(count) < self.config.pool.share, picks, SELF)
+
+    def record(self, opponents: Array, points: Array) -> None:
+        """Note the learner's points from finished games."""
+        for opponent in np.unique(opponents[opponents != SELF]):
+            theirs = points[opponents == opponent]
+            kept = _MEMORY ** len(theirs)
+            self.scores[opponent] = kept * self.scores[opponent] + (1 - kept) * theirs.mean()
+
+    def networks(self) -> list[nn.Module]:
+        return [player.network for player in self.players if isinstance(player, NetworkPlayer)]
+
+    def state(self) -> dict[str, Any]:
+        return {"scores": self.scores, "networks": [net.state_dict() for net in self.networks()]}
+
+    def restore(self, state: dict[str, Any], network: nn.Module) -> None:
+        for weights in state["networks"]:
+            self.add(network)
+            self.networks()[-1].load_state_dict(weights)
+        self.scores = state["scores"].numpy()

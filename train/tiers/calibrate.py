@@ -1,0 +1,103 @@
+"""Choosing three tiers from a run's checkpoints, by how they play."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from torch import nn
+
+from doublecross.agents.names import load
+from doublecross.agents.network import Header, NetworkPlayer, Sampling
+from doublecross.agents.player import Player
+from doublecross.agents.solver import Solver
+from doublecross.arena.habits import habits
+from doublecross.arena.match import Match, play_match
+from doublecross.envs.board import Board
+
+STEP = 0.7  # what each tier should score against the one below
+# The most that medium may do of each. Where chains do not count, it is chosen by strength alone.
+MEDIUM_HABITS = {"misses_box": 0.01, "needless_third_side": 0.02, "double_deals": 0.2}
+_AMPLE = 0.85  # a step this wide is wide enough
+_FINALISTS = 4
+_MEDIUM_TRIALS = 8
+_GREEDS = (0, 1, 2, 4, 8, 16)
+_LAPSES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.45)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A checkpoint and a way to sample from it."""
+
+    header: Header
+    network: nn.Module
+    sampling: Sampling
+
+    def sampled(self, **settings: float) -> "Candidate":
+        return replace(self, sampling=self.sampling.model_copy(update=settings))
+
+
+class Examiner:
+    """Plays candidates and bots against each other, every match on a new seed of one stream."""
+
+    def __init__(self, board: Board, games: int, seed: list[int], tick: Callable[[], None]) -> None:
+        self.board, self.games, self.tick = board, games, tick
+        self._seeds, self._solver = np.random.SeedSequence(seed), Solver(board, megabytes=16)
+
+    def _player(self, who: Candidate | str) -> Player:
+        (seed,) = self._seeds.spawn(1)
+        if isinstance(who, str):
+            return load(who, self.board, seed)
+        return NetworkPlayer(self.board, who.network, who.sampling, seed)
+
+    def match(self, a: Candidate | str, b: Candidate | str, times: int = 1) -> Match:
+        self.tick()
+        return play_match(self._player(a), self._player(b), times * self.games)
+
+    def score(self, a: Candidate | str, b: Candidate | str, times: int = 1) -> float:
+        return float(self.match(a, b, times).points.mean())
+
+    def habits(self, match: Match) -> dict[str, float | None]:
+        return habits(match, 0, self._solver)
+
+
+def choose_tiers(checkpoints: list[Candidate], examiner: Examiner) -> dict[str, Candidate]:
+    """Return easy, medium and hard: the best that these checkpoints can supply."""
+    # Against `greedy` the weak ones differ, and against `chainrule` the strong ones.
+    strength = {
+        c: examiner.score(c, "greedy") + examiner.score(c, "chainrule") for c in checkpoints
+    }
+    ranked = sorted(checkpoints, key=strength.__getitem__)
+    finalists = dict.fromkeys([checkpoints[-1], *ranked[-_FINALISTS:]])
+    hard = max(finalists, key=lambda c: examiner.score(c, "chainrule", times=5))
+
+    def between(candidate: Candidate, below: str, above: Candidate) -> float:
+        return min(examiner.score(candidate, below), examiner.score(above, candidate), _AMPLE)
+
+    def fitness(trial: tuple[Candidate, float]) -> float:
+        return between(trial[0], "careless", hard) - trial[1]
+
+    # `max` keeps the first of equals: so medium is as strong as its place allows.
+    spread = np.unique(np.linspace(0, len(ranked) - 1, _MEDIUM_TRIALS).round().astype(int))
+    trials = [_as_medium(ranked[k], examiner) for k in spread[::-1]]
+    medium, _ = max(trials, key=fitness)
+
+    careless = [medium.sampled(lapse=lapse) for lapse in _LAPSES]
+    place = functools.partial(between, below="random", above=medium)
+    fits = [place(candidate) for candidate in careless]
+    equals = [candidate for candidate, fit in zip(careless, fits, strict=True) if fit == max(fits)]
+    return {"easy": equals[len(equals) // 2], "medium": medium, "hard": hard}
+
+
+def _as_medium(checkpoint: Candidate, examiner: Examiner) -> tuple[Candidate, float]:
+    """Return the checkpoint with the least greed that gives medium's habits, and any excess."""
+    if not examiner.board.classic:
+        return checkpoint, 0
+    for greed in _GREEDS:
+        candidate = checkpoint.sampled(greed=greed)
+        rates = examiner.habits(examiner.match(candidate, "greedy"))
+        # Aim well inside the limits, so that they hold on other games too.
+        excess = sum(max(0, (rates[key] or 0) - most / 2) for key, most in MEDIUM_HABITS.items())
+        if not excess:
+            break
+    return candidate, excess
