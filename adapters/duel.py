@@ -45,7 +45,7 @@ class Duels:
         self.seats = np.zeros(count, np.int8)
         self.ended = np.ones(count, bool)
         self._episodes = np.arange(count)
-        self._moves = np.full((count, self.board.lines), WAIT, np.int16)  # by lines then drawn
+        self._moves = np.full((count, self.board.line_count), WAIT, np.int16)  # by lines then drawn
 
     def reseed(self, rng: np.random.Generator) -> None:
         self.opponent.reseed(int(rng.integers(1 << 63)))
@@ -58,7 +58,8 @@ class Duels:
             self._episodes[which] % 2 if self.seat == "alternate" else int(self.seat)
         )
         self._episodes[which] += 1
-        self._moves[which], self.ended[which] = WAIT, False
+        self._moves[which] = WAIT
+        self.ended[which] = False
         self._opponents_turn()
         if self.ended[which].any():
             raise InputError("The opponent ends this game before the agent can move. Use seat=0.")
@@ -80,7 +81,8 @@ class Duels:
 
     def _opponents_turn(self) -> Array:
         games = self.referee.games
-        rewards, lines = np.zeros(len(games), np.float32), np.zeros(len(games), np.int64)
+        rewards = np.zeros(len(games), np.float32)
+        lines = np.zeros(len(games), np.int64)
         while (turn := ~self.ended & (games.to_play != self.seats)).any():
             lines[turn] = self.opponent.choose(games.select(turn))
             rewards += self._draw(lines, turn)[0]
@@ -111,10 +113,12 @@ class DuelEnv(gymnasium.Env[Observation, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, *args: Any, render_mode: str | None = None, **kwargs: Any) -> None:
-        self._duels, self._screen = Duels(1, *args, **kwargs), Screen(render_mode)
-        self.board, self.render_mode = self._duels.board, self._screen.mode
+        self._duels = Duels(1, *args, **kwargs)
+        self._screen = Screen(render_mode)
+        self.board = self._duels.board
+        self.render_mode = self._screen.mode
         self.observation_space = self._duels.observer.space()
-        self.action_space = spaces.Discrete(self.board.lines)
+        self.action_space = spaces.Discrete(self.board.line_count)
 
     @property
     def position(self) -> Position:
@@ -167,14 +171,16 @@ class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **kwargs: Any,
     ) -> None:
-        self._duels, self._screen = Duels(num_envs, *args, **kwargs), Screen(render_mode)
+        self._duels = Duels(num_envs, *args, **kwargs)
+        self._screen = Screen(render_mode)
         self._mode = AutoresetMode(autoreset_mode)
         if self._mode is AutoresetMode.DISABLED:
             raise InputError("autoreset_mode must be NextStep or SameStep.")
         self.metadata = DuelEnv.metadata | {"autoreset_mode": self._mode}
-        self.num_envs, self.render_mode = num_envs, self._screen.mode
+        self.num_envs = num_envs
+        self.render_mode = self._screen.mode
         self.single_observation_space = self._duels.observer.space()
-        self.single_action_space = spaces.Discrete(self._duels.board.lines)
+        self.single_action_space = spaces.Discrete(self._duels.board.line_count)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
@@ -189,11 +195,13 @@ class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         return self._duels.observe(), self._info(None)
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
-        duels, final = self._duels, {}
+        duels = self._duels
+        final = {}
         restarting = duels.ended.copy()  # games that ended a step ago ignore their action
         rewards, terminated, truncated, illegal = duels.step(duels.referee.actions(actions))
         if self._mode is AutoresetMode.SAME_STEP and duels.ended.any():
-            restarting, last = duels.ended.copy(), duels.observe()
+            restarting = duels.ended.copy()
+            last = duels.observe()
             finals = np.full(self.num_envs, None)
             for game in np.flatnonzero(restarting):
                 finals[game] = {key: batch[game] for key, batch in last.items()}

@@ -26,6 +26,8 @@ from doublecross.envs.rules import Games
 GREEDY = -1  # in place of a horizon: no thought for control at all
 MAX_HORIZON = 10
 WORST = -(1 << 24)
+_PROSPECT = 1024  # a box of the final margin outweighs any number given now
+_CARELESSNESS = 0.2
 
 
 class Notes(NamedTuple):
@@ -103,7 +105,7 @@ def _rate_strings(s: Strings, drawn: Array, notes: Notes, horizon: int) -> None:
         left, boxes, price = cut(here, count, which, after)
         rating = -boxes  # among equal prospects, give the least
         if horizon != GREEDY:
-            rating -= 1024 * gain(boxes, price, _foresee(notes, 1, left))
+            rating -= _PROSPECT * gain(boxes, price, _foresee(notes, 1, left))
         notes.ratings[s.middle[which]] = rating
     if horizon == GREEDY:  # it knows no better place to open a chain than any other
         for line, which in enumerate(s.string_of):
@@ -114,7 +116,8 @@ def _rate_strings(s: Strings, drawn: Array, notes: Notes, horizon: int) -> None:
 @inline
 def _pick(ratings: Array, luck: float) -> int:
     """One of the best-rated lines, by a `luck` from 0 up to 1."""
-    best, ties = WORST, 0
+    best = WORST
+    ties = 0
     for rating in ratings:
         best = max(best, rating)
     for rating in ratings:
@@ -131,13 +134,19 @@ def _pick(ratings: Array, luck: float) -> int:
 def _play(
     drawn: Array, luck: Array, horizon: int, misere: bool, line_cells: Array, cell_lines: Array
 ) -> Array:
-    s, size = new_strings(line_cells, cell_lines), len(line_cells)
-    skeletons = np.zeros((horizon + 3, size), np.int64)
-    notes = Notes(np.zeros(size, np.int32), np.zeros(size, np.int8), skeletons, new_ledger(size))
+    s = new_strings(line_cells, cell_lines)
+    line_count = len(line_cells)
+    notes = Notes(
+        ratings=np.zeros(line_count, np.int32),
+        free=np.zeros(line_count, np.int8),
+        skeletons=np.zeros((horizon + 3, line_count), np.int64),
+        ledger=new_ledger(line_count),
+    )
     lines = np.empty(len(drawn), np.int64)
     for game, row in enumerate(drawn):
         best = _rate_by_boxes(s, row, notes, misere)
-        can_capture, must_give = best > 1, best == 0
+        can_capture = best > 1
+        must_give = best == 0
         if can_capture and horizon != GREEDY:
             _rate_offer(s, row, notes, horizon)
         elif not misere and (must_give or horizon > 0):
@@ -165,7 +174,8 @@ class GreedyBot(Player):
     horizon = GREEDY  # with this many safe lines left, it starts to look ahead
 
     def choose(self, games: Games) -> Array:
-        board, luck = self.board, self.rng.random(len(games))
+        board = self.board
+        luck = self.rng.random(len(games))
         horizon = self.horizon if board.classic else GREEDY
         return _play(games.drawn, luck, horizon, board.misere, board.line_cells, board.cell_lines)
 
@@ -174,7 +184,7 @@ class CarelessBot(GreedyBot):
     """Greedy, but one line in five is drawn without looking."""
 
     def choose(self, games: Games) -> Array:
-        lapses = self.rng.random(len(games)) < 0.2
+        lapses = self.rng.random(len(games)) < _CARELESSNESS
         return np.where(lapses, random_lines(self.rng, games.drawn == 0), super().choose(games))
 
 
@@ -195,34 +205,36 @@ class ChainruleBot(GreedyBot):
 class SolverBot(ChainruleBot):
     """Plays exactly whenever a position fits its budget of nodes, and as `chainrule` otherwise.
 
-    Given `lines`, it is instead exact from that many open lines, whatever the cost.
+    Given `exact_from`, it is instead exact from that many open lines, whatever the cost.
     """
 
     games_at_once = 10
 
     def __init__(
-        self, board: Board, seed: Seed = None, nodes: int = 60_000, lines: int | None = None
+        self, board: Board, seed: Seed = None, nodes: int = 60_000, exact_from: int | None = None
     ) -> None:
         super().__init__(board, seed)
-        self.nodes, self.lines = nodes, lines
+        self.nodes = nodes
+        self.exact_from = exact_from
         self.solver = Solver(board)
 
     def reseed(self, seed: Seed) -> None:
         super().reseed(seed)
-        if self.lines is None:
+        if self.exact_from is None:
             self.solver.forget()
 
     def choose(self, games: Games) -> Array:
-        lines, positions = super().choose(games), games.positions()
+        lines = super().choose(games)
+        positions = games.positions()
         mask = narrowed_mask(self.board, positions.drawn)
-        if self.lines is None:
+        if self.exact_from is None:
             ready = self.solver.within_reach(positions, self.nodes)
         else:
-            ready = positions.open_lines <= self.lines
+            ready = positions.open_lines <= self.exact_from
         # Among equally good lines, the scripted choice and then a random one.
         preference = np.where(mask, self.rng.random(mask.shape), -np.inf)
         preference[np.arange(len(games)), lines] = 1
-        nodes = self.nodes if self.lines is None else None
+        nodes = self.nodes if self.exact_from is None else None
         _, best = self.solver.best_lines(positions.select(ready), preference[ready], nodes=nodes)
         lines[ready] = np.where(best >= 0, best, lines[ready])
         return lines

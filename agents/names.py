@@ -10,7 +10,7 @@ from doublecross.agents import bots
 from doublecross.agents.checkpoints import weights_path
 from doublecross.agents.external import ProgramPlayer, PythonPlayer
 from doublecross.agents.player import Player, Seed
-from doublecross.agents.solver.chainsearch import MAX_STRINGS
+from doublecross.agents.solver.search import MAX_STRINGS
 from doublecross.core.errors import InputError, one_of, suggest
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
@@ -33,16 +33,17 @@ _OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer}
 _SAMPLING = ("temperature", "greed", "lapse")
 _OPTIONS = dict.fromkeys(BOTS, ()) | {
     "chainrule": ("horizon",),
-    "solver": ("nodes", "lines"),
+    "solver": ("nodes", "exact_from"),
     "expert": ("nodes", "seconds", "network"),
 }
+_OLD_OPTIONS = {"lines": "exact_from"}  # as release 0.1.0 named it
 _RANGES = {
     "temperature": (0, 1000),
     "greed": (0, 1000),
     "lapse": (0, 1),
     "horizon": (0, bots.MAX_HORIZON),
     "nodes": (1, 1e15),
-    "lines": (0, MAX_STRINGS),
+    "exact_from": (0, MAX_STRINGS),
     "seconds": (0.001, 86_400),
 }
 
@@ -71,7 +72,8 @@ def split_name(name: PathLike) -> tuple[str, dict[str, str]]:
     elif not isinstance(name, str) and head in NAMES:
         head = f"./{head}"
     pairs = (option.partition("=") for option in listed.split(",") if option.strip())
-    return head, {key.strip().lower(): value.strip() for key, _, value in pairs}
+    options = {key.strip().lower(): value.strip() for key, _, value in pairs}
+    return head, {_OLD_OPTIONS.get(key, key): value for key, value in options.items()}
 
 
 def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
@@ -95,7 +97,7 @@ def shipped_tier(tier: str, board: Board) -> Path:
         return (
             ("misere" in changes) != board.misere,
             ("no-extra-turn" not in changes) != board.extra_turn,
-            abs(make_board(name).cells - board.cells),
+            abs(make_board(name).cell_count - board.cell_count),
         )
 
     return min(sorted(SHIPPED.iterdir()), key=distance) / f"{tier}.safetensors"

@@ -26,7 +26,8 @@ def advise(position: Position) -> Advice:
     covers other starts, and double-crosses already played: the turns left number the open lines
     less the open boxes, plus one for each long chain, and the controller has the last.
     """
-    board, drawn = position.board, position.drawn
+    board = position.board
+    drawn = position.drawn
     chains = find_chains(board, drawn)
     # An opened chain with a box to take at both ends will fall to a double-cross as well.
     sides = (1 - drawn[board.cell_lines]).sum(1)

@@ -16,7 +16,8 @@ def judge(
     """Return the mover's margin before and after each line, or `UNSOLVED` for both."""
     before, after = np.full((2, len(lines)), UNSOLVED)
     near = np.flatnonzero(solver.within_reach(positions, nodes))
-    positions, played = positions.select(near), lines[near, None] == np.arange(solver.board.lines)
+    positions = positions.select(near)
+    played = lines[near, None] == np.arange(solver.board.line_count)
     before[near] = solver.margins(positions, clip=clip, nodes=nodes)
     played &= before[near, None] != UNSOLVED
     after[near] = solver.line_margins(positions, played, clip=clip, nodes=nodes).max(1)

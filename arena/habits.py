@@ -12,6 +12,7 @@ from doublecross.envs.chains import line_facts
 from doublecross.envs.rules import Games, Positions
 
 PHASE_LINES = 5  # open lines to a phase
+_DEAL_NODES = 2000  # for judging whether a double-deal was called for
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -19,12 +20,11 @@ def _share(part: int, whole: int) -> float | None:
 
 
 def _all_decisions(match: Match, side: int) -> tuple[Positions, Array]:
-    found = list(match.decisions(side)) or [
-        (Games.new(match.board, 1).select([]), np.zeros(0, int))
-    ]
-    parts = [(*games.positions(), lines) for games, lines in found]
-    drawn, lead, lines = map(np.concatenate, zip(*parts, strict=True))
-    return Positions(drawn, lead), lines
+    found = list(match.decisions(side))
+    if not found:
+        return Games.new(match.board, 1).positions([]), np.zeros(0, int)
+    positions = Positions.join([games.positions() for games, _ in found])
+    return positions, np.concatenate([lines for _, lines in found])
 
 
 def habits(match: Match, side: int, solver: Solver) -> dict[str, float | None]:
@@ -33,14 +33,18 @@ def habits(match: Match, side: int, solver: Solver) -> dict[str, float | None]:
     A double-deal is not a missed box, and counts as called for when it wins more boxes.
     """
     positions, lines = _all_decisions(match, side)
-    facts, moves = line_facts(match.board, positions.drawn), np.arange(len(lines))
-    on_offer, took = facts.closes.any(1), facts.closes[moves, lines] > 0
+    facts = line_facts(match.board, positions.drawn)
+    moves = np.arange(len(lines))
+    on_offer = facts.closes.any(1)
+    took = facts.closes[moves, lines] > 0
     dealt = (lines == facts.deal) & match.board.classic
     calm = ~on_offer & facts.safe.any(1)
 
     choice = np.flatnonzero((facts.deal >= 0) & match.board.classic)
     captures = facts.closes[choice].argmax(1)
-    best, by_taking = judge(solver, positions.select(choice), captures, 2000, match.board.cells)
+    best, by_taking = judge(
+        solver, positions.select(choice), captures, _DEAL_NODES, match.board.cell_count
+    )
     should = choice[best > by_taking]
     return {
         "misses_box": _share(int((on_offer & ~took & ~dealt).sum()), int(on_offer.sum())),

@@ -38,7 +38,9 @@ class Journal:
     """`journal.jsonl`: a header, then a line for each leg."""
 
     def __init__(self, folder: Path, config: TournamentConfig, entrants: list[str]) -> None:
-        self.path, self.config, self.entrants = folder / "journal.jsonl", config, entrants
+        self.path = folder / "journal.jsonl"
+        self.config = config
+        self.entrants = entrants
 
     def begin(self, resume: bool) -> list[Leg]:
         """Return the legs already played."""

@@ -22,10 +22,11 @@ def default_opening(board: Board) -> int:
     return 2 * round(int((board.start_drawn == 0).sum()) / 20)
 
 
-def make_openings(board: Board, count: int, lines: int, rng: np.random.Generator) -> Array:
-    """[count, lines] random safe lines. Where they run out, the rest are `WAIT`."""
-    games, openings = Games.new(board, count), np.full((count, lines), WAIT)
-    for move in range(lines):
+def make_openings(board: Board, count: int, length: int, rng: np.random.Generator) -> Array:
+    """[count, length] random safe lines. Where they run out, the rest are `WAIT`."""
+    games = Games.new(board, count)
+    openings = np.full((count, length), WAIT)
+    for move in range(length):
         safe = line_facts(board, games.drawn).safe
         openings[:, move] = np.where(safe.any(1), random_lines(rng, safe), WAIT)
         games.draw(openings[:, move].copy(), may_wait=True)
@@ -67,11 +68,14 @@ class Match:
 
 def play_match(a: Player, b: Player, count: int, openings: Array | None = None) -> Match:
     """Play `count` games at once. Games 2k and 2k + 1 share opening k; the default is none."""
-    board, opening = a.board, 0 if openings is None else openings.shape[1]
-    games, moves = Games.new(board, count), np.full((count, board.lines), WAIT, np.int16)
-    match = Match(board, moves, opening, np.zeros(count, np.int64), [0.0, 0.0], [0, 0])
-    seats, playing = match.seats, np.ones(count, bool)
-    moves = match.moves = np.pad(moves, ((0, 0), (0, opening)), constant_values=WAIT)
+    board = a.board
+    opening = 0 if openings is None else openings.shape[1]
+    games = Games.new(board, count)
+    moves = np.full((count, opening + board.line_count), WAIT, np.int16)
+    margins = np.zeros(count, np.int64)
+    match = Match(board, moves, opening, margins, seconds=[0.0, 0.0], choices=[0, 0])
+    seats = match.seats
+    playing = np.ones(count, bool)
     if openings is not None:
         moves[:, :opening] = np.repeat(openings, 2, axis=0)[:count]
 
@@ -81,14 +85,16 @@ def play_match(a: Player, b: Player, count: int, openings: Array | None = None) 
             turn = np.flatnonzero(playing & (games.to_play == seats ^ side))
             if not len(turn):
                 continue
-            theirs, start = games.select(turn), time.perf_counter()
+            theirs = games.select(turn)
+            start = time.perf_counter()
             moves[turn, move], faults = player.attempt(theirs)
             match.seconds[side] += time.perf_counter() - start
             match.choices[side] += len(turn)
             for index, reason in faults.items():
                 game = int(turn[index])
-                playing[game], match.forfeits[game] = False, reason
-                match.margins[game] = board.cells if side else -board.cells
+                playing[game] = False
+                match.forfeits[game] = reason
+                match.margins[game] = board.cell_count if side else -board.cell_count
         games.draw(moves[:, move].astype(np.int64), may_wait=True)
     match.margins[games.over] = (games.margin * (1 - 2 * seats))[games.over]
     return match

@@ -25,12 +25,19 @@ class Results(NamedTuple):
 
 def results_of(matches: Iterable[tuple[int, int, Match]]) -> Results:
     """Put matches together, each given with the numbers of its players `a` and `b`."""
-    parts, games = [], 0
+    parts = []
+    games = 0
     for a, b, match in matches:
-        swapped, points = match.seats == 1, match.points
-        seats = np.where(swapped, b, a), np.where(swapped, a, b)
-        groups = games + np.arange(len(points)) // 2
-        parts.append((*seats, np.where(swapped, 1 - points, points), groups))
+        swapped = match.seats == 1
+        points = match.points
+        parts.append(
+            Results(
+                first=np.where(swapped, b, a),
+                second=np.where(swapped, a, b),
+                points=np.where(swapped, 1 - points, points),
+                groups=games + np.arange(len(points)) // 2,
+            )
+        )
         games += len(points)
     return Results(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -57,9 +64,12 @@ def rate(results: Results, players: int) -> Ratings:
     # A row of the design for each ordered pair that met: +1, -1, and 1 for the first move.
     codes = results.first * players + results.second
     met = np.union1d(codes, results.second * players + results.first)
-    rows, pair = np.arange(len(met)), np.searchsorted(met, codes)
+    rows = np.arange(len(met))
+    pair = np.searchsorted(met, codes)
     design = np.zeros((len(met), players + 1))
-    design[rows, met // players], design[rows, met % players], design[:, -1] = 1, -1, 1
+    design[rows, met // players] = 1
+    design[rows, met % players] = -1
+    design[:, -1] = 1
     games = np.bincount(pair, minlength=len(met)) + _PRIOR_GAMES
     points = np.bincount(pair, results.points, len(met)) + _PRIOR_GAMES / 2
 
@@ -75,7 +85,8 @@ def rate(results: Results, players: int) -> Ratings:
             break
 
     _, group = np.unique(results.groups, return_inverse=True)
-    pull, surprise = np.zeros((group.max() + 1, players + 1)), results.points - expected[pair]
+    pull = np.zeros((group.max() + 1, players + 1))
+    surprise = results.points - expected[pair]
     first_move = np.full(len(group), players)
     for column, sign in ((results.first, 1), (results.second, -1), (first_move, 1)):
         np.add.at(pull, (group, column), sign * surprise)

@@ -47,7 +47,8 @@ def to_csv(rows: list[dict[str, Any]]) -> str:
 
 
 def _replays(standings: Standings) -> list[dict[str, Any]]:
-    pairs, replays = list(standings.pairs())[:_REPLAYS], []
+    pairs = list(standings.pairs())[:_REPLAYS]
+    replays = []
     each = min(_REPLAYS_A_PAIR, _REPLAYS // len(pairs))
     for legs in pairs:
         games = [(leg, g) for leg in legs[:each] for g in range(len(leg.match.margins))[:each]]
@@ -77,7 +78,8 @@ def _axis(players: list[dict[str, Any]]) -> list[int]:
 
 
 def to_html(standings: Standings) -> str:
-    summary, board = standings.summary, standings.config.variant
+    summary = standings.summary
+    board = standings.config.variant
     scores = {(p["a"], p["b"]): p["score"] for p in summary["pairs"]}
     scores |= {(b, a): 1 - score for (a, b), score in scores.items()}
     source = Path(__file__).with_name("report.html").read_text("utf-8")

@@ -74,16 +74,22 @@ def tournament(
 
         played = {leg.key: leg for leg in ranks.from_leader(begin)}
         plan = _plan(config, field, challengers)
-        waiting, due = [key for key in plan if key not in played], sum(plan.values())
+        waiting = [key for key in plan if key not in played]
+        due = sum(plan.values())
         test = SequentialTest(config.elo, config.error) if config.sequential else None
-        done, legs, points = sum(plan[key] for key in played), [], np.zeros(0)
+        done = sum(plan[key] for key in played)
+        legs = []
+        points = np.zeros(0)
 
         # Legs are taken up in the order of the plan, however they were shared out or resumed.
         for key in plan:
             if key not in played:
-                now, waiting = waiting[: ranks.count], waiting[ranks.count :]
-                mine = [_play(config, field, k, plan[k]) for k in now[ranks.rank :][:1]]
-                fresh = list(itertools.chain(*ranks.gather(mine)))
+                now = waiting[: ranks.count]
+                waiting = waiting[ranks.count :]
+                mine = None
+                if ranks.rank < len(now):
+                    mine = _play(config, field, now[ranks.rank], plan[now[ranks.rank]])
+                fresh = [leg for leg in ranks.gather(mine) if leg]
                 played |= {leg.key: leg for leg in fresh}
                 done += sum(plan[k] for k in now)
                 if journal and ranks.leads:
@@ -107,18 +113,19 @@ def _entrants(config: TournamentConfig) -> tuple[dict[str, str], int]:
     entrants: dict[str, str] = {}
     challengers = 0
     for name in config.players:
-        entries, head = [(name, name)], split_name(name)[0]
+        entries = [(name, name)]
+        head = split_name(name)[0]
         if not runs_code(name) and head not in NAMES and Path(head).expanduser().is_dir():
-            options, found = name.strip().removeprefix(head), checkpoints(Path(head).expanduser())
+            options = name.strip().removeprefix(head)
+            found = checkpoints(Path(head).expanduser())
             if found and config.checkpoints:
                 entries = [(f"{name}@{checkpoint_steps(p)}", f"{p}{options}") for p in found]
             elif found:
                 entries = [(name, f"{found[-1]}{options}")]
         for shown, source in entries:
-            numbered = (f"{shown} #{k}" for k in itertools.count(2))
-            entrants[next(n for n in itertools.chain([shown], numbered) if n not in entrants)] = (
-                source
-            )
+            spellings = itertools.chain([shown], (f"{shown} #{k}" for k in itertools.count(2)))
+            unused = next(spelling for spelling in spellings if spelling not in entrants)
+            entrants[unused] = source
         challengers = challengers or len(entrants)
     if not 2 <= len(entrants) <= MAX_PLAYERS:
         raise InputError(f"A tournament takes 2 to {MAX_PLAYERS} players, not {len(entrants)}.")
@@ -145,13 +152,15 @@ def _play(
     config: TournamentConfig, field: list[Player], key: tuple[int, int, int], games: int
 ) -> Leg:
     """Play a leg. Its games depend on the seed and the key alone."""
-    board, (a, b, _) = config.variant, key
+    board = config.variant
+    a, b, _ = key
     for_openings, *seeds = np.random.SeedSequence([config.seed, *key]).spawn(3)
     for player, seed in zip((a, b), seeds, strict=True):
         field[player].reseed(seed)
-    lines = default_opening(board) if config.opening is None else config.opening
-    openings = make_openings(board, (games + 1) // 2, lines, np.random.default_rng(for_openings))
-    match, counts = play_match(field[a], field[b], games, openings), [[0, 0], [0, 0]]
+    length = default_opening(board) if config.opening is None else config.opening
+    openings = make_openings(board, (games + 1) // 2, length, np.random.default_rng(for_openings))
+    match = play_match(field[a], field[b], games, openings)
+    counts = [[0, 0], [0, 0]]
     if config.mistakes:
         solver = Solver(board)
         counts = [[c.total() for c in mistakes(match, s, solver, _JUDGING_NODES)] for s in (0, 1)]

@@ -41,8 +41,11 @@ class Standings:
         return (list(legs) for _, legs in itertools.groupby(self.legs, lambda leg: leg.key[:2]))
 
     def record(self, leg: Leg, game: int) -> Record:
-        moves, a, b = leg.match.moves[game], self.names[leg.a], self.names[leg.b]
-        players, reason = (b, a) if game % 2 else (a, b), leg.match.forfeits.get(game)
+        moves = leg.match.moves[game]
+        a = self.names[leg.a]
+        b = self.names[leg.b]
+        players = (b, a) if game % 2 else (a, b)
+        reason = leg.match.forfeits.get(game)
         forfeit = reason and f"{a if leg.match.margins[game] < 0 else b} {reason}"
         return Record(leg.match.board, tuple(moves[moves != WAIT].tolist()), players, forfeit)
 
@@ -53,7 +56,8 @@ class Standings:
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
         results = results_of((leg.a, leg.b, leg.match) for leg in self.legs)
-        config, ratings = self.config, rate(results, len(self.names))
+        config = self.config
+        ratings = rate(results, len(self.names))
         players = [self._player(k) | _elo(elo) for k, elo in enumerate(ratings.players)]
         pairs = [self._pair(legs) for legs in self.pairs()]
         return {
@@ -70,19 +74,18 @@ class Standings:
         }
 
     def _player(self, player: int) -> dict[str, Any]:
-        totals = np.zeros(6)
-        for leg in self.legs:
-            if player in (leg.a, leg.b):
-                match, side = leg.match, int(player == leg.b)
-                earned = 1 - match.points if side else match.points
-                thinking = match.seconds[side], match.choices[side]
-                totals += len(earned), earned.sum(), *thinking, *leg.mistakes[side]
-        games, points, seconds, choices, errors, chances = totals.tolist()
-        judged = {"mistakes": int(errors), "judged_moves": int(chances)}
+        sides = [(leg, int(player == leg.b)) for leg in self.legs if player in (leg.a, leg.b)]
+        points = np.concatenate(
+            [1 - leg.match.points if side else leg.match.points for leg, side in sides]
+        )
+        seconds = sum(leg.match.seconds[side] for leg, side in sides)
+        choices = sum(leg.match.choices[side] for leg, side in sides)
+        mistakes, judged_moves = np.sum([leg.mistakes[side] for leg, side in sides], 0).tolist()
+        judged = {"mistakes": mistakes, "judged_moves": judged_moves}
         return {
             "name": self.names[player],
-            "games": int(games),
-            "score": points / games,
+            "games": len(points),
+            "score": float(points.mean()),
             "seconds_per_move": seconds / max(1, choices),
             **(judged if self.config.mistakes else {}),
         }
@@ -123,8 +126,11 @@ class Standings:
 
 def verdict_in_words(summary: dict[str, Any]) -> str:
     """Say what a sequential test found."""
-    test, pair = summary["sequential"], summary["pairs"][0]
-    a, b, after = pair["a"], pair["b"], f"after {pair['games']:,} games"
+    test = summary["sequential"]
+    pair = summary["pairs"][0]
+    a = pair["a"]
+    b = pair["b"]
+    after = f"after {pair['games']:,} games"
     risk = f"({after}; error rate at most {100 * test['error']:g}%)"
     return {
         "stronger": f"{a} is stronger than {b} {risk}.",

@@ -30,7 +30,7 @@ def speed(play_some, seconds=1.0):
 def vector(count, board):
     games = VectorEnv(count, board)
     games.reset()
-    lines = games.board.lines
+    lines = games.board.line_count
     moves = np.ascontiguousarray(rng.random((count, lines)).argsort(1).T)
 
     def play():

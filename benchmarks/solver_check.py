@@ -53,7 +53,7 @@ if __name__ == "__main__":
         batch = positions(board, -(-wanted // len(variants)), 16 if board.classic else 12, rng)
         for drawn, lead, ours in zip(*batch, Solver(board).line_margins(batch), strict=True):
             lines = np.flatnonzero(drawn == 0)
-            bits = np.zeros(board.lines, np.int64)
+            bits = np.zeros(board.line_count, np.int64)
             bits[lines] = 1 << np.arange(len(lines))
             cells = bits[board.cell_lines].sum(1)
             truth = brute_force(cells[cells > 0], len(lines), board.sign, extra_turn)

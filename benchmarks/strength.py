@@ -30,7 +30,7 @@ def against_perfect_play(name, games=1008):
     """The share of 3x3 games won as second player. All 24 first lines come equally often."""
     board, rng = Position("3x3").board, np.random.default_rng(SEED)
     player, solver, batch = load(name, board, SEED), Solver(board), Games.new(board, games)
-    batch.draw(np.arange(games) % board.lines)
+    batch.draw(np.arange(games) % board.line_count)
     while not batch.over.all():
         lines = np.full(games, WAIT)
         first, second = (~batch.over & (batch.to_play == seat) for seat in (0, 1))
@@ -54,7 +54,7 @@ def tiers():
         for bot in ("doublecross", "chainrule"):
             score("hard", bot, board)
     score("hard", "chainrule:horizon=6", "5x5")
-    score("hard", "solver:lines=34", "5x5", 200)
+    score("hard", "solver:exact_from=34", "5x5", 200)
 
 
 def elsewhere():

@@ -40,7 +40,8 @@ def solve(
     names = NAMES
     if record:
         saved = Record.load(record, game)
-        here, names = saved.replay(), saved.players
+        here = saved.replay()
+        names = saved.players
     elif position is not None:
         here = Position.from_string(position, **variant)
     else:

@@ -34,7 +34,8 @@ def train(
     own = resume and source.name == "config.yaml" and (source.parent / "checkpoints").is_dir()
     out = out or (source.parent if own else RUNS / source.stem)
     say(f"Training on {settings.variant}, in {out}. The first run compiles for a minute.", err)
-    logged, latest = 0.0, None
+    logged = 0.0
+    latest = None
 
     def show(status: Status) -> None:
         nonlocal logged, latest

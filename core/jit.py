@@ -43,7 +43,8 @@ def _imports(module: str) -> set[str]:
 @functools.cache
 def _fingerprint(module: str) -> str:
     """A hash of a module's source, and of all that it imports at any remove."""
-    reached, waiting = set[str](), {module, __name__}
+    reached = set[str]()
+    waiting = {module, __name__}
     while waiting:
         reached |= waiting
         waiting = set().union(*map(_imports, waiting)) - reached

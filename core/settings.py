@@ -6,12 +6,7 @@ from operator import attrgetter
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    ValidationError,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from doublecross.core.errors import InputError, suggest
 
@@ -93,7 +88,8 @@ def with_overrides(fields: Mapping[str, Any], overrides: Iterable[str]) -> dict[
             inner = place.get(section)
             place[section] = dict(inner) if isinstance(inner, Mapping) else {}
             place = place[section]
-        value, old = parse_yaml(text, f"The override {path}"), place.get(key)
+        value = parse_yaml(text, f"The override {path}")
+        old = place.get(key)
         place[key] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
     return result
 
@@ -118,7 +114,8 @@ def check_keys(model: type[Model], fields: Mapping[str, Any], source: object) ->
 
 
 def _explain(model: type[BaseModel], problem: Mapping[str, Any]) -> str:
-    key, keys = ".".join(map(str, problem["loc"])), known_keys(model)
+    key = ".".join(map(str, problem["loc"]))
+    keys = known_keys(model)
     if problem["type"] == "extra_forbidden":
         misplaced = [known for known in keys if known.endswith(f".{problem['loc'][-1]}")]
         top = key.split(".")[0]

@@ -48,7 +48,7 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         self.possible_agents = list(AGENTS)
         self.agents = []
         self.observation_spaces = {agent: self._observe.space() for agent in AGENTS}
-        self.action_spaces = {agent: spaces.Discrete(self.board.lines) for agent in AGENTS}
+        self.action_spaces = {agent: spaces.Discrete(self.board.line_count) for agent in AGENTS}
         self.state_space = self._observe.space()["observation"]
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -65,7 +65,8 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         start = opening(self.board, options)
         self._referee.restart(slice(None), start.games)
-        self._moves, self._ended = start.moves, False
+        self._moves = start.moves
+        self._ended = False
         self.agents = list(AGENTS)
         self.agent_selection = AGENTS[start.to_play]
         self.rewards = dict.fromkeys(AGENTS, 0.0)
@@ -93,7 +94,8 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         if self._ended:
             self._was_dead_step(action)
             return
-        mover, line = self.agent_selection, self._referee.action(action)
+        mover = self.agent_selection
+        line = self._referee.action(action)
         rewards, terminated, truncated, illegal = self._referee.step(np.array([line]))
         if not illegal[0]:
             self._moves.append(line)
@@ -131,9 +133,12 @@ class ParallelDotsAndBoxes(ParallelEnv[str, Observation, Any]):
 
     def __init__(self, *args: Any, illegal: str = "retry", **kwargs: Any) -> None:
         self.game = game = DotsAndBoxes(*args, illegal=illegal, **kwargs)
-        self.possible_agents, self.agents = list(AGENTS), []
-        self.observation_spaces, self.action_spaces = game.observation_spaces, game.action_spaces
-        self.state_space, self.render_mode = game.state_space, game.render_mode
+        self.possible_agents = list(AGENTS)
+        self.agents = []
+        self.observation_spaces = game.observation_spaces
+        self.action_spaces = game.action_spaces
+        self.state_space = game.state_space
+        self.render_mode = game.render_mode
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]

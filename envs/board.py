@@ -44,12 +44,15 @@ class Board:
     start_drawn: Array  # [L] 1 for the lines drawn before play
 
     @property
-    def lines(self) -> int:
+    def line_count(self) -> int:
         return len(self.line_cells)
 
     @property
-    def cells(self) -> int:
+    def cell_count(self) -> int:
         return len(self.cell_lines)
+
+    lines = line_count  # as release 0.1.0 named them
+    cells = cell_count
 
     @property
     def triangular(self) -> bool:
@@ -90,7 +93,8 @@ def make_board(board: str | Board = "5x5", **rules: Unpack[Rules]) -> Board:
         if key not in Rules.__annotations__:
             raise TypeError(f"Unexpected keyword {key!r}. The rules: misere, extra_turn, start.")
     if isinstance(board, Board):
-        rules, board = board.rules | rules, board.name
+        rules = board.rules | rules
+        board = board.name
     misere, extra_turn = rules.get("misere", False), rules.get("extra_turn", True)
     for key, value in (("misere", misere), ("extra_turn", extra_turn)):
         if value not in (True, False):

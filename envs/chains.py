@@ -18,6 +18,7 @@ from doublecross.envs.board import Board
 # What a string ends at.
 CAPTURABLE, BORDER, THREE_WAY, FOUR_WAY, LOOP = range(5)
 END_KINDS = 5
+LOWER, HIGHER = range(2)  # a string's two ends, in order of kind
 LONG = 3  # a chain of this many boxes can be double-dealt however it is opened
 CHAIN_PRICE, LOOP_PRICE = 2, 4  # the boxes that a double-deal hands over
 
@@ -32,7 +33,7 @@ class Strings(NamedTuple):
     place: Array  # [L] how far along its string each line is
     length: Array  # [S] the cells that each string runs through
     ends: Array  # [S, 2] the cell at each end
-    kinds: Array  # [S, 2] what each end is, the lower kind first
+    kinds: Array  # [S, 2] what each end is
     middle: Array  # [S] a line halfway along: the way to give a two-chain
     path: Array  # [L] working room
     rest: Array  # [L] `drawn` as it will be once every box on offer is taken
@@ -49,28 +50,29 @@ class Offer(NamedTuple):
 
 @kernel
 def new_strings(line_cells: Array, cell_lines: Array) -> Strings:
-    lines, cells = len(line_cells), len(cell_lines)
+    line_count = len(line_cells)
+    cell_count = len(cell_lines)
     return Strings(
         line_cells,
         cell_lines,
-        sides=np.zeros(cells + 1, np.int32),
-        string_of=np.zeros(lines, np.int32),
-        place=np.zeros(lines, np.int32),
-        length=np.zeros(lines, np.int32),
-        ends=np.zeros((lines, 2), np.int32),
-        kinds=np.zeros((lines, 2), np.int32),
-        middle=np.zeros(lines, np.int32),
-        path=np.zeros(lines, np.int32),
-        rest=np.zeros(lines, np.int8),
-        rest_sides=np.zeros(cells + 1, np.int32),
+        sides=np.zeros(cell_count + 1, np.int32),
+        string_of=np.zeros(line_count, np.int32),
+        place=np.zeros(line_count, np.int32),
+        length=np.zeros(line_count, np.int32),
+        ends=np.zeros((line_count, 2), np.int32),
+        kinds=np.zeros((line_count, 2), np.int32),
+        middle=np.zeros(line_count, np.int32),
+        path=np.zeros(line_count, np.int32),
+        rest=np.zeros(line_count, np.int8),
+        rest_sides=np.zeros(cell_count + 1, np.int32),
     )
 
 
 @lean
 def count_sides(s: Strings, drawn: Array) -> None:
     """Fill in `s.sides` alone, which is all that `closes` and `is_safe` need."""
-    cells, corners = s.cell_lines.shape
-    for cell in range(cells):
+    cell_count, corners = s.cell_lines.shape
+    for cell in range(cell_count):
         sides = corners
         for k in range(corners):
             sides -= drawn[s.cell_lines[cell, k]]
@@ -119,28 +121,31 @@ def find_strings(s: Strings, drawn: Array) -> int:
         if drawn[first] or s.string_of[first] >= 0:
             continue
         # Walk back to one end (or once around a loop), then forward to the other.
-        line, start = first, s.line_cells[first, 0]
+        line = first
+        start = s.line_cells[first, 0]
         while s.sides[start] == 2:
             line = _other_line(s, drawn, start, line)
             start = _across(s, line, start)
             if line == first:
                 break
-        lines, end = 0, start
+        walked = 0
+        end = start
         while line >= 0 and s.string_of[line] < 0:
-            s.string_of[line], s.path[lines] = count, line
-            lines += 1
+            s.string_of[line] = count
+            s.path[walked] = line
+            walked += 1
             end = _across(s, line, end)
             line = _other_line(s, drawn, end, line) if s.sides[end] == 2 else -1
 
         backward = _end_kind(s, end) < _end_kind(s, start)
         if backward:
             start, end = end, start
-        for k in range(lines):
-            s.place[s.path[k]] = lines - 1 - k if backward else k
-        s.ends[count, 0], s.ends[count, 1] = start, end
-        s.kinds[count, 0], s.kinds[count, 1] = _end_kind(s, start), _end_kind(s, end)
-        s.length[count] = lines if s.kinds[count, 0] == LOOP else lines - 1
-        s.middle[count] = s.path[lines // 2]
+        for k in range(walked):
+            s.place[s.path[k]] = walked - 1 - k if backward else k
+        s.ends[count, LOWER], s.ends[count, HIGHER] = start, end
+        s.kinds[count, LOWER], s.kinds[count, HIGHER] = _end_kind(s, start), _end_kind(s, end)
+        s.length[count] = walked if s.kinds[count, LOWER] == LOOP else walked - 1
+        s.middle[count] = s.path[walked // 2]
         count += 1
     return count
 
@@ -164,7 +169,9 @@ def find_offer(s: Strings, drawn: Array) -> Offer:
         cell = first
         while cell != outside and s.rest_sides[cell] == 1:
             line = _other_line(s, s.rest, cell, -1)
-            s.rest[line], s.rest_sides[cell], s.path[taken] = 1, 0, line
+            s.rest[line] = 1
+            s.rest_sides[cell] = 0
+            s.path[taken] = line
             taken += 1
             boxes += 1
             cell = _across(s, line, cell)
@@ -172,14 +179,17 @@ def find_offer(s: Strings, drawn: Array) -> Offer:
                 s.rest_sides[cell] -= 1
                 boxes += s.rest_sides[cell] == 0
 
-    price, deal = 0, -1
+    price = 0
+    deal = -1
     for line in s.path[:taken]:
         if not closes(s, line):
             a, b = s.line_cells[line, 0], s.line_cells[line, 1]
             if b == outside or s.rest_sides[a] or s.rest_sides[b]:
-                price, deal = CHAIN_PRICE, int(line)
+                price = CHAIN_PRICE
+                deal = int(line)
                 break
-            price, deal = LOOP_PRICE, int(line)
+            price = LOOP_PRICE
+            deal = int(line)
     return Offer(boxes, price, deal)
 
 
@@ -250,7 +260,7 @@ class LineFacts(NamedTuple):
 def _facts(drawn: Array, line_cells: Array, cell_lines: Array) -> LineFacts:
     s = new_strings(line_cells, cell_lines)
     deals = np.full(len(drawn), -1)
-    facts = LineFacts(np.zeros_like(drawn), np.zeros(drawn.shape, np.bool_), deals)
+    facts = LineFacts(closes=np.zeros_like(drawn), safe=np.zeros(drawn.shape, np.bool_), deal=deals)
     mask = np.zeros_like(s.rest)
     for game, row in enumerate(drawn):
         offer = find_offer(s, row)
@@ -291,7 +301,13 @@ def find_chains(board: Board, drawn: Array) -> list[Chain]:
         lines = lines[np.argsort(s.place[lines])]
         cells = [int(c) for c in np.unique(board.line_cells[lines]) if s.sides[c] in (1, 2)]
         if cells:
-            kind = int(s.kinds[string, 0])
-            chain = Chain(tuple(cells), tuple(lines.tolist()), kind == LOOP, kind == CAPTURABLE)
-            chains.append(chain)
+            kind = int(s.kinds[string, LOWER])
+            chains.append(
+                Chain(
+                    tuple(cells),
+                    tuple(lines.tolist()),
+                    loop=kind == LOOP,
+                    opened=kind == CAPTURABLE,
+                )
+            )
     return sorted(chains, key=lambda chain: -len(chain.cells))

@@ -16,9 +16,11 @@ from doublecross.envs.chains import (
     CHAIN_PRICE,
     END_KINDS,
     FOUR_WAY,
+    HIGHER,
     LONG,
     LOOP,
     LOOP_PRICE,
+    LOWER,
     THREE_WAY,
     Strings,
     find_offer,
@@ -31,7 +33,10 @@ MAX_LENGTH = 10  # longer strings share a token
 TOKENS = END_KINDS * END_KINDS * (MAX_LENGTH + 1)
 ROLES = 4  # a line is first, second, third or later in its string
 COUNTS = 12
-SUMMARY = 2 * COUNTS + 8
+# The summary holds the counts, then their parities, and then these.
+LEAD, CLOSE_LEAD, CONTROL, LEAD_WITH_OFFER = range(4)
+CHAIN_DEAL, LOOP_DEAL, NO_SAFE_LINE, LEAD_SHARE = range(4, 8)
+SUMMARY = 2 * COUNTS + LEAD_SHARE + 1
 
 T = TypeVar("T")
 
@@ -54,36 +59,41 @@ def summarise(s: Strings, drawn: Array, lead: int, out: Array) -> int:
     """Analyse a position, fill in its SUMMARY global inputs, and return its number of strings."""
     offer = find_offer(s, drawn)
     strings = find_strings(s, drawn)
-    cells = lines = safe = ones = twos = chains = loops = separate = control = 0
+    cells = open_count = safe = ones = twos = chains = loops = separate = control = 0
     for sides in s.sides:
         cells += sides > 0
     for k in range(strings):
-        length, loop = s.length[k], s.kinds[k, 0] == LOOP
-        lines += length + 1 - loop
+        length = s.length[k]
+        loop = s.kinds[k, LOWER] == LOOP
+        open_count += length + 1 - loop
         if loop:
             loops += 1
             control += length - 2 * LOOP_PRICE
-        elif s.kinds[k, 0] >= BORDER:
+        elif s.kinds[k, LOWER] >= BORDER:
             safe += length == 0
             ones += length == 1
             twos += length == 2
             if length >= LONG:
                 chains += 1
-                separate += s.kinds[k, 1] == BORDER
+                separate += s.kinds[k, HIGHER] == BORDER
                 control += length - 2 * CHAIN_PRICE
 
     # Networks learn parity badly, so each count comes with its own. Lines plus cells plus long
     # chains is the sum whose parity the long chain rule is about.
-    turns = lines + cells
-    counts = (cells, lines, safe, ones, twos, chains, loops, separate, ones + twos, offer.boxes)
-    for k, count in enumerate((*counts, turns, turns + chains)):
+    turns = open_count + cells
+    counts = (cells, open_count, safe, ones, twos, chains, loops, separate, ones + twos)
+    for k, count in enumerate((*counts, offer.boxes, turns, turns + chains)):
         out[k] = np.log2(1 + count) / 2 - 1
         out[COUNTS + k] = 1 - 2 * (count & 1)
     rest = out[2 * COUNTS :]
-    rest[0], rest[1] = np.tanh(lead / 8), np.tanh(lead / 2)
-    rest[2], rest[3] = np.tanh(control / 8), np.tanh((lead + offer.boxes) / 4)
-    rest[4], rest[5] = offer.price == CHAIN_PRICE, offer.price == LOOP_PRICE
-    rest[6], rest[7] = safe == 0, lead / (cells + abs(lead) + 1)
+    rest[LEAD] = np.tanh(lead / 8)
+    rest[CLOSE_LEAD] = np.tanh(lead / 2)
+    rest[CONTROL] = np.tanh(control / 8)
+    rest[LEAD_WITH_OFFER] = np.tanh((lead + offer.boxes) / 4)
+    rest[CHAIN_DEAL] = offer.price == CHAIN_PRICE
+    rest[LOOP_DEAL] = offer.price == LOOP_PRICE
+    rest[NO_SAFE_LINE] = safe == 0
+    rest[LEAD_SHARE] = lead / (cells + abs(lead) + 1)
     return strings
 
 
@@ -92,28 +102,31 @@ def _encode(
     drawn: Array, lead: Array, line_cells: Array, cell_lines: Array
 ) -> tuple[Array, Array, Array, Array, Array, Array, Array]:
     s = new_strings(line_cells, cell_lines)
-    count, lines = drawn.shape
-    tokens = np.empty(count * lines, np.int64)
-    lengths = np.empty(count * lines, np.float32)
-    ends = np.empty((count * lines, 2), np.int64)
-    games = np.empty(count * lines, np.int64)
+    count, line_count = drawn.shape
+    tokens = np.empty(count * line_count, np.int64)
+    lengths = np.empty(count * line_count, np.float32)
+    ends = np.empty((count * line_count, 2), np.int64)
+    games = np.empty(count * line_count, np.int64)
     junctions = np.zeros(count * len(cell_lines) + 1, np.int64)
-    slots = np.zeros((count, lines), np.int64)
+    slots = np.zeros((count, line_count), np.int64)
     summary = np.empty((count, SUMMARY), np.float32)
     number = np.zeros(len(s.sides), np.int64)
 
-    first, next_junction = 0, 1
+    first = 0
+    next_junction = 1
     for game in range(count):
         strings = summarise(s, drawn[game], lead[game], summary[game])
         for cell, sides in enumerate(s.sides):
             number[cell] = 0
             if sides > 2:
-                number[cell], junctions[next_junction] = next_junction, sides
+                number[cell] = next_junction
+                junctions[next_junction] = sides
                 next_junction += 1
         for k in range(strings):
-            kinds = s.kinds[k, 0] * END_KINDS + s.kinds[k, 1]
+            kinds = s.kinds[k, LOWER] * END_KINDS + s.kinds[k, HIGHER]
             tokens[first + k] = kinds * (MAX_LENGTH + 1) + min(s.length[k], MAX_LENGTH)
-            lengths[first + k], games[first + k] = s.length[k], game
+            lengths[first + k] = s.length[k]
+            games[first + k] = game
             for end in range(2):
                 at_junction = THREE_WAY <= s.kinds[k, end] <= FOUR_WAY
                 ends[first + k, end] = number[s.ends[k, end]] if at_junction else 0
@@ -128,10 +141,11 @@ def _encode(
 @lean
 def role(s: Strings, line: int) -> int:
     """A line's place in its string, counted from the nearer end if both ends are alike."""
-    k, place = s.string_of[line], s.place[line]
-    if s.kinds[k, 0] == LOOP:
+    k = s.string_of[line]
+    place = s.place[line]
+    if s.kinds[k, LOWER] == LOOP:
         return 0
-    if s.kinds[k, 0] == s.kinds[k, 1]:
+    if s.kinds[k, LOWER] == s.kinds[k, HIGHER]:
         place = min(place, s.length[k] - place)
     return int(min(place, ROLES - 1))
 

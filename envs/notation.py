@@ -27,7 +27,7 @@ def _dot_names(board: Board, line: int) -> list[str]:
 
 @functools.cache
 def line_names(board: Board) -> tuple[str, ...]:
-    return tuple("-".join(_dot_names(board, line)) for line in range(board.lines))
+    return tuple("-".join(_dot_names(board, line)) for line in range(board.line_count))
 
 
 def line_name(board: str | Board, line: LineLike) -> str:
@@ -38,7 +38,7 @@ def line_name(board: str | Board, line: LineLike) -> str:
 
 @functools.cache
 def _numbers(board: Board) -> dict[str, int]:
-    ends = [_dot_names(board, line) for line in range(board.lines)]
+    ends = [_dot_names(board, line) for line in range(board.line_count)]
     return {name: line for line, (a, b) in enumerate(ends) for name in (a + b, b + a)}
 
 
@@ -56,11 +56,11 @@ def line_number(board: str | Board, line: LineLike) -> int:
             number = operator.index(line)
         except TypeError:
             number = -1
-    if not 0 <= number < board.lines:
+    if not 0 <= number < board.line_count:
         shown = repr(line[:40]) if isinstance(line, str) else str(line)[:40]
         raise IllegalLineError(
             f"There is no line {shown} on {board.name}. Give a whole number from 0 to "
-            f"{board.lines - 1}, or two neighbouring dots, such as {line_name(board, 0)}."
+            f"{board.line_count - 1}, or two neighbouring dots, such as {line_name(board, 0)}."
         )
     return number
 

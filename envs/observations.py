@@ -9,14 +9,16 @@ from doublecross.core.errors import InputError, one_of
 from doublecross.core.jit import inline, kernel
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.chains import END_KINDS, closes, is_safe, new_strings
+from doublecross.envs.chains import END_KINDS, HIGHER, LOWER, closes, is_safe, new_strings
 from doublecross.envs.features import MAX_LENGTH, ROLES, SUMMARY, role, summarise
 from doublecross.envs.rules import Games
 
 Observation = dict[str, Array]
 LAYOUTS = ("flat", "planes", "chains")
 LINES, MINE, THEIRS, DOTS, SECOND_SEAT = range(5)  # the planes
-PER_LINE = 2 * END_KINDS + 4  # chain features
+# A line's chain features are its string's two ends as one-hots, and then these.
+LENGTH, ROLE, SAFE, CLOSES, PER_LINE = range(2 * END_KINDS, 2 * END_KINDS + 5)
+_SEATS = 2  # a flat observation ends with the seat, as one-hot
 
 
 @inline
@@ -27,14 +29,16 @@ def _copy(source: Array, target: Array) -> None:
 
 @kernel
 def _flat(drawn: Array, boxes: Array, seats: Array) -> Array:
-    lines, cells = drawn.shape[1], boxes.shape[2]
-    out = np.empty((len(seats), lines + 2 * cells + 2), np.int8)
+    mine = drawn.shape[1]
+    theirs = mine + boxes.shape[2]
+    one_hot = theirs + boxes.shape[2]
+    out = np.empty((len(seats), one_hot + _SEATS), np.int8)
     for game, seat in enumerate(seats):
         row = out[game]
         _copy(drawn[game], row)
-        _copy(boxes[game, seat], row[lines:])
-        _copy(boxes[game, 1 - seat], row[lines + cells :])
-        row[-2], row[-1] = 1 - seat, seat
+        _copy(boxes[game, seat], row[mine:])
+        _copy(boxes[game, 1 - seat], row[theirs:])
+        row[one_hot], row[one_hot + 1] = 1 - seat, seat
     return out
 
 
@@ -47,10 +51,11 @@ def _chain_features(drawn: Array, leads: Array, line_cells: Array, cell_lines: A
         for line, k in enumerate(s.string_of):
             if k >= 0:
                 row = out[game, line * PER_LINE : (line + 1) * PER_LINE]
-                row[s.kinds[k, 0]] = row[END_KINDS + s.kinds[k, 1]] = 1
-                row[-4] = min(s.length[k], MAX_LENGTH) / MAX_LENGTH
-                row[-3] = role(s, line) / (ROLES - 1)
-                row[-2], row[-1] = is_safe(s, line) and not closes(s, line), closes(s, line) / 2
+                row[s.kinds[k, LOWER]] = row[END_KINDS + s.kinds[k, HIGHER]] = 1
+                row[LENGTH] = min(s.length[k], MAX_LENGTH) / MAX_LENGTH
+                row[ROLE] = role(s, line) / (ROLES - 1)
+                row[SAFE] = is_safe(s, line) and not closes(s, line)
+                row[CLOSES] = closes(s, line) / 2
     return out
 
 
@@ -67,16 +72,17 @@ class Observer:
         shape = _shape(self.board, self.layout)
         chains = self.layout == "chains"
         box = spaces.Box(-1, 6, shape, np.float32) if chains else spaces.Box(0, 1, shape, np.int8)
-        mask = spaces.Box(0, 1, (self.board.lines,), np.int8)
+        mask = spaces.Box(0, 1, (self.board.line_count,), np.int8)
         return spaces.Dict({"observation": box, "action_mask": mask})
 
     def __call__(self, games: Games, seats: Array | None = None) -> Observation:
         """Return new arrays that show each game from `seats`, by default the mover's."""
-        board, seats = self.board, games.to_play if seats is None else seats
+        board = self.board
+        seats = games.to_play if seats is None else seats
         view = _flat(games.drawn, games.boxes, seats)
         if self.layout == "planes":
             planes = np.zeros((len(games), *_shape(board, "planes")), np.int8)
-            planes[:, *_plane_places(board)] = view[:, :-2]
+            planes[:, *_plane_places(board)] = view[:, :-_SEATS]
             planes[:, ::2, ::2, DOTS] = 1
             planes[..., SECOND_SEAT] = seats[:, None, None]
             view = planes
@@ -95,8 +101,8 @@ def first_of(observations: Observation) -> Observation:
 def _shape(board: Board, layout: str) -> tuple[int, ...]:
     if layout == "planes":
         return 2 * board.rows + 1, 2 * board.columns + 1, SECOND_SEAT + 1
-    extra = board.lines * PER_LINE + SUMMARY if layout == "chains" else 0
-    return (board.lines + 2 * board.cells + 2 + extra,)
+    extra = board.line_count * PER_LINE + SUMMARY if layout == "chains" else 0
+    return (board.line_count + 2 * board.cell_count + _SEATS + extra,)
 
 
 def _plane_places(board: Board) -> tuple[Array, Array, Array]:
@@ -104,29 +110,36 @@ def _plane_places(board: Board) -> tuple[Array, Array, Array]:
     dots = np.array(board.dots)
     lines, cells = dots[board.line_dots].sum(1), dots[board.cell_dots].sum(1) // 2
     rows, columns = np.concatenate([lines, cells, cells]).T
-    return rows, columns, np.repeat([LINES, MINE, THEIRS], [board.lines, board.cells, board.cells])
+    return (
+        rows,
+        columns,
+        np.repeat([LINES, MINE, THEIRS], [board.line_count, board.cell_count, board.cell_count]),
+    )
 
 
 def decode(board: Board, observation: Any) -> tuple[Games, bool]:
     """Return the games behind an observation of any layout, and whether it was a batch."""
     try:
-        view, mask = np.asarray(observation["observation"]), np.asarray(observation["action_mask"])
+        view = np.asarray(observation["observation"])
+        mask = np.asarray(observation["action_mask"])
     except (KeyError, IndexError, TypeError):
         raise InputError("An observation is a dict with 'observation' and 'action_mask'.") from None
     batched = mask.ndim == 2
     view = view if batched else view[None]
     shapes = [_shape(board, layout) for layout in LAYOUTS]
-    if mask.shape[-1:] != (board.lines,) or view.shape[1:] not in shapes:
+    if mask.shape[-1:] != (board.line_count,) or view.shape[1:] not in shapes:
         raise InputError(f"This observation is not of {board.name}. Give the player its board.")
     if not mask.any(-1).all():
         raise InputError("The action mask is empty: the game is over, or it is the other's turn.")
 
-    size = board.lines + 2 * board.cells
+    size = board.line_count + 2 * board.cell_count
     if view.ndim == 2:
-        flat, seats = view[:, :size].astype(np.int8), view[:, size + 1].astype(np.int8)
+        flat = view[:, :size].astype(np.int8)
+        seats = view[:, size + 1].astype(np.int8)
     else:
-        flat, seats = view[:, *_plane_places(board)], view[:, 0, 0, SECOND_SEAT].astype(np.int8)
-    boxes = flat[:, board.lines :].reshape(-1, 2, board.cells)
+        flat = view[:, *_plane_places(board)]
+        seats = view[:, 0, 0, SECOND_SEAT].astype(np.int8)
+    boxes = flat[:, board.line_count :].reshape(-1, 2, board.cell_count)
     boxes = np.ascontiguousarray(np.where(seats[:, None, None], boxes[:, ::-1], boxes), np.int8)
-    drawn = np.ascontiguousarray(flat[:, : board.lines], np.int8)
+    drawn = np.ascontiguousarray(flat[:, : board.line_count], np.int8)
     return Games(board, drawn, boxes, boxes.sum(2, np.int32), seats), batched

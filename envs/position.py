@@ -56,7 +56,7 @@ class Position:
     @property
     def owners(self) -> Array:
         """[C] the seat that owns each cell, or -1."""
-        return np.asarray(self.games.boxes[0, 0] + 2 * self.games.boxes[0, 1] - 1)
+        return np.asarray(self.games.owners[0])
 
     @property
     def legal(self) -> list[int]:
@@ -73,7 +73,7 @@ class Position:
 
     @property
     def over(self) -> bool:
-        return sum(self.score) == self.board.cells
+        return sum(self.score) == self.board.cell_count
 
     @property
     def winner(self) -> int | None:
@@ -107,9 +107,10 @@ class Position:
         It records neither turn nor owners, so its lines are played in order of number.
         """
         position = cls(board, **rules)
-        bits, lines = re.sub(r"\s", "", text), position.board.lines
-        if len(bits) != lines or set(bits) - {"0", "1"}:
-            raise InputError(f"A position string for {position.board} is {lines} digits, 0 or 1.")
+        bits = re.sub(r"\s", "", text)
+        count = position.board.line_count
+        if len(bits) != count or set(bits) - {"0", "1"}:
+            raise InputError(f"A position string for {position.board} is {count} digits, 0 or 1.")
         for line, (bit, at_start) in enumerate(zip(bits, position.board.start_drawn, strict=True)):
             if bit == "0" and at_start:
                 raise InputError(f"Line {line} is open in the string, but drawn at this start.")

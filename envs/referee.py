@@ -25,16 +25,19 @@ class Outcome(NamedTuple):
 
 
 @kernel
-def _pay(score: Array, paid: Array, cells: int, sign: int, by_margin: bool) -> Any:
+def _pay(score: Array, paid: Array, cell_count: int, sign: int, by_margin: bool) -> Any:
     """Pay each game what seat 0 has earned so far, less what it has been paid."""
-    rewards, over = np.empty((len(paid), 2), np.float32), np.empty(len(paid), np.bool_)
+    rewards = np.empty((len(paid), 2), np.float32)
+    over = np.empty(len(paid), np.bool_)
     for game in range(len(paid)):
         margin = sign * (score[game, 0] - score[game, 1])
-        over[game] = score[game, 0] + score[game, 1] == cells
+        over[game] = score[game, 0] + score[game, 1] == cell_count
         earned = margin if by_margin else np.sign(margin) * over[game]
         rewards[game, 0], rewards[game, 1] = earned - paid[game], paid[game] - earned
         paid[game] = earned
-    return rewards, over, np.zeros(len(paid), np.bool_), np.zeros(len(paid), np.bool_)
+    truncated = np.zeros(len(paid), np.bool_)
+    illegal = np.zeros(len(paid), np.bool_)
+    return rewards, over, truncated, illegal
 
 
 def opening(board: Board, options: dict[str, Any] | None) -> Position:
@@ -64,7 +67,8 @@ class Referee:
 
     def step(self, lines: Array, playing: Array | None = None) -> Outcome:
         """Draw a line in every game, or in those that are `playing`."""
-        games, board = self.games, self.games.board
+        games = self.games
+        board = games.board
         illegal = None
         if playing is None and self.illegal == "raise":
             games.draw(lines)
@@ -74,7 +78,9 @@ class Referee:
             if self.illegal == "raise" and illegal.any():
                 games.refuse(int(illegal.argmax()), int(lines[illegal.argmax()]))
             games.draw(np.where(playing & ~illegal, lines, WAIT), may_wait=True)
-        outcome = Outcome(*_pay(games.score, self._paid, board.cells, board.sign, self.by_margin))
+        outcome = Outcome(
+            *_pay(games.score, self._paid, board.cell_count, board.sign, self.by_margin)
+        )
         if illegal is None or playing is None:
             return outcome
 
@@ -83,7 +89,7 @@ class Referee:
             self._strikes = np.where(playing, (self._strikes + 1) * illegal, self._strikes)
             outcome.truncated[:] = illegal & (self._strikes >= PATIENCE)
         else:  # the game's rewards add up to the worst possible loss
-            worst = board.cells if self.by_margin else 1
+            worst = board.cell_count if self.by_margin else 1
             due = worst * (2 * games.to_play[illegal].astype(int) - 1) - self._paid[illegal]
             outcome.rewards[illegal] = due[:, None] * [1, -1]
             outcome.terminated[illegal] = True
@@ -96,7 +102,7 @@ class Referee:
         except IllegalLineError:
             if self.illegal == "raise":
                 raise
-            return self.games.board.lines
+            return self.games.board.line_count
 
     def actions(self, actions: Any) -> Array:
         """[N] the line of each game's action. Integers are checked by `step`."""

@@ -1,5 +1,6 @@
 """The rules: one compiled kernel over a batch of games."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, NoReturn, Self
 
@@ -21,6 +22,12 @@ class Positions(NamedTuple):
 
     drawn: Array  # [N, L] int8
     lead: Array  # [N] int32, the mover's boxes less the opponent's
+
+    @classmethod
+    def join(cls, parts: Sequence["Positions"]) -> "Positions":
+        return cls(
+            np.concatenate([p.drawn for p in parts]), np.concatenate([p.lead for p in parts])
+        )
 
     def select(self, games: Any) -> "Positions":
         return Positions(np.ascontiguousarray(self.drawn[games]), self.lead[games])
@@ -86,14 +93,14 @@ class Games:
     def new(cls, board: Board, count: int) -> Self:
         if not isinstance(count, int | np.integer) or count < 1:
             raise InputError(f"The number of games must be 1 or more, not {count!r}.")
-        if count * (board.lines + 2 * board.cells) * 3 > _MEMORY:
+        if count * (board.line_count + 2 * board.cell_count) * 3 > _MEMORY:
             raise InputError(f"{count:,} games of {board.name} do not fit in memory. Use fewer.")
         return cls(
             board,
-            np.tile(board.start_drawn, (count, 1)),
-            np.zeros((count, 2, board.cells), np.int8),
-            np.zeros((count, 2), np.int32),
-            np.zeros(count, np.int8),
+            drawn=np.tile(board.start_drawn, (count, 1)),
+            boxes=np.zeros((count, 2, board.cell_count), np.int8),
+            score=np.zeros((count, 2), np.int32),
+            to_play=np.zeros(count, np.int8),
         )
 
     def __len__(self) -> int:
@@ -124,18 +131,23 @@ class Games:
 
     def illegal(self, lines: Array) -> Array:
         """[N] whether `draw` would refuse each line."""
-        on_board = (lines >= 0) & (lines < self.board.lines)
+        on_board = (lines >= 0) & (lines < self.board.line_count)
         return np.asarray(~on_board | (self.drawn[np.arange(len(self)), lines * on_board] == 1))
 
     @property
     def over(self) -> Array:
         """[N] whether every line is drawn."""
-        return np.asarray(self.score[:, 0] + self.score[:, 1] == self.board.cells)
+        return np.asarray(self.score[:, 0] + self.score[:, 1] == self.board.cell_count)
 
     @property
     def margin(self) -> Array:
         """[N] how far seat 0 is ahead. Under misère, fewer boxes is ahead."""
         return np.asarray(self.board.sign * (self.score[:, 0] - self.score[:, 1]))
+
+    @property
+    def owners(self) -> Array:
+        """[N, C] the seat that owns each cell, or -1."""
+        return np.asarray(self.boxes[:, 0] + 2 * self.boxes[:, 1] - 1)
 
     def positions(self, games: Any = slice(None)) -> Positions:
         """Return a copy of what the movers see in some or all of the games."""

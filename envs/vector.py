@@ -31,7 +31,7 @@ class VectorEnv:
         self._observe = Observer(self.board, observation)
         self._start = Games.new(self.board, 1)
         self.single_observation_space = self._observe.space()
-        self.single_action_space = spaces.Discrete(self.board.lines)
+        self.single_action_space = spaces.Discrete(self.board.line_count)
 
     @property
     def games(self) -> Games:

@@ -27,7 +27,8 @@ class Computer:
             load(name)
         self.opponents = list(dict.fromkeys([*TIERS, "expert", *BOTS, *extras]))
         # Quick players do not queue behind those that search.
-        self._quick, self._slow = ThreadPoolExecutor(2), ThreadPoolExecutor(4)
+        self._quick = ThreadPoolExecutor(2)
+        self._slow = ThreadPoolExecutor(4)
 
     def warm_up(self) -> None:
         """Compile and import in the background, before anyone is waiting for a move."""

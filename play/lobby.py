@@ -42,7 +42,10 @@ class Lobby:
         clock: Callable[[], float] = time.monotonic,
         pace: float = 0.35,
     ) -> None:
-        self.computer, self.results, self.clock, self.pace = computer, results, clock, pace
+        self.computer = computer
+        self.results = results
+        self.clock = clock
+        self.pace = pace
         self.rooms: dict[str, Room] = {}
         self.clients: set[Client] = set()
         self._waiting: tuple[Client, str] | None = None
@@ -58,7 +61,8 @@ class Lobby:
         self.clients.discard(client)
         self._stop_waiting(client)
         if client.room and client.seat:
-            client.seat.send, client.seat.away_since = None, self.clock()
+            client.seat.send = None
+            client.seat.away_since = self.clock()
             client.room.broadcast()
 
     def receive(self, client: Client, text: str | None) -> None:
@@ -103,8 +107,10 @@ class Lobby:
             room.sit(seat)
         if client.seat is not seat:
             self._leave(client)
-        client.room, client.seat = room, seat
-        seat.send, seat.away_since = client.send, None
+        client.room = room
+        client.seat = seat
+        seat.send = client.send
+        seat.away_since = None
         board = geometry(room.board) | {"name": str(room.board)}
         client.send({"type": "seated", "code": room.code, "token": seat.token, "board": board})
 
@@ -178,7 +184,8 @@ class Lobby:
         room.broadcast()
 
     def _in_room(self, client: Client, message: Move | Request) -> None:
-        room, seat = client.room, client.seat
+        room = client.room
+        seat = client.seat
         if not (room and seat):
             raise InputError("You are not in a game.")
         if isinstance(message, Move):
@@ -224,7 +231,9 @@ class Lobby:
             raise InputError("The review comes after the game.")
         if client.coaching:
             raise InputError("The coach is still thinking.")
-        client.coaching, position, number = True, room.position.copy(), room.seats.index(seat)
+        client.coaching = True
+        position = room.position.copy()
+        number = room.seats.index(seat)
         about = {"type": request, "round": room.round, "move": len(position.moves)}
 
         async def answer() -> None:

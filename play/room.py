@@ -33,7 +33,9 @@ class Seat:
 
 class Room:
     def __init__(self, code: str, board: Board, clock: Callable[[], float]) -> None:
-        self.code, self.board, self.clock = code, board, clock
+        self.code = code
+        self.board = board
+        self.clock = clock
         self.seats: list[Seat] = []  # the one that moves first, first
         self.round = 0
         self._start_round()
@@ -87,20 +89,23 @@ class Room:
     def leave(self, seat: Seat, reason: str = "left the game") -> None:
         if self.mover:
             self.forfeit = seat, reason
-        seat.left, seat.send = True, None
+        seat.left = True
+        seat.send = None
 
     def check_clocks(self) -> bool:
         """Enforce the limits of a game between people, and return whether anything changed."""
         if self.opponent or len(self.seats) < 2:
             return False
-        now, changed = self.clock(), False
+        now = self.clock()
+        changed = False
         away = [(s.away_since, s) for s in self.seats if s.away_since is not None and not s.left]
         for since, seat in sorted(away, key=lambda pair: pair[0]):
             if now - since > RETURN_SECONDS:
                 self.leave(seat, "did not come back")
                 changed = True
         if self.mover and now - self.changed > MOVE_SECONDS:
-            self.forfeit, changed = (self.mover, "ran out of time"), True
+            self.forfeit = (self.mover, "ran out of time")
+            changed = True
         return changed
 
     @property
@@ -118,7 +123,8 @@ class Room:
 
     def broadcast(self) -> None:
         """Send each connected person all that their page draws."""
-        position, names = self.position, [seat.name for seat in self.seats]
+        position = self.position
+        names = [seat.name for seat in self.seats]
         timed = self.mover and not self.opponent
         state = {
             "type": "state",

@@ -42,10 +42,12 @@ class OwnPagesOnly:
     """Refuses requests from other sites' pages, also from one whose name now points here."""
 
     def __init__(self, app: ASGIApp, names: Sequence[str]) -> None:
-        self.app, self.names = app, {"localhost", *(name.lower() for name in names)}
+        self.app = app
+        self.names = {"localhost", *(name.lower() for name in names)}
 
     def _allowed(self, headers: Headers) -> bool:
-        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        host = headers.get("host", "").lower()
+        origin = headers.get("origin")
         try:
             if (name := urlsplit(f"//{host}").hostname) not in self.names:
                 ipaddress.ip_address(name or "")
@@ -83,7 +85,8 @@ def make_app(lobby: Lobby, names: Sequence[str] = ()) -> Starlette:
                 while True:
                     await socket.send_text(json.dumps(await outbox.get()))
 
-        client, delivery = lobby.connect(outbox.put_nowait), asyncio.create_task(deliver())
+        client = lobby.connect(outbox.put_nowait)
+        delivery = asyncio.create_task(deliver())
         try:
             while outbox.qsize() < _MAX_BACKLOG:
                 message = await socket.receive()

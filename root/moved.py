@@ -9,7 +9,7 @@ from types import ModuleType
 # Each old module, and those that now hold its names. The ones that became sub-packages, such as
 # `agents.solver`, need no entry.
 MOVED = {
-    "agents.chainsearch": ["agents.solver.chainsearch"],
+    "agents.chainsearch": ["agents.solver.chainsearch", "agents.solver.search"],
     "agents.coach": ["analysis.coach"],
     "agents.duel": ["adapters.duel"],
     "agents.endgame": ["agents.solver.endgame"],
@@ -41,7 +41,7 @@ MOVED = {
     "train.ppo": ["train.algorithms.ppo"],
     "train.returns": ["train.data.returns"],
     "train.rollout": ["train.data.selfplay"],
-    "train.starts": ["train.data.starts"],
+    "train.starts": ["train.data.starts", "train.data.drills"],
     "train.teacher": ["train.data.teacher"],
 }
 

@@ -19,8 +19,8 @@ class SlowGame:
     def __init__(self, board):
         self.board = board
         self.cells = [set(lines) for lines in board.cell_lines.tolist()]
-        self.open = {line for line in range(board.lines) if not board.start_drawn[line]}
-        self.owners = [-1] * board.cells
+        self.open = {line for line in range(board.line_count) if not board.start_drawn[line]}
+        self.owners = [-1] * board.cell_count
         self.to_play = 0
 
     def draw(self, line):
@@ -81,3 +81,13 @@ def stack(positions):
     for k, position in enumerate(positions):
         games.assign([k], position.games)
     return games
+
+
+def slow_strings(position):
+    """Merge the two lines of every cell that has two open."""
+    strings = [{line} for line in position.legal]
+    for cell in position.board.cell_lines.tolist():
+        if len(sides := set(cell) & set(position.legal)) == 2:
+            joined = set().union(*(string for string in strings if string & sides))
+            strings = [string for string in strings if not string & sides] + [joined]
+    return strings

@@ -51,7 +51,7 @@ def test_observations_hold_the_whole_position(layout, rng):
     for name in ("2x3", "7x6"):
         board = make_board(name)
         observe = Observer(board, layout)
-        for open_lines in range(1, board.lines, 4):
+        for open_lines in range(1, board.line_count, 4):
             games = random_position(board, open_lines, rng).games
             assert observe.space().contains({k: v[0] for k, v in observe(games).items()})
             decoded, _ = decode(board, observe(games))
@@ -118,7 +118,9 @@ def test_a_copied_env_plays_on_alone(duplicate):
 
 
 def test_pettingzoo_registry_and_parallel_infos():
-    assert pettingzoo.make("aec", "doublecross/dots_and_boxes-v0", board="2x2").board.cells == 4
+    assert (
+        pettingzoo.make("aec", "doublecross/dots_and_boxes-v0", board="2x2").board.cell_count == 4
+    )
     game = pettingzoo.make("parallel", "doublecross/dots_and_boxes-v0", board="2x2")
     assert game.reset()[1]["player_1"] == {"illegal": False, "active_agent": 0}
     infos = game.step({"player_0": 1, "player_1": 2})[-1]

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from reference import SlowGame, line_values, random_position, stack, with_open
+from reference import SlowGame, line_values, random_position, slow_strings, stack, with_open
 
 from doublecross.agents import load
 from doublecross.analysis import advise
@@ -8,21 +8,11 @@ from doublecross.envs import Position, make_board
 from doublecross.envs.chains import find_chains, find_offer, line_facts, narrowed_mask, new_strings
 
 
-def slow_strings(position):
-    """Merge the two lines of every cell that has two open."""
-    strings = [{line} for line in position.legal]
-    for cell in position.board.cell_lines.tolist():
-        if len(sides := set(cell) & set(position.legal)) == 2:
-            joined = set().union(*(string for string in strings if string & sides))
-            strings = [string for string in strings if not string & sides] + [joined]
-    return strings
-
-
 @pytest.mark.parametrize("name", ["4x4", "2x6", "tri5"])
 def test_analysis_agrees_with_slow_twins(name, rng):
     board = make_board(name)
     for _ in range(100):
-        position = random_position(board, rng.integers(1, board.lines), rng, tidy=rng.random())
+        position = random_position(board, rng.integers(1, board.line_count), rng, tidy=rng.random())
         chains = find_chains(board, position.drawn)
         found = sorted(sorted(chain.lines) for chain in chains if len(chain.lines) > 1)
         assert found == sorted(

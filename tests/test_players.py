@@ -4,9 +4,11 @@ from reference import VARIANTS, line_values, random_position, stack, with_open
 
 from doublecross.agents import NAMES, RulesWarning, Solver, load, solve
 from doublecross.agents.names import BOTS, TIERS, shipped_tier
-from doublecross.agents.search import Tree
+from doublecross.agents.search import Expert, Tree
+from doublecross.agents.search.tree import UNPROVEN
 from doublecross.arena import play_match
 from doublecross.envs import InputError, Position, VectorEnv, env, line_name, make_board
+from doublecross.envs.chains import narrowed_mask
 
 
 def choices(name, position):
@@ -122,26 +124,67 @@ def test_in_a_lost_position_the_expert_leaves_few_right_replies(rng):
         return np.mean([value > 0 for value in after.values.values()])
 
     expert, chosen, typical = load("expert:nodes=8000", "3x3", 0), [], []
-    while len(chosen) < 6:
-        position = random_position("3x3", 16, rng, tidy=1)
-        if solve(position, megabytes=1).outcome < 0:
-            chosen.append(ease(position, expert.choose(position.games)[0]))
-            typical.append(np.median([ease(position, line) for line in position.legal]))
+    positions = [random_position("3x3", 16, rng, tidy=1) for _ in range(40)]
+    for position in [p for p in positions if solve(p, megabytes=1).outcome < 0][:6]:
+        chosen.append(ease(position, expert.choose(position.games)[0]))
+        typical.append(np.median([ease(position, line) for line in position.legal]))
+    assert len(chosen) == 6
     assert np.mean(chosen) < np.mean(typical) - 0.1
 
 
 def test_the_tree_proves_what_the_solver_knows(rng):
     network, solver, proven = load("hard").network, Solver("5x5"), 0
-    while proven < 8:
+    for _ in range(12):
         games = random_position("5x5", 33, rng, tidy=1).games
         tree = Tree(games, network, solver, 3000)
         while tree.grow():
             pass
         results = solver.line_margins(games.positions(), clip=1)[0]
-        if abs(tree.nodes.proven[0]) == 1:
-            assert tree.nodes.proven[0] * tree.nodes.sign[0] == results.max()
+        if abs(tree.branches.proven[0]) == 1:
+            assert tree.branches.proven[0] * tree.branches.sign[0] == results.max()
             assert results[tree.preference().argmax()] == results.max()
             proven += 1
+    assert proven >= 6
+
+
+@pytest.fixture
+def values_only(monkeypatch):
+    """In place of the tree's network: one that likes every line alike, but knows who wins."""
+    solver = Solver("5x5")
+
+    def predict(network, board, positions, mask):
+        return np.where(mask, 0, -1e9), solver.margins(positions, clip=1).astype(float)
+
+    monkeypatch.setattr("doublecross.agents.search.tree.predict", predict)
+
+
+def planted(rng, count):
+    """Won 5x5 positions with few winning lines, and mostly too large for a tree to prove."""
+    solver = Solver("5x5")
+    games = stack([random_position("5x5", 35 + k % 2, rng, tidy=1) for k in range(100)])
+    mask = narrowed_mask(games.board, games.drawn)
+    wins = solver.line_margins(games.positions(), mask, clip=1) == 1
+    hard = wins.any(1) & (3 * wins.sum(1) < mask.sum(1)) & (solver.sizes(games.positions()) > 19)
+    assert hard.sum() >= count
+    return [(games.select([k]), wins[k]) for k in np.flatnonzero(hard)[:count]]
+
+
+def test_the_tree_follows_the_value_for_either_seat(rng, values_only):
+    seats = set()
+    for game, wins in planted(rng, 8):
+        tree = Tree(game, None, Solver("5x5"), 100)
+        while tree.grow():
+            pass
+        assert wins[tree.preference().argmax()]
+        if tree.branches.proven[0] == UNPROVEN:
+            seats.add(game.to_play[0])
+    assert seats == {0, 1}
+
+
+def test_the_expert_follows_the_value_where_it_can_prove_nothing(rng, values_only, monkeypatch):
+    expert = Expert(make_board("5x5"), None, 0, nodes=200)
+    monkeypatch.setattr(expert.solver, "within_reach", lambda *_: [False])
+    assert all(wins[expert.choose(game)[0]] for game, wins in planted(rng, 8))
 
 
 def test_names_load_the_nearest_tier():

@@ -123,3 +123,9 @@ def test_browser_results_open_and_grow(tmp_path):
         {"opponent": "hard", "board": "4x4", "wins": 1, "draws": 1, "losses": 2},
         {"opponent": "easy", "board": "3x3, misère", "wins": 1, "draws": 0, "losses": 0},
     ]
+
+
+def test_words_that_the_release_spelt_otherwise_still_work():
+    board = load("greedy", "2x3").board
+    assert (board.lines, board.cells) == (17, 6)
+    assert load("solver:lines=12").exact_from == 12

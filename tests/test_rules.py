@@ -23,7 +23,7 @@ from doublecross.envs import IllegalLineError, InputError, Position, VectorEnv, 
 )
 def test_board_sizes(text, name, lines, cells):
     board = make_board(text)
-    assert (board.name, board.lines, board.cells) == (name, lines, cells)
+    assert (board.name, board.line_count, board.cell_count) == (name, lines, cells)
     assert pickle.loads(pickle.dumps(board)) is board
 
 
@@ -113,7 +113,7 @@ def test_batch_agrees_with_single_games_and_restarts(board, reward, rng):
     for single in singles:
         single.reset()
     totals, slow = np.zeros((3, 2)), [SlowGame(board) for _ in singles]
-    for _ in range(board.lines + 3):
+    for _ in range(board.line_count + 3):
         lines = random_lines(rng, observation["action_mask"])
         for game, single in enumerate(singles):
             assert single.agent_selection == f"player_{info['to_play'][game]}"

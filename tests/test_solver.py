@@ -28,7 +28,7 @@ def test_known_values(start, board):
 
 @pytest.mark.parametrize("board", VARIANTS + LARGER, ids=str)
 def test_every_line_agrees_with_brute_force(board, rng):
-    count = 3 if board.cells > 100 else 40 if board in LARGER else 8
+    count = 3 if board.cell_count > 100 else 40 if board in LARGER else 8
     positions = [
         random_position(board, rng.integers(6, 12), rng, rng.random()) for _ in range(count)
     ]

@@ -12,7 +12,7 @@ from doublecross.train import load_config
 from doublecross.train.algorithms import Learner
 from doublecross.train.config import SolverConfig
 from doublecross.train.data import SelfPlay
-from doublecross.train.data.starts import make_drills
+from doublecross.train.data.drills import make_drills
 from doublecross.train.data.teacher import teach
 
 

@@ -127,20 +127,22 @@ class TrainConfig(Settings):
 
     def check_memory(self) -> None:
         """Refuse a run that cannot fit, and name the keys that cost the most."""
-        lines, net = self.variant.lines, self.network
+        line_count = self.variant.line_count
+        net = self.network
         samples = self.rollout.games * self.rollout.length
-        sample_bytes = 20 * lines + 100
+        sample_bytes = 20 * line_count + 100
         weights = 4 * net.rounds * net.width**2 + 3 * net.hidden**2
         needs = {
             "rollout.games or rollout.length": samples * sample_bytes,
-            "drills.games": self.drills.games * min(lines, 30) * sample_bytes,
+            "drills.games": self.drills.games * min(line_count, 30) * sample_bytes,
             "ppo.minibatch, network.width or network.rounds": (
-                min(self.ppo.minibatch, samples) * lines * net.width * (net.rounds + 2) * 24
+                min(self.ppo.minibatch, samples) * line_count * net.width * (net.rounds + 2) * 24
             ),
             "network.width, network.hidden or pool.size": weights * 4 * (8 + 3 * self.pool.size),
             "solver.megabytes": self.solver.megabytes << 20,
         }
-        needed, there_is = sum(needs.values()), psutil.virtual_memory().total
+        needed = sum(needs.values())
+        there_is = psutil.virtual_memory().total
         if needed > there_is:
             raise InputError(
                 f"This run needs about {needed >> 30:,} GiB of memory, and the machine has "

@@ -57,11 +57,13 @@ def _join(tree: Any, weights: Weights) -> Any:
 
 class RunFolder:
     def __init__(self, path: Path, config: TrainConfig) -> None:
-        self.path, self.config = path, config
+        self.path = path
+        self.config = config
 
     def begin(self, resume: bool) -> dict[str, Any] | None:
         """Check the folder and record the config. Return the state to resume from, if any."""
-        config_file, state = self.path / "config.yaml", None
+        config_file = self.path / "config.yaml"
+        state = None
         if config_file.exists() and resume:
             changed = differences(load_config(config_file), self.config, _FREE_KEYS)
             if changed:
@@ -102,7 +104,8 @@ class RunFolder:
 
     def save(self, network: nn.Module, steps: int, state: dict[str, Any]) -> None:
         """Write a checkpoint. Only once it is safe are older ones slimmed and thinned."""
-        config, tensors = self.config, dict[str, Tensor]()
+        config = self.config
+        tensors = dict[str, Tensor]()
         header = Header(
             kind="checkpoint",
             board=config.board,

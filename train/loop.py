@@ -60,7 +60,8 @@ def train(
     """
     config = load_config(config, overrides)
     config.check_memory()
-    device, folder = pick_device(config.device), RunFolder(Path(out).expanduser(), config)
+    device = pick_device(config.device)
+    folder = RunFolder(Path(out).expanduser(), config)
     with contextlib.ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
         threads = stack.enter_context(using_threads(config.threads))
@@ -95,8 +96,12 @@ class _Run:
         threads: int,
         state: dict[str, Any] | None,
     ) -> None:
-        self.folder, self.config, self.network, self.ranks = folder, folder.config, network, ranks
-        self.threads, self.behind = threads, copy.deepcopy(network)
+        self.folder = folder
+        self.config = folder.config
+        self.network = network
+        self.ranks = ranks
+        self.threads = threads
+        self.behind = copy.deepcopy(network)
         self.play = SelfPlay(self.config, ranks.rank, max(1, threads - self.config.rollout.overlap))
         self.next_batch: Batch | None = None
         self.learner = Learner(self.config, network, ranks)
@@ -125,7 +130,8 @@ class _Run:
         self.logged, self.examined, self.saved = (replace(self.status) for _ in range(3))
 
     def finish(self, interrupt: threading.Event, on_progress: Callable[[Status], None]) -> None:
-        status, play = self.status, self.play
+        status = self.status
+        play = self.play
         if status.progress < 1:
             self._rehearse()
         clock = time.monotonic() - status.seconds
@@ -133,12 +139,11 @@ class _Run:
             if status.updates % self.config.pool.every == 0:
                 play.pool.add(self.network)
             figures, drawn = self._play_and_learn()
-            steps, seconds, interrupted = zip(
-                *self.ranks.gather((drawn, time.monotonic() - clock, interrupt.is_set())),
-                strict=True,
-            )
-            status.steps, status.updates = status.steps + sum(steps), status.updates + 1
-            status.seconds = seconds[0]
+            reports = self.ranks.gather((drawn, time.monotonic() - clock, interrupt.is_set()))
+            steps, seconds, interrupted = zip(*reports, strict=True)
+            status.steps += sum(steps)
+            status.updates += 1
+            status.seconds = seconds[0]  # the leader's clock counts
             status.progress = self._progress()
             self._report(figures)
             if any(interrupted) or self._time_to_save():
@@ -157,7 +162,8 @@ class _Run:
 
     def _play_and_learn(self) -> tuple[dict[str, float], int]:
         """Make one update. With overlap, the next batch is played meanwhile by the old weights."""
-        play, progress = self.play, self.status.progress
+        play = self.play
+        progress = self.status.progress
         batch = self.next_batch or play.collect(self.network, progress)
         rng = np.random.default_rng(play.rng.integers(1 << 63))
         torch.manual_seed(rng.integers(1 << 63))  # for networks with dropout
@@ -178,7 +184,9 @@ class _Run:
         return min(1, max(by_steps, self.status.seconds / 60 / (self.config.minutes or np.inf)))
 
     def _report(self, figures: dict[str, float]) -> None:
-        status, report, watch = self.status, self.config.report, self.play.watch
+        status = self.status
+        report = self.config.report
+        watch = self.play.watch
         if not self.monitor:
             return
         last = status.progress == 1
@@ -199,7 +207,8 @@ class _Run:
             self.logged = replace(status)
 
     def _time_to_save(self) -> bool:
-        status, saved = self.status, self.saved
+        status = self.status
+        saved = self.saved
         overdue = status.seconds - saved.seconds >= self.config.checkpoints.seconds
         return overdue or status.progress == 1 or status.steps >= _EARLY_SAVES * saved.steps
 

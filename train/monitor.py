@@ -32,9 +32,12 @@ class Monitor:
     """Writes a run's TensorBoard events."""
 
     def __init__(self, folder: Path, config: TrainConfig, network: nn.Module, steps: int) -> None:
-        self.config, self.board, self.network = config, config.variant, network
+        self.config = config
+        self.board = config.variant
+        self.network = network
         self.solver = Solver(self.board, megabytes=16)
-        self.past, self.rating = copy.deepcopy(network), 0.0
+        self.past = copy.deepcopy(network)
+        self.rating = 0.0
         # Event files are read in order of name, which starts with the second of their making.
         while any(folder.glob(f"events.out.tfevents.{int(time.time())}.*")):
             time.sleep(0.1)
@@ -74,12 +77,14 @@ class Monitor:
 
     def examine(self, steps: int) -> float:
         """Log how the network plays now, and return its headline score."""
-        board, games = self.board, max(2, self.config.report.games)
+        board = self.board
+        games = max(2, self.config.report.games)
         rng = np.random.default_rng([self.config.seed, steps, 1])
         sampling = Sampling(narrow=self.config.rollout.narrow)
         player = NetworkPlayer(board, self.network, sampling, rng.integers(1 << 63).item())
 
-        figures, matches = {}, {}
+        figures = {}
+        matches = {}
         for name in BOTS:
             bot = load(name, board, rng.integers(1 << 63).item())
             match = matches[name] = play_match(player, bot, games)

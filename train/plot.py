@@ -60,9 +60,9 @@ def plot(
     for number, tag in enumerate(tags, 1):
         axes = figure.add_subplot(rows, columns, number, title=tag)
         for colour, (label, group) in enumerate(groups.items()):
-            lines = [_line(curves, tag, by_minutes) for curves in group if tag in curves]
-            if lines:
-                x, ys = _align(lines)
+            seeds = [_curve(curves, tag, by_minutes) for curves in group if tag in curves]
+            if seeds:
+                x, ys = _align(seeds)
                 axes.plot(x, ys.mean(0), f"C{colour}", label=" " + label.replace("$", r"\$"))
                 axes.fill_between(x, ys.min(0), ys.max(0), color=f"C{colour}", alpha=0.2, lw=0)
         axes.set_xlabel("minutes" if by_minutes else "lines drawn")
@@ -75,12 +75,12 @@ def plot(
     write_atomically(out, image.getvalue())
 
 
-def _align(lines: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-    """Read every line at the first one's points, up to where the shortest ends."""
-    x = np.unique(np.minimum(lines[0][0], min(xs[-1] for xs, _ in lines)))
-    return x, np.array([np.interp(x, *line) for line in lines])
+def _align(curves: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    """Read every curve at the first one's points, up to where the shortest ends."""
+    x = np.unique(np.minimum(curves[0][0], min(xs[-1] for xs, _ in curves)))
+    return x, np.array([np.interp(x, *curve) for curve in curves])
 
 
-def _line(curves: dict[str, Array], tag: str, by_minutes: bool) -> tuple[Array, Array]:
+def _curve(curves: dict[str, Array], tag: str, by_minutes: bool) -> tuple[Array, Array]:
     steps, values = curves[tag]
     return np.interp(steps, *curves["charts/minutes"]) if by_minutes else steps, values

@@ -42,7 +42,8 @@ def using_threads(wanted: int) -> Iterator[int]:
 @contextlib.contextmanager
 def patient_interrupt() -> Iterator[threading.Event]:
     """Turn Ctrl-C into an event. A second one, more than a moment later, stops at once."""
-    asked, first = threading.Event(), 0.0
+    asked = threading.Event()
+    first = 0.0
 
     def handle(*_: object) -> None:
         nonlocal first

@@ -25,7 +25,9 @@ def serve(target: str) -> None:
     board = make_board(**hello)
     kind = pkgutil.resolve_name(target)
     player = kind(board=board) if "board" in inspect.signature(kind).parameters else kind()
-    act, observe, games = player.act, Observer(board), Games.new(board, 1)
+    act = player.act
+    observe = Observer(board)
+    games = Games.new(board, 1)
     observe(games)  # compile before the clock runs
     print("ready", file=replies)
 

@@ -52,7 +52,7 @@ class ProgramPlayer(Player):
     def _ask(self, games: Games, game: int) -> int:
         request = {
             "drawn": "".join(map(str, games.drawn[game])),
-            "owners": (games.boxes[game, 0] + 2 * games.boxes[game, 1] - 1).tolist(),
+            "owners": games.owners[game].tolist(),
             "to_play": int(games.to_play[game]),
             "legal": np.flatnonzero(games.drawn[game] == 0).tolist(),
             "seed": int(self.rng.integers(1 << 31)),
@@ -64,7 +64,8 @@ class ProgramPlayer(Player):
         raise PlayerFaultError(f"drew the illegal line {reply[:40]!r}")
 
     def attempt(self, games: Games) -> tuple[Array, dict[int, str]]:
-        lines, faults = np.full(len(games), WAIT), {}
+        lines = np.full(len(games), WAIT)
+        faults = {}
         for game in range(len(games)):
             try:
                 lines[game] = self._ask(games, game)

@@ -22,8 +22,9 @@ def predict(
 ) -> tuple[Array, Array]:
     """Return masked logits [N, L] and the movers' values [N]."""
     device = next(network.parameters()).device
-    logits, values = np.empty(mask.shape, np.float32), np.empty(len(mask), np.float32)
-    batch = max(1, _LINES_AT_ONCE // board.lines) if device.type == "cpu" else len(mask) or 1
+    logits = np.empty(mask.shape, np.float32)
+    values = np.empty(len(mask), np.float32)
+    batch = max(1, _LINES_AT_ONCE // board.line_count) if device.type == "cpu" else len(mask) or 1
     with torch.inference_mode():
         for first in range(0, len(mask), batch):
             part = slice(first, first + batch)
@@ -39,13 +40,15 @@ def choices(board: Board, drawn: Array, narrow: bool) -> Array:
 
 def draw_to_next_choice(games: Games, lines: Array, narrow: bool) -> int:
     """Draw the lines, then any that leave no choice. Return how many were drawn in all."""
-    moving, drawn = np.arange(len(games)), 0
+    moving = np.arange(len(games))
+    drawn = 0
     while len(moving):
         games.draw(lines, may_wait=True)
         drawn += len(moving)
         mask = choices(games.board, games.drawn[moving], narrow)
         forced = mask.sum(1) == 1
-        moving, lines = moving[forced], np.full(len(games), WAIT)
+        moving = moving[forced]
+        lines = np.full(len(games), WAIT)
         lines[moving] = mask[forced].argmax(1)
     return drawn
 
@@ -68,8 +71,10 @@ class NetworkPlayer(Player):
         self.sampling = sampling
 
     def choose(self, games: Games) -> Array:
-        how, mask = self.sampling, choices(self.board, games.drawn, self.sampling.narrow)
-        lines, undecided = mask.argmax(1), np.flatnonzero(mask.sum(1) > 1)
+        how = self.sampling
+        mask = choices(self.board, games.drawn, self.sampling.narrow)
+        lines = mask.argmax(1)
+        undecided = np.flatnonzero(mask.sum(1) > 1)
         positions = games.positions(undecided)
         logits, _ = predict(self.network, self.board, positions, mask[undecided])
         if how.greed:

@@ -24,10 +24,13 @@ class Budget:
     """What is left for one move, in tree nodes or in seconds, whichever ends first."""
 
     def __init__(self, solver: Solver, nodes: float | None, seconds: float | None) -> None:
-        self.solver, self.nodes, self.seconds = solver, nodes, seconds
+        self.solver = solver
+        self.nodes = nodes
+        self.seconds = seconds
         self.planned = min(nodes or np.inf, _NODES_A_SECOND * (seconds or np.inf))
         self.tree_nodes = 0
-        self._start, self._searched = time.monotonic(), solver.nodes
+        self._start = time.monotonic()
+        self._searched = solver.nodes
 
     def left(self) -> float:
         """The share that is not yet spent."""
@@ -56,8 +59,10 @@ class Expert(Player):
         seconds: float | None = None,
     ) -> None:
         super().__init__(board, seed)
-        self.network, self.solver = network, Solver(board, megabytes=128)
-        self.nodes, self.seconds = nodes, seconds if nodes or seconds else 1
+        self.network = network
+        self.solver = Solver(board, megabytes=128)
+        self.nodes = nodes
+        self.seconds = seconds if nodes or seconds else 1
 
     def reseed(self, seed: Seed) -> None:
         super().reseed(seed)
@@ -67,7 +72,8 @@ class Expert(Player):
         return np.array([self._think(games.select([g])) for g in range(len(games))], np.int64)
 
     def _think(self, game: Games) -> int:
-        mask, position = choices(self.board, game.drawn, narrow=True)[0], game.positions()
+        mask = choices(self.board, game.drawn, narrow=True)[0]
+        position = game.positions()
         if mask.sum() == 1:
             return int(mask.argmax())
         budget = Budget(self.solver, self.nodes, self.seconds)
@@ -80,7 +86,7 @@ class Expert(Player):
         else:
             share = 0.1 if self.solver.sizes(position)[0] > _OPENING_SIZE else 1
 
-        room = min(budget.nodes or 4 * budget.planned, _MAX_TREE_LINES / self.board.lines)
+        room = min(budget.nodes or 4 * budget.planned, _MAX_TREE_LINES / self.board.line_count)
         tree = Tree(game, self.network, self.solver, int(share * room) + BATCH)
         while 1 - budget.left() < share and tree.grow():
             budget.tree_nodes = tree.size
@@ -89,7 +95,8 @@ class Expert(Player):
 
     def _prove(self, game: Games, preference: Array, budget: Budget) -> int:
         """Go through the lines, best liked first, until one is proven to win or time is up."""
-        position, lines = game.positions(), np.arange(self.board.lines)
+        position = game.positions()
+        lines = np.arange(self.board.line_count)
         order = np.argsort(-preference)[: np.isfinite(preference).sum()]
         results: list[int] = []
         for line in order:
@@ -114,6 +121,6 @@ class Expert(Player):
         right = (results == results.max(1, keepdims=True)) | (results == UNSOLVED)
         ease = ((right * replies).sum(1) + 1e-6) / (replies.sum(1) + 1e-6)
         hardest = lines[ease == ease.min()]
-        chosen = np.isin(np.arange(self.board.lines), hardest)[None]
+        chosen = np.isin(np.arange(self.board.line_count), hardest)[None]
         margins = self.solver.line_margins(game.positions(), chosen, **budget.limits())[0]
         return int(hardest[margins[hardest].argmax()])

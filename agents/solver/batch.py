@@ -3,165 +3,32 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from doublecross.agents.solver.chainsearch import (
-    GAVE_UP,
-    MAX_STRINGS,
-    METER_SIZE,
-    NO,
-    NODE_LIMIT,
-    NODES,
-    STOP,
-    YES,
-    Search,
-    cancel_pairs,
-    key_of,
-    new_search,
-    reaches,
+from doublecross.agents.solver.margins import (
+    BEST_LINES,
+    LINE_MARGINS,
+    MARGINS,
+    UNSOLVED,
+    count_strings,
+    solve_batch,
 )
-from doublecross.agents.solver.linesearch import line_key, reaches_by_lines
-from doublecross.agents.solver.skeleton import FIRST_JUNCTION, build
+from doublecross.agents.solver.search import METER_SIZE, NODES, STOP
 from doublecross.agents.solver.table import UNBOUNDED, new_table
 from doublecross.core.errors import InputError
-from doublecross.core.jit import kernel, lean, wide
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.chains import (
-    Strings,
-    closes,
-    count_sides,
-    find_offer,
-    find_strings,
-    new_strings,
-)
 from doublecross.envs.rules import Positions
 
-UNSOLVED = -32768  # in place of a margin: the search gave up, or the line was not asked about
 _NO_LIMIT = 1 << 62
+_LISTEN_SECONDS = 0.1
 
 
-@lean
-def _can_net(w: Search, s: Strings, drawn: Array, goal: int, sign: int, extra_turn: bool) -> int:
-    """Whether the mover in any position, however messy, can net `goal` from here on."""
-    if sign < 0 or not extra_turn:
-        count_sides(s, drawn)
-        count = key = boxes = 0
-        for line in range(len(drawn)):
-            if not drawn[line]:
-                w.skeletons[0, count] = line
-                count, key = count + 1, key + line_key(line)
-        for sides in s.sides:
-            boxes += sides > 0
-        if count > MAX_STRINGS:
-            return GAVE_UP
-        return reaches_by_lines(w, s, count, key, boxes, goal, sign, extra_turn)
-
-    offer = find_offer(s, drawn)
-    count = cancel_pairs(w.skeletons[0], build(s, s.rest, w.skeletons[0]))
-    if count > MAX_STRINGS:
-        return GAVE_UP
-    nodes = FIRST_JUNCTION
-    for sides in s.sides:
-        nodes += sides > 2
-    key, boxes = key_of(w, w.skeletons[0], count, nodes)
-    depth = wide(0)
-    by_taking = reaches(w, depth, count, nodes, key, boxes, goal - offer.boxes)
-    if by_taking != NO or not offer.price:
-        return by_taking
-    refuted = reaches(w, depth, count, nodes, key, boxes, offer.boxes - 2 * offer.price - goal + 1)
-    return GAVE_UP if refuted == GAVE_UP else YES if refuted == NO else NO
-
-
-@lean
-def _margin(
-    w: Search, s: Strings, drawn: Array, lead: int, low: int, high: int, sign: int, extra_turn: bool
-) -> int:
-    """The mover's final margin, clipped to `low`..`high`, by tests that work outward from 0."""
-    cells = len(s.cell_lines)
-    low, high = min(max(low, -cells), high), max(min(high, cells), low)
-    while low < high:
-        goal = min(max(1, low + 1), high)
-        answer = _can_net(w, s, drawn, goal - sign * lead, sign, extra_turn)
-        if answer == GAVE_UP:
-            return UNSOLVED
-        low, high = (goal, high) if answer == YES else (low, goal - 1)
-    return low
-
-
-@lean
-def _line_margin(
-    w: Search,
-    s: Strings,
-    drawn: Array,
-    line: int,
-    lead: int,
-    low: int,
-    high: int,
-    sign: int,
-    extra_turn: bool,
-) -> int:
-    count_sides(s, drawn)
-    closed = closes(s, line)
-    drawn[line] = 1
-    if closed and extra_turn:
-        margin = _margin(w, s, drawn, lead + closed, low, high, sign, extra_turn)
-    else:
-        margin = _margin(w, s, drawn, -lead - closed, -high, -low, sign, extra_turn)
-        margin = margin if margin == UNSOLVED else -margin
-    drawn[line] = 0
-    return margin
-
-
-MARGINS, LINE_MARGINS, BEST_LINES = range(3)
-
-
-@kernel
-def _solve_batch(
-    task: int,
-    drawn: Array,
-    lead: Array,
-    lines: Array,
-    out: Array,
-    first: int,
-    stride: int,
-    clip: int,
-    nodes: int,
-    table: Array,
-    meter: Array,
-    line_cells: Array,
-    cell_lines: Array,
-    sign: int,
-    extra_turn: bool,
-) -> None:
-    """Do `task` for every `stride`-th game. Row g of `out` is its margin, then one a line."""
-    w, s = new_search(table, meter, len(line_cells)), new_strings(line_cells, cell_lines)
-    for game in range(first, len(drawn), stride):
-        meter[NODE_LIMIT] = meter[NODES] + nodes
-        position, ahead, low, high = drawn[game].copy(), wide(lead[game]), -clip, clip
-        if task != LINE_MARGINS:
-            out[game, 0] = high = _margin(w, s, position, ahead, low, high, sign, extra_turn)
-            if task == MARGINS or high == UNSOLVED:
-                continue
-            low = high - 1
-        for line in lines[game]:
-            if line < 0:
-                break
-            margin = _line_margin(w, s, position, line, ahead, low, high, sign, extra_turn)
-            out[game, 1 + line] = margin
-            if margin == UNSOLVED or (task == BEST_LINES and margin == high):
-                break
-
-
-@kernel
-def _count_strings(drawn: Array, line_cells: Array, cell_lines: Array) -> Array:
-    s, counts = new_strings(line_cells, cell_lines), np.zeros(len(drawn), np.int64)
-    for game, row in enumerate(drawn):
-        find_offer(s, row)
-        counts[game] = find_strings(s, s.rest)
-    return counts
+class _Answers(NamedTuple):
+    margins: Array  # [N]
+    line_margins: Array  # [N, L]
 
 
 class Solver:
@@ -198,7 +65,7 @@ class Solver:
         """
         if not self.board.classic:
             return positions.open_lines
-        return _count_strings(positions.drawn, self.board.line_cells, self.board.cell_lines)
+        return count_strings(positions.drawn, self.board.line_cells, self.board.cell_lines)
 
     def within_reach(self, positions: Positions, nodes: float) -> Array:
         """[N] whether it is worth trying with so many nodes. Each size about doubles the need."""
@@ -214,7 +81,7 @@ class Solver:
     ) -> Array:
         """[N] the margin of each position."""
         no_lines = np.zeros((len(positions.lead), 0), np.int64)
-        return self._run(MARGINS, positions, no_lines, clip, nodes, seconds)[:, 0]
+        return self._run(MARGINS, positions, no_lines, clip, nodes, seconds).margins
 
     def line_margins(
         self,
@@ -228,7 +95,7 @@ class Solver:
         """[N, L] the margin after each line in `mask`, which defaults to the open lines."""
         mask = 1 - positions.drawn if mask is None else mask
         lines = _in_order(np.where(mask, 0, -np.inf), positions)
-        return self._run(LINE_MARGINS, positions, lines, clip, nodes, seconds)[:, 1:]
+        return self._run(LINE_MARGINS, positions, lines, clip, nodes, seconds).line_margins
 
     def best_lines(
         self,
@@ -244,9 +111,9 @@ class Solver:
         `preference` is [N, L]; lines where it is minus infinity are not tried.
         """
         lines = _in_order(preference, positions)
-        out = self._run(BEST_LINES, positions, lines, clip, nodes, seconds)
-        achieves = (out[:, 1:] == out[:, :1]) & (out[:, :1] != UNSOLVED)
-        return out[:, 0], np.where(achieves.any(1), achieves.argmax(1), -1)
+        margins, line_margins = self._run(BEST_LINES, positions, lines, clip, nodes, seconds)
+        achieves = (line_margins == margins[:, None]) & (line_margins != UNSOLVED)
+        return margins, np.where(achieves.any(1), achieves.argmax(1), -1)
 
     def _run(
         self,
@@ -256,21 +123,37 @@ class Solver:
         clip: int,
         nodes: int | None,
         seconds: float | None,
-    ) -> Array:
-        board, count = self.board, len(positions.lead)
-        if positions.drawn.shape != (count, board.lines):
+    ) -> _Answers:
+        board = self.board
+        count = len(positions.lead)
+        if positions.drawn.shape != (count, board.line_count):
             raise InputError(f"Positions of shape {positions.drawn.shape} are not on {board}.")
         drawn = np.ascontiguousarray(positions.drawn, np.int8)
         lead = np.ascontiguousarray(positions.lead, np.int32)
-        out = np.full((count, 1 + board.lines), UNSOLVED, np.int32)
+        answers = _Answers(
+            np.full(count, UNSOLVED, np.int32), np.full(drawn.shape, UNSOLVED, np.int32)
+        )
         meters = np.zeros((max(1, min(self.threads, count)), METER_SIZE), np.int64)
         limit = _NO_LIMIT if nodes is None else min(int(nodes), _NO_LIMIT)
 
-        def work(thread: int, stride: int = len(meters), games: int = count) -> None:
-            _solve_batch(
-                *(task, drawn[:games], lead[:games], lines[:games], out[:games], thread, stride),
-                *(clip, limit, self._table, meters[thread]),
-                *(board.line_cells, board.cell_lines, board.sign, board.extra_turn),
+        def work(thread: int, games: int = count) -> None:
+            solve_batch(
+                task,
+                drawn[:games],
+                lead,
+                lines,
+                answers.margins,
+                answers.line_margins,
+                first=thread,
+                stride=len(meters),
+                clip=clip,
+                nodes=limit,
+                table=self._table,
+                meter=meters[thread],
+                line_cells=board.line_cells,
+                cell_lines=board.cell_lines,
+                sign=board.sign,
+                extra_turn=board.extra_turn,
             )
 
         work(0, games=0)  # compile here, where Ctrl-C reaches and the clock is not yet running
@@ -279,7 +162,9 @@ class Solver:
         with ThreadPoolExecutor(len(meters)) as pool:
             try:
                 jobs = [pool.submit(work, thread) for thread in range(len(meters))]
-                while (left := deadline - time.monotonic()) > 0 and wait(jobs, min(left, 0.1))[1]:
+                while (left := deadline - time.monotonic()) > 0:
+                    if not wait(jobs, min(left, _LISTEN_SECONDS)).not_done:
+                        break
                     if self.on_progress:
                         self.on_progress(self.nodes + int(meters[:, NODES].sum()))
             finally:
@@ -287,7 +172,7 @@ class Solver:
         for job in jobs:
             job.result()
         self.nodes += int(meters[:, NODES].sum())
-        return out
+        return answers
 
 
 def _in_order(preference: Array, positions: Positions) -> Array:

@@ -13,18 +13,25 @@ from doublecross.envs.chains import CHAIN_PRICE, LONG, LOOP_PRICE
 class Ledger(NamedTuple):
     """Working room for positions of up to L strings."""
 
-    chains: Array
+    chains: Array  # their lengths, the longest first
     loops: Array
     values: Array
-    skeleton: Array
-    boxes: Array
+    skeleton: Array  # what `estimate` has left to give
+    boxes: Array  # given at each of its turns
     prices: Array
 
 
 @kernel
-def new_ledger(lines: int) -> Ledger:
-    room = np.zeros((6, lines + 1), np.int64)
-    return Ledger(room[0], room[1], room[2], room[3], room[4], room[5])
+def new_ledger(line_count: int) -> Ledger:
+    size = line_count + 1
+    return Ledger(
+        chains=np.zeros(size, np.int64),
+        loops=np.zeros(size, np.int64),
+        values=np.zeros(size, np.int64),
+        skeleton=np.zeros(size, np.int64),
+        boxes=np.zeros(size, np.int64),
+        prices=np.zeros(size, np.int64),
+    )
 
 
 @inline
@@ -76,7 +83,8 @@ def simple_value(ledger: Ledger, skeleton: Array, count: int) -> int:
 @lean
 def estimate(ledger: Ledger, skeleton: Array, count: int) -> int:
     """The mover's margin if both sides always give the least, until the formula takes over."""
-    left, turns = ledger.skeleton, 0
+    left = ledger.skeleton
+    turns = 0
     for k in range(count):
         left[k] = skeleton[k]
     while not is_simple(left, count):

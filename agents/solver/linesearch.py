@@ -4,14 +4,15 @@ Every open line is a move, captures included. The one reduction is sound under a
 that both lead from the same cell to the border are the same move.
 """
 
-from doublecross.agents.solver.chainsearch import (
+from doublecross.agents.solver.search import (
     GAVE_UP,
     NO,
     YES,
     Search,
     bounds,
-    insert_in_order,
+    list_move,
     out_of_time,
+    which_of,
 )
 from doublecross.agents.solver.table import remember, scramble
 from doublecross.core.jit import inline, lean
@@ -44,44 +45,56 @@ def _has_earlier_twin(s: Strings, lines: Array, which: int) -> bool:
 
 @lean
 def reaches_by_lines(
-    w: Search, s: Strings, count: int, key: int, boxes: int, goal: int, sign: int, extra_turn: bool
+    search: Search,
+    s: Strings,
+    count: int,
+    key: int,
+    boxes: int,
+    goal: int,
+    sign: int,
+    extra_turn: bool,
 ) -> int:
-    """Whether the mover can net `goal` or more. The open lines are `w.skeletons[0, :count]`."""
+    """Whether the mover can net `goal`. The open lines are `search.skeletons[0, :count]`."""
     goal += (goal + boxes) & 1
-    low, high = bounds(w, key, boxes)
+    low, high = bounds(search, key, boxes)
     if low >= goal or high < goal:
         return YES if low >= goal else NO
-    if out_of_time(w.meter):
+    if out_of_time(search.meter):
         return GAVE_UP
 
-    lines, moves, listed = w.skeletons[0], w.moves[count], 0
+    lines = search.skeletons[0]
+    moves = search.moves[count]
+    listed = 0
     for which in range(count):
         line = lines[which]
         if _has_earlier_twin(s, lines, which):
             continue
         closed = closes(s, line)
-        floor, ceiling = bounds(w, key - line_key(line), boxes - closed)
+        floor, ceiling = bounds(search, key - line_key(line), boxes - closed)
         if sign * closed + (floor if closed and extra_turn else -ceiling) >= goal:
-            remember(w.table, key, goal, high, count)
+            remember(search.table, key, goal, high, count)
             return YES
         rank = 5 - sign * (2 * closed + is_safe(s, line))
-        listed = insert_in_order(moves, listed, (rank << 16 | line) << 8 | which)
+        listed = list_move(moves, listed, rank * len(s.line_cells) + line, which)
 
     for move in moves[:listed]:
-        which, last = move & 0xFF, count - 1
+        which = which_of(move)
+        last = count - 1
         line = lines[which]
         closed = closes(s, line)
-        again, needed = closed > 0 and extra_turn, goal - sign * closed
+        again = closed > 0 and extra_turn
+        needed = goal - sign * closed
         lines[which], lines[last] = lines[last], line
         _change_sides(s, line, -1)
-        child, wanted = key - line_key(line), needed if again else 1 - needed
-        answer = reaches_by_lines(w, s, last, child, boxes - closed, wanted, sign, extra_turn)
+        child = key - line_key(line)
+        wanted = needed if again else 1 - needed
+        answer = reaches_by_lines(search, s, last, child, boxes - closed, wanted, sign, extra_turn)
         _change_sides(s, line, 1)
         lines[which], lines[last] = line, lines[which]
         if answer == GAVE_UP:
             return GAVE_UP
         if (answer == YES) == again:
-            remember(w.table, key, goal, high, count)
+            remember(search.table, key, goal, high, count)
             return YES
-    remember(w.table, key, low, goal - 2, count)
+    remember(search.table, key, low, goal - 2, count)
     return NO

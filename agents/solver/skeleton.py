@@ -12,9 +12,11 @@ from doublecross.core.types import Array
 from doublecross.envs.chains import (
     BORDER,
     CHAIN_PRICE,
+    HIGHER,
     LONG,
     LOOP,
     LOOP_PRICE,
+    LOWER,
     Strings,
     find_strings,
 )
@@ -50,16 +52,17 @@ def length_of(string: int) -> int:
 def build(s: Strings, drawn: Array, skeleton: Array) -> int:
     """Fill `skeleton` from a quiet position, in the order of `s`, and return its size."""
     count = find_strings(s, drawn)
-    number, junctions = s.path, FIRST_JUNCTION
+    number = s.path
+    junctions = FIRST_JUNCTION
     for cell in range(len(s.cell_lines)):
         number[cell] = junctions
         junctions += s.sides[cell] > 2
     for k in range(count):
-        if s.kinds[k, 0] == LOOP:
+        if s.kinds[k, LOWER] == LOOP:
             a = b = RING
         else:
-            a = GROUND if s.kinds[k, 0] == BORDER else number[s.ends[k, 0]]
-            b = GROUND if s.kinds[k, 1] == BORDER else number[s.ends[k, 1]]
+            a = GROUND if s.kinds[k, LOWER] == BORDER else number[s.ends[k, LOWER]]
+            b = GROUND if s.kinds[k, HIGHER] == BORDER else number[s.ends[k, HIGHER]]
         skeleton[k] = pack(a, b, s.length[k])
     return count
 
@@ -72,7 +75,9 @@ def _settle(skeleton: Array, count: int, junction: int) -> tuple[int, int]:
     """
     if junction < FIRST_JUNCTION:
         return count, -1
-    ways, first, last = 0, -1, -1
+    ways = 0
+    first = -1
+    last = -1
     for k in range(count):
         a, b, _ = unpack(skeleton[k])
         here = (a == junction) + (b == junction)

@@ -7,7 +7,8 @@ from typing import Unpack
 
 import numpy as np
 
-from doublecross.agents.solver.batch import UNSOLVED, Solver
+from doublecross.agents.solver.batch import Solver
+from doublecross.agents.solver.margins import UNSOLVED
 from doublecross.agents.solver.table import UNBOUNDED
 from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.core.types import Array
@@ -42,7 +43,8 @@ class Solution:
         self.position = position
         self.solver = solver
         self._positions = position.games.positions()
-        self._nodes, self._seconds = nodes, seconds
+        self._nodes = nodes
+        self._seconds = seconds
 
     @functools.cached_property
     def outcome(self) -> int:
@@ -77,7 +79,8 @@ class Solution:
         positions: Positions | None = None,
         clip: int = UNBOUNDED,
     ) -> Array:
-        nodes, start = self.solver.nodes, time.monotonic()
+        nodes = self.solver.nodes
+        start = time.monotonic()
         limits = {"nodes": self._nodes, "seconds": self._seconds}
         answer = question(positions or self._positions, clip=clip, **limits)[0]
         searched = self.solver.nodes - nodes

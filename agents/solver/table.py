@@ -18,6 +18,9 @@ from doublecross.core.types import Array
 UNBOUNDED = 30_000
 MAX_MEGABYTES = 65_536
 _WAYS = 4  # entries to a bucket, which fills one cache line
+_DATA, _CHECK = range(2)  # an entry's words
+_HIGH, _SIZE = 16, 32  # the data holds the low bound, and these from these bits up
+_BOUND = (1 << _HIGH) - 1
 
 
 def new_table(megabytes: float) -> Array:
@@ -41,10 +44,13 @@ def scramble(x: int) -> int:
 
 def _prefetch_code(_: Any, address: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        pointer = ir.IntType(8).as_pointer()
+        word = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
         hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        to_read, keep_close, is_data = word(0), word(3), word(1)
+        to_read = word(0)
+        keep_close = word(3)
+        is_data = word(1)
         builder.call(hint, [builder.inttoptr(arguments[0], pointer), to_read, keep_close, is_data])
 
     return types.void(types.intp), generate
@@ -64,22 +70,23 @@ def recall(table: Array, key: int) -> tuple[int, int]:
     """Return the least and the most that a position is known to be worth."""
     bucket = key & (len(table) - 1)
     for way in range(_WAYS):
-        data = table[bucket, way, 0]
-        if table[bucket, way, 1] ^ data == key and data:
-            return (data & 0xFFFF) - UNBOUNDED, (data >> 16 & 0xFFFF) - UNBOUNDED
+        data = table[bucket, way, _DATA]
+        if table[bucket, way, _CHECK] ^ data == key and data:
+            return (data & _BOUND) - UNBOUNDED, (data >> _HIGH & _BOUND) - UNBOUNDED
     return -UNBOUNDED, UNBOUNDED
 
 
 @inline
 def remember(table: Array, key: int, low: int, high: int, size: int) -> None:
     """Store bounds. In a full bucket the smallest position goes: it is the cheapest to redo."""
-    bucket, chosen = key & (len(table) - 1), 0
+    bucket = key & (len(table) - 1)
+    chosen = 0
     for way in range(_WAYS):
-        data = table[bucket, way, 0]
-        if table[bucket, way, 1] ^ data == key:
+        data = table[bucket, way, _DATA]
+        if table[bucket, way, _CHECK] ^ data == key:
             chosen = way
             break
-        if data >> 32 < table[bucket, chosen, 0] >> 32:
+        if data >> _SIZE < table[bucket, chosen, _DATA] >> _SIZE:
             chosen = way
-    data = (low + UNBOUNDED) | (high + UNBOUNDED) << 16 | size << 32
-    table[bucket, chosen, 0], table[bucket, chosen, 1] = data, key ^ data
+    data = (low + UNBOUNDED) | (high + UNBOUNDED) << _HIGH | size << _SIZE
+    table[bucket, chosen, _DATA], table[bucket, chosen, _CHECK] = data, key ^ data

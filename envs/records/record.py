@@ -48,7 +48,8 @@ class Record:
         if not isinstance(fields, dict) or not {"board", "moves"} <= fields.keys():
             raise InputError(f"{source} is not a game record: it needs a board and moves.")
         check_version(fields.get("version", VERSION), VERSION, source)
-        players, forfeit = fields.get("players", NAMES), fields.get("forfeit")
+        players = fields.get("players", NAMES)
+        forfeit = fields.get("forfeit")
         try:
             for key in fields:
                 one_of("key", key, _KEYS)

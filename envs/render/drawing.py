@@ -16,8 +16,13 @@ from doublecross.envs.notation import column_name, line_names
 from doublecross.envs.render.text import NAMES, caption, initials
 from doublecross.envs.render.view import View
 
-PAPER, INK, FAINT, GREY, LAST = "#fbf9f4", "#2b2f36", "#e6e1d6", "#7c8088", "#e0186c"
-SEAT_INK, SEAT_FILL = ("#1d5fb4", "#b45309"), ("#c9def8", "#fcdfb3")
+PAPER = "#fbf9f4"
+INK = "#2b2f36"
+FAINT = "#e6e1d6"
+GREY = "#7c8088"
+LAST = "#e0186c"
+SEAT_INK = ("#1d5fb4", "#b45309")
+SEAT_FILL = ("#c9def8", "#fcdfb3")
 _MARGIN = 0.7  # in line lengths, as are all sizes here
 _SMOOTHING = 2
 
@@ -50,7 +55,8 @@ def _frame(board: Board) -> tuple[float, Array]:
 
 def _shapes(position: View, names: Sequence[str], labels: Mapping[int, str]) -> Iterator[Shape]:
     board = position.board
-    dots, letters = board.dot_xy + _MARGIN, initials(names)
+    dots = board.dot_xy + _MARGIN
+    letters = initials(names)
     for owner, corners in zip(position.owners, dots[board.cell_dots], strict=True):
         if owner >= 0:
             yield Shape("polygon", corners, SEAT_FILL[owner])
@@ -73,7 +79,8 @@ def _shapes(position: View, names: Sequence[str], labels: Mapping[int, str]) -> 
         middle = ends[line].mean(0, keepdims=True)
         yield Shape("dot", middle, PAPER, 0.17)
         yield Shape("text", middle, SEAT_INK[0], 0.24, label)
-    (right, bottom), text = dots.max(0), caption(position, names)
+    right, bottom = dots.max(0)
+    text = caption(position, names)
     size = min(0.24, 1.7 * (right + _MARGIN) / len(text))
     yield Shape("text", np.array([[(right + _MARGIN) / 2, bottom + 0.55]]), INK, size, text)
 
@@ -89,7 +96,8 @@ def svg(
         f'<rect width="100%" height="100%" fill="{PAPER}"/>',
     ]
     for kind, points, colour, size, text in _shapes(position, names, labels or {}):
-        (x, y), pixels = (points[0] * unit).round(1), round(size * unit, 1)
+        x, y = (points[0] * unit).round(1)
+        pixels = round(size * unit, 1)
         path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points * unit)
         parts.append(
             {
@@ -114,9 +122,11 @@ def picture(
     """Return the position as an RGB image."""
     unit, frame = _frame(position.board)
     image = Image.new("RGB", tuple(frame * _SMOOTHING), PAPER)
-    pen, unit = ImageDraw.Draw(image), unit * _SMOOTHING
+    pen = ImageDraw.Draw(image)
+    unit = unit * _SMOOTHING
     for kind, points, colour, size, text in _shapes(position, names, labels or {}):
-        xy, pixels = (points * unit).ravel().tolist(), round(size * unit)
+        xy = (points * unit).ravel().tolist()
+        pixels = round(size * unit)
         if kind == "polygon":
             pen.polygon(xy, colour)
         elif kind == "line":

@@ -37,7 +37,8 @@ class Screen:
             import pygame
         except ImportError as error:
             raise DoublecrossError("A window needs pygame. Run: pip install pygame-ce") from error
-        image, window = picture(position), pygame.display.get_surface()
+        image = picture(position)
+        window = pygame.display.get_surface()
         if window is None or window.get_size() != image.size:
             window = pygame.display.set_mode(image.size)
             pygame.display.set_caption("doublecross")

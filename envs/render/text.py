@@ -18,7 +18,8 @@ def initials(names: Sequence[str]) -> tuple[str, str]:
 
 def caption(position: View, names: Sequence[str] = NAMES) -> str:
     """Return the score, and whose turn it is or who won."""
-    (a, b), winner = position.score, position.winner
+    a, b = position.score
+    winner = position.winner
     if not position.over:
         status = f"{names[position.to_play]} to play"
     else:
@@ -30,7 +31,8 @@ def diagram(
     position: View, labels: Mapping[int, str] | None = None, names: Sequence[str] = NAMES
 ) -> str:
     """Draw the board. The last line is doubled, and `labels` are written on open lines."""
-    board, labels = position.board, labels or {}
+    board = position.board
+    labels = labels or {}
     scale = np.array([8, 4 / 0.75**0.5] if board.triangular else [6 if labels else 4, 2])
     dots = np.rint(board.dot_xy * scale).astype(int) + np.array([5, 1])
     width, height = dots.max(0) + np.array([4, 1])
@@ -52,12 +54,10 @@ def diagram(
     for (row, column), (x, y) in zip(board.dots, dots.tolist(), strict=True):
         write(x, y, "+")
         write(1, y, f"{row + 1:>2}")
-        if row == 0 or (board.triangular and row == column):
-            write(
-                x + (2 if board.triangular else 0),
-                y if board.triangular else 0,
-                column_name(column),
-            )
+        if board.triangular and row == column:
+            write(x + 2, y, column_name(column))
+        elif row == 0:
+            write(x, 0, column_name(column))
     for owner, (x, y) in zip(position.owners, dots[board.cell_dots].mean(1), strict=True):
         if owner >= 0:
             write(x, y, initials(names)[owner])

@@ -23,7 +23,9 @@ class Learner:
     """A network and its optimisers: Muon for the hidden matrices, Adam for the rest."""
 
     def __init__(self, config: TrainConfig, network: nn.Module, ranks: Ranks) -> None:
-        self.config, self.network, self.ranks = config, network, ranks
+        self.config = config
+        self.network = network
+        self.ranks = ranks
         self.parameters = [p for p in network.parameters() if p.requires_grad]
         self.device = self.parameters[0].device
         ppo = config.ppo
@@ -44,7 +46,8 @@ class Learner:
 
     def update(self, batch: Batch, progress: float, rng: np.random.Generator) -> dict[str, float]:
         """Learn from a batch, `progress` of the way through the run. Return the diagnostics."""
-        ppo, played = self.config.ppo, batch.decisions
+        ppo = self.config.ppo
+        played = batch.decisions
         decay = min(1, 2 * (1 - progress))  # level for half the run, then down to zero
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = decay * optimiser.defaults["lr"]
@@ -52,7 +55,8 @@ class Learner:
 
         self.network.train()
         drills = np.arange(len(batch.lines)) >= played
-        history, useful = [], np.flatnonzero(batch.own | batch.best.any(1) | drills)
+        history = []
+        useful = np.flatnonzero(batch.own | batch.best.any(1) | drills)
         # Every rank takes the same number of steps, however many rows it has.
         steps = max(1, max(self.ranks.gather(len(batch.lines))) // ppo.minibatch)
         for _ in range(ppo.epochs):
@@ -71,7 +75,8 @@ class Learner:
 
     def loss(self, batch: Batch, rows: Array, entropy: float) -> tuple[Tensor, dict[str, float]]:
         """Return the loss on some rows of a batch, and its parts."""
-        config, clip = self.config, self.config.ppo.clip
+        config = self.config
+        clip = config.ppo.clip
         positions = Positions(batch.drawn[rows], batch.lead[rows])
         features = encode(config.variant, positions, batch.mask[rows])
         logits, values = evaluate(self.network, features, self.device)

@@ -37,15 +37,29 @@ class Batch:
     def of_drills(cls, positions: Positions, mask: Array, lessons: Lessons) -> "Batch":
         """Positions where nobody chose, so that only the teacher's targets count."""
         count = len(mask)
-        zeros, own = np.zeros(count, np.float32), np.zeros(count, bool)
-        targets = zeros, lessons.values, own, lessons.best, lessons.sound
-        return cls(0, *positions, mask, mask.argmax(1), zeros, *targets, drills=count)
+        zeros = np.zeros(count, np.float32)
+        return cls(
+            steps=0,
+            drawn=positions.drawn,
+            lead=positions.lead,
+            mask=mask,
+            lines=mask.argmax(1),
+            log_probs=zeros,
+            advantages=zeros,
+            returns=lessons.values,
+            own=np.zeros(count, bool),
+            best=lessons.best,
+            sound=lessons.sound,
+            drills=count,
+        )
 
     def followed_by(self, drills: "Batch") -> "Batch":
         """Join the rows, and add up the counts."""
-        pairs = zip(vars(self).values(), vars(drills).values(), strict=True)
-        fields: Any = [a + b if np.isscalar(a) else np.concatenate([a, b]) for a, b in pairs]
-        return Batch(*fields)
+        joined: dict[str, Any] = {}
+        for name, ours in vars(self).items():
+            theirs = getattr(drills, name)
+            joined[name] = ours + theirs if np.isscalar(ours) else np.concatenate([ours, theirs])
+        return Batch(**joined)
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> "Batch":

@@ -20,7 +20,8 @@ class Pool:
     """The bots, then up to `size` past selves. Those that beat the learner are met most."""
 
     def __init__(self, config: TrainConfig, rng: np.random.Generator) -> None:
-        self.config, self.rng = config, rng
+        self.config = config
+        self.rng = rng
         self.players: list[Player] = [load(name, config.variant) for name in config.pool.bots]
         for player in self.players:
             player.rng = rng
@@ -28,7 +29,8 @@ class Pool:
 
     def add(self, network: nn.Module) -> None:
         """Take in a copy of the learner. In a full pool it replaces the most beaten past self."""
-        pool, bots = self.config.pool, len(self.config.pool.bots)
+        pool = self.config.pool
+        bots = len(pool.bots)
         if not (pool.share and pool.size):
             return
         sampling = Sampling(narrow=self.config.rollout.narrow, temperature=1)
@@ -39,7 +41,8 @@ class Pool:
             self.scores = np.append(self.scores, 0.5)
         else:
             weakest = bots + int(self.scores[bots:].argmax())
-            self.players[weakest], self.scores[weakest] = player, 0.5
+            self.players[weakest] = player
+            self.scores[weakest] = 0.5
 
     def draw(self, count: int) -> Array:
         """[count] an opponent for each new game."""

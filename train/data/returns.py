@@ -12,7 +12,8 @@ def advantages(rewards: Array, values: Array, movers: Array, ended: Array, lam: 
     Working in seat 0's terms throughout means that a sign flips only when the mover changes.
     """
     signs = 1 - 2 * movers.astype(np.float32)
-    values, goes_on = values * signs, ~ended
+    values = values * signs
+    goes_on = ~ended
     result = np.zeros(values.shape, np.float32)
     for t in reversed(range(len(rewards))):
         surprise = rewards[t] + goes_on[t] * values[t + 1] - values[t]

@@ -23,12 +23,15 @@ class Lessons(NamedTuple):
 
 def teach(solver: Solver, config: SolverConfig, positions: Positions, mask: Array) -> Lessons:
     """Solve each line in `mask`, in the positions of at most `teacher_size`."""
-    margins, limit = np.full(mask.shape, UNSOLVED), config.teacher_margin
+    margins = np.full(mask.shape, UNSOLVED)
+    limit = config.teacher_margin
     if config.teacher_weight:
         small = np.flatnonzero(solver.sizes(positions) <= config.teacher_size)
         margins[small] = solver.line_margins(positions.select(small), mask[small], clip=limit)
-    known, top = margins != UNSOLVED, margins.max(1)
-    best, sound = margins == top[:, None], np.sign(margins) == np.sign(top)[:, None]
+    known = margins != UNSOLVED
+    top = margins.max(1)
+    best = margins == top[:, None]
+    sound = np.sign(margins) == np.sign(top)[:, None]
     taught = known & (known & ~best).any(1, keepdims=True)
     values = np.sign(top) + _MARGIN_SHARE * (top / limit - np.sign(top))
     return Lessons(known.any(1), values.astype(np.float32), best & taught, sound & taught)

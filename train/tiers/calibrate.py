@@ -41,8 +41,11 @@ class Examiner:
     """Plays candidates and bots against each other, every match on a new seed of one stream."""
 
     def __init__(self, board: Board, games: int, seed: list[int], tick: Callable[[], None]) -> None:
-        self.board, self.games, self.tick = board, games, tick
-        self._seeds, self._solver = np.random.SeedSequence(seed), Solver(board, megabytes=16)
+        self.board = board
+        self.games = games
+        self.tick = tick
+        self._seeds = np.random.SeedSequence(seed)
+        self._solver = Solver(board, megabytes=16)
 
     def _player(self, who: Candidate | str) -> Player:
         (seed,) = self._seeds.spawn(1)

@@ -31,7 +31,8 @@ def write_onnx(path: PathLike, network: nn.Module, header: Header) -> None:
     # An example of one game would fix the batch size at one.
     board = header.variant if header.shape is None else make_board("3x3")
     example = [torch.from_numpy(x) for x in encode(board, Games.new(board, 3).positions())]
-    by_string, by_line = {0: "strings"}, {0: "games"} | ({1: "lines"} if header.shape else {})
+    by_string = {0: "strings"}
+    by_line = {0: "games"} | ({1: "lines"} if header.shape else {})
     axes = [by_string] * 4 + [{0: "junctions"}, by_line, {0: "games"}, by_line]
     logger = logging.getLogger("torch.onnx")
     level = logger.level

@@ -39,7 +39,8 @@ def export(
     on_progress: Callable[[str], None] = lambda stage: None,
 ) -> Export:
     """Write easy, medium and hard into `out`. Each figure on a card rests on `games` games."""
-    out, suffixes = Path(out).expanduser(), (".safetensors", ".onnx")
+    out = Path(out).expanduser()
+    suffixes = (".safetensors", ".onnx")
     if not 10 <= games <= 100_000 or seed < 0:
         raise InputError(f"Give 10 to 100,000 games and a seed from 0, not {games} and {seed}.")
     taken = [path for t in TIERS for s in suffixes if (path := out / f"{t}{s}").exists()]
@@ -52,7 +53,8 @@ def export(
     choosing = Examiner(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
     reporting = Examiner(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
     chosen = choose_tiers(candidates, choosing)
-    cards, headers = make_cards(chosen, reporting), {}
+    cards = make_cards(chosen, reporting)
+    headers = {}
     for tier, candidate in chosen.items():
         on_progress("Writing")
         card = {"tier": tier, "games": games, "seed": seed, **cards[tier]}
@@ -68,7 +70,8 @@ def export(
 def _read(run: Path, network: nn.Module | None) -> list[Candidate]:
     if not run.exists():
         raise InputError(f"There is no run at {run}. Give the folder that `train` wrote.")
-    paths, candidates = checkpoints(run) or [weights_path(run)], list[Candidate]()
+    paths = checkpoints(run) or [weights_path(run)]
+    candidates = list[Candidate]()
     for path in paths:
         try:
             weights = read_weights(path)
