@@ -1,6 +1,5 @@
 """What every config has, and where one is read from: a user's file, or a shipped name."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -8,12 +7,13 @@ from typing import Any, Self, TypeVar
 from pydantic import field_validator, model_validator
 
 from doublecross.core.errors import InputError, one_of, suggest
-from doublecross.core.files import check_version, read_text
+from doublecross.core.files import UNICODE, check_version, read_text
 from doublecross.core.settings import Count, Section, check_keys, parse_yaml, plain_key
 from doublecross.core.types import PathLike
 from doublecross.envs.board import STARTS, Board, make_board
 
 VERSION = 1
+_ENCODINGS = (*UNICODE, "cp1252")  # configs are typed by hand, some in old Windows editors
 
 
 class Settings(Section):
@@ -71,7 +71,8 @@ def shipped(kind: str) -> dict[str, Path]:
 
 def read_settings(source: PathLike, kind: str) -> dict[str, Any]:
     """Read a file, or the shipped file of that name."""
-    path, names = Path(source).expanduser(), shipped(kind)
+    path = Path(source).expanduser()
+    names = shipped(kind)
     if not path.is_file():
         name = plain_key(str(source)).replace("_", "-").replace("×", "x").removesuffix(".yaml")
         if name not in names:
@@ -79,12 +80,7 @@ def read_settings(source: PathLike, kind: str) -> dict[str, Any]:
                 f"{source} is neither a file nor a shipped config. {suggest(name, names)}"
             )
         path = names[name]
-    # Accents that an editor saved in a legacy encoding do no harm in a comment.
-    text = re.sub(r"(?m)(?<!\S)#.*$", lambda m: m[0].replace("\ufffd", ""), read_text(path))
-    if "\ufffd" in text:
-        line = text.count("\n", 0, text.index("\ufffd")) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8. Save the file as UTF-8.")
-    fields = parse_yaml(text, path) or {}
+    fields = parse_yaml(read_text(path, encodings=_ENCODINGS), path) or {}
     if not isinstance(fields, dict):
         raise InputError(f"{path} must hold `key: value` lines.")
     return fields

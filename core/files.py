@@ -1,25 +1,30 @@
 """Reading users' files within limits, and writing ours so that a crash leaves no half of one."""
 
-import codecs
 import json
+import math
 import os
 import re
 from pathlib import Path
 from typing import Any
+
+import charset_normalizer
 
 from doublecross.core.errors import InputError
 from doublecross.core.types import PathLike
 
 MAX_TEXT_BYTES = 1 << 20
 PARTIAL_SUFFIX = ".partial"
+UNICODE = ("utf_8", "utf_16")
 
 
 class NewerFormatError(InputError):
     """A file is whole, but comes from a later release."""
 
 
-def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
-    """Read at most `limit` bytes of UTF-8, or of marked UTF-16. Other bytes become U+FFFD."""
+def read_text(
+    path: PathLike, limit: int = MAX_TEXT_BYTES, encodings: tuple[str, ...] = UNICODE
+) -> str:
+    """Read at most `limit` bytes of text, in the first of `encodings` that fits."""
     try:
         with open(path, "rb") as file:
             data = file.read(limit + 1)
@@ -27,8 +32,14 @@ def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit >> 20} MiB.")
-    utf16 = data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+    # Our files are not prose. By the look of its text, a short UTF-8 name often passes for
+    # Windows-1252, so take every reading that decodes, and let the order of `encodings` decide.
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False
+    )
+    if not readings:
+        raise InputError(f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8.")
+    return str(min(readings, key=lambda reading: encodings.index(reading.encoding)))
 
 
 def parse_json(text: str, source: object) -> Any:

@@ -71,7 +71,7 @@ def test_too_large_for_memory(key):
         (b"a: &a [1]\nb: *a", "alias or tag"),
         pytest.param(b"a: " + b"[" * 50_000, "nested deeper", id="deep"),
         pytest.param(b"#" * 2**21, "larger than the limit", id="large"),
-        (b"seed: 1\ninit_from: caf\xe9", "line 2: this is not UTF-8"),
+        ("init_from: 走り、二".encode("shift_jis"), "not text in UTF-8.*Save it as UTF-8"),
     ],
 )
 def test_bad_files(tmp_path, content, message):
@@ -83,6 +83,23 @@ def test_bad_files(tmp_path, content, message):
 def test_a_windows_comment_does_no_harm(tmp_path):
     (tmp_path / "ansi.yaml").write_bytes("# café\r\nsteps: 5 # déjà vu\r\n".encode("cp1252"))
     assert load_config(tmp_path / "ansi.yaml").steps == 5
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["run #2 café/x", "Zoë", "é", "Ångström – “naïve” €"])
+def test_a_name_is_read_right(tmp_path, encoding, name):
+    (tmp_path / "a.yaml").write_text(f'steps: 5\ninit_from: "{name}"', encoding)
+    assert load_config(tmp_path / "a.yaml").init_from == name
+
+
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path, rng):
+    letters = [*"éëüßñçøÅÃ©«»×–€ЖяΩ张伟ひ한😀", *"abcXYZ 019/_-." * 2]
+    for _ in range(300):
+        name = "".join(rng.choice(letters, rng.integers(1, 12)))
+        (tmp_path / "a.yaml").write_text(
+            f'# coding: cp1252\nsteps: 5\ninit_from: "{name}"', "utf-8"
+        )
+        assert load_config(tmp_path / "a.yaml").init_from == name
 
 
 def test_shipped_files_load():

@@ -35,6 +35,17 @@ def test_records_replay(board, encoding, rng, tmp_path):
     assert Record.load(path) == record
 
 
+@pytest.mark.parametrize(("name", "encoding"), [("Zoë", "cp1252"), ("张伟", "gbk")])
+@pytest.mark.parametrize("padding", ["", " "])  # an even length could pass for UTF-16
+def test_a_name_in_a_legacy_encoding_is_refused_not_garbled(name, encoding, padding, tmp_path):
+    text = f'{{"board": "1x1", "moves": [], "players": ["{name}", "Bo"]}}{padding}'
+    (path := tmp_path / "game.json").write_text(text, encoding)
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        Record.load(path)
+    path.write_text(text, "utf-8")
+    assert Record.load(path).players[0] == name
+
+
 def test_a_version_1_record_opens():
     text = """{"version": 1, "board": "1x1", "misere": true, "extra_turn": true, "start": "empty",
         "players": ["x", "y"], "moves": ["a1-b1", "a2-b2", "a1-a2", "b1-b2"], "forfeit": null}"""
