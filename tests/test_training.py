@@ -18,7 +18,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 from doublecross.agents import Solver, load
 from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints
-from doublecross.agents.network import read_weights
+from doublecross.agents.network import Network, read_weights
 from doublecross.arena import play_match
 from doublecross.core.lock import locked
 from doublecross.envs import DoublecrossError, InputError
@@ -94,8 +94,8 @@ def test_a_damaged_checkpoint_falls_back_and_says_so(tmp_path, undisturbed, dama
 
 def test_a_stored_run_without_the_optional_keys_and_columns_resumes(tmp_path):
     run = shutil.copytree(Path(__file__).parent / "stored" / "run-1", tmp_path / "run")
-    status = train(run / "config.yaml", run, resume=True)
-    assert (status.progress, checkpoints(run)[0].stem) == (1, "step-000000003026")
+    train(run / "config.yaml", run, resume=True)
+    assert checkpoints(run)[0].stem == "step-000000003026" != checkpoints(run)[-1].stem
     config = load_config(run / "config.yaml")
     assert (config.drills.games, config.solver.teacher_margin) == (0, 1)
 
@@ -156,7 +156,9 @@ def test_disk_use_is_bounded_and_minutes_end_a_run(tmp_path):
     kept = [read_weights(path) for path in checkpoints(tmp_path)]
     assert status.updates > 10
     assert [bool(weights.state) for weights in kept] == [False, False, True, True, True]
-    assert train("quick", tmp_path / "timed", [*TINY, "steps=1e12", "minutes=0.005"]).progress == 1
+    timed = train("quick", tmp_path / "timed", [*TINY, "steps=1e6", "minutes=0.005"])
+    assert timed.seconds >= 0.3
+    assert timed.steps < 1e6
 
 
 def test_compiling_does_not_use_up_the_minutes(tmp_path, monkeypatch):
@@ -217,8 +219,15 @@ def test_a_nan_loss_stops_the_run_with_good_weights_saved(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["5x5", "plain", "misere", "no-extra-turn", "gpu"])
-def test_other_recipes_run(name, tmp_path):
-    assert train(name, tmp_path, [*TINY, "steps=600", "start=icelandic"]).steps >= 600
+def test_other_recipes_change_every_layer(name, tmp_path):
+    train(name, tmp_path, [*TINY, "steps=600", "start=icelandic"])
+    config = load_config(tmp_path / "config.yaml")
+    torch.manual_seed(config.seed)
+    untrained = Network(**config.network.model_dump()).state_dict()
+    player = load(tmp_path, seed=0)
+    weights = player.network.state_dict()
+    assert all(t.isfinite().all() and not t.equal(untrained[key]) for key, t in weights.items())
+    assert player.board is config.variant
 
 
 def test_curves_and_their_picture(trained, undisturbed, tmp_path):
