@@ -59,6 +59,18 @@ def test_the_onnx_example_plays_without_torch(tiers):
     assert subprocess.check_output(command, text=True).strip().endswith("A wins")
 
 
+def test_no_exam_bot_helps_to_choose_a_tier(trained, tmp_path, monkeypatch):
+    stage, met = [None], set()
+
+    def watched(name, *arguments):
+        met.add((stage[-1], name))
+        return load(name, *arguments)
+
+    monkeypatch.setattr("doublecross.train.tiers.calibrate.load", watched)
+    export(trained, tmp_path, games=10, onnx=False, on_progress=stage.append)
+    assert {name for when, name in met if when == "Choosing"} == {"random", "careless", "greedy"}
+
+
 def test_a_weak_run_says_so_and_tiers_are_not_overwritten(trained, tmp_path, command):
     arguments = "export", checkpoints(trained)[0], "--out", tmp_path, "--games=100", "--no-onnx"
     status, out, _ = command(*arguments)

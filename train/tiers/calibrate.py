@@ -1,6 +1,7 @@
 """Choosing three tiers from a run's checkpoints, by how they play."""
 
 import functools
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,7 @@ from doublecross.agents.network import Header, NetworkPlayer, Sampling
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
 from doublecross.arena.habits import habits
-from doublecross.arena.match import Match, play_match
+from doublecross.arena.match import Match, default_opening, make_openings, play_match
 from doublecross.envs.board import Board
 
 STEP = 0.7  # what each tier should score against the one below
@@ -53,12 +54,20 @@ class Examiner:
             return load(who, self.board, seed)
         return NetworkPlayer(self.board, who.network, who.sampling, seed)
 
-    def match(self, a: Candidate | str, b: Candidate | str, times: int = 1) -> Match:
+    def match(self, a: Candidate | str, b: Candidate | str) -> Match:
         self.tick()
-        return play_match(self._player(a), self._player(b), times * self.games)
+        return play_match(self._player(a), self._player(b), self.games)
 
-    def score(self, a: Candidate | str, b: Candidate | str, times: int = 1) -> float:
-        return float(self.match(a, b, times).points.mean())
+    def score(self, a: Candidate | str, b: Candidate | str) -> float:
+        return float(self.match(a, b).points.mean())
+
+    def against_rival(self, a: Candidate, b: Candidate) -> float:
+        """Score one checkpoint against another. Without openings, they would repeat two games."""
+        self.tick()
+        rng = np.random.default_rng(self._seeds.spawn(1)[0])
+        openings = make_openings(self.board, self.games, default_opening(self.board), rng)
+        match = play_match(self._player(a), self._player(b), 2 * self.games, openings)
+        return float(match.points.mean())
 
     def habits(self, match: Match) -> dict[str, float | None]:
         return habits(match, 0, self._solver)
@@ -66,13 +75,14 @@ class Examiner:
 
 def choose_tiers(checkpoints: list[Candidate], examiner: Examiner) -> dict[str, Candidate]:
     """Return easy, medium and hard: the best that these checkpoints can supply."""
-    # Against `greedy` the weak ones differ, and against `chainrule` the strong ones.
+    # Against `greedy` the weak ones differ, and against the latest the strong ones. The exam bots
+    # have no say, so that scores against them stay fair.
+    latest = checkpoints[-1]
     strength = {
-        c: examiner.score(c, "greedy") + examiner.score(c, "chainrule") for c in checkpoints
+        c: examiner.score(c, "greedy") + examiner.against_rival(c, latest) for c in checkpoints
     }
     ranked = sorted(checkpoints, key=strength.__getitem__)
-    finalists = dict.fromkeys([checkpoints[-1], *ranked[-_FINALISTS:]])
-    hard = max(finalists, key=lambda c: examiner.score(c, "chainrule", times=5))
+    hard = _champion(list(dict.fromkeys([latest, *ranked[-_FINALISTS:]])), examiner)
 
     def between(candidate: Candidate, below: str, above: Candidate) -> float:
         return min(examiner.score(candidate, below), examiner.score(above, candidate), _AMPLE)
@@ -90,6 +100,16 @@ def choose_tiers(checkpoints: list[Candidate], examiner: Examiner) -> dict[str, 
     fits = [place(candidate) for candidate in careless]
     equals = [candidate for candidate, fit in zip(careless, fits, strict=True) if fit == max(fits)]
     return {"easy": equals[len(equals) // 2], "medium": medium, "hard": hard}
+
+
+def _champion(finalists: list[Candidate], examiner: Examiner) -> Candidate:
+    """Return the winner of a round robin."""
+    points = dict.fromkeys(finalists, 0.0)
+    for a, b in itertools.combinations(finalists, 2):
+        score = examiner.against_rival(a, b)
+        points[a] += score
+        points[b] += 1 - score
+    return max(finalists, key=points.__getitem__)
 
 
 def _as_medium(checkpoint: Candidate, examiner: Examiner) -> tuple[Candidate, float]:
