@@ -1,6 +1,6 @@
 """Scores from the empty board, seats alternating: the tables of docs/results.md.
 
-python benchmarks/strength.py bots tiers elsewhere perfect expert5 expert4 speed
+python benchmarks/strength.py bots tiers mask elsewhere perfect expert5 expert4 speed
 """
 
 import sys
@@ -10,8 +10,10 @@ import numpy as np
 
 from doublecross.agents import Solver, load
 from doublecross.agents.bots import random_lines
-from doublecross.arena import tournament
+from doublecross.arena import play_match, tournament
+from doublecross.arena.match import wilson
 from doublecross.envs import Position
+from doublecross.envs.chains import narrowed_mask
 from doublecross.envs.rules import WAIT, Games
 
 SEED = 20261225  # no checkpoint was chosen on this
@@ -57,6 +59,18 @@ def tiers():
     score("hard", "solver:exact_from=34", "5x5", 200)
 
 
+def mask():
+    """How much of `hard` is the scripted narrowed mask."""
+    hard, bot = load("hard", seed=SEED), load("doublecross", seed=SEED + 1)
+    turns = play_match(hard, bot, 1000).decisions(0)
+    offered = np.concatenate([narrowed_mask(hard.board, games.drawn).sum(1) for games, _ in turns])
+    print(f"The mask leaves one line on {(offered == 1).mean():.0%} of hard's moves.")
+    hard.sampling = hard.sampling.model_copy(update={"narrow": False})
+    points = play_match(hard, bot, 1000).points
+    low, high = wilson(points.mean(), len(points))
+    print(f"Without it, hard scores {points.mean():.3f} ({low:.3f} to {high:.3f}).")
+
+
 def elsewhere():
     for board in ("6x6", "9x9", "tri5"):
         score("hard", "doublecross", board)
@@ -86,8 +100,10 @@ def speed():
         print(f"{played:,} games of {' and '.join(players)}: {time.perf_counter() - start:.2f} s")
 
 
+PARTS = bots, tiers, mask, elsewhere, perfect, expert5, expert4, speed
+
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (bots, tiers, elsewhere, perfect, expert5, expert4, speed)}
+    parts = {f.__name__: f for f in PARTS}
     if not sys.argv[1:] or set(sys.argv[1:]) - set(parts):
         sys.exit(__doc__)
     for name in sys.argv[1:]:

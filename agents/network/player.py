@@ -1,4 +1,4 @@
-"""A player that is a network alone, with no search and no solver."""
+"""A player that samples a network, within the narrowed mask. It has no search and no solver."""
 
 import numpy as np
 import torch
