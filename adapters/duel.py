@@ -1,6 +1,7 @@
-"""The Gymnasium environments: one agent against a named player."""
+"""The Gymnasium environments: one agent against a player."""
 
-from typing import Any, Unpack
+from collections.abc import Sequence
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -8,103 +9,17 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from doublecross.agents.names import load
-from doublecross.agents.player import Player
-from doublecross.core.errors import InputError, one_of
+from doublecross.adapters.duels import Duels
+from doublecross.core.checks import as_bits, as_whole
+from doublecross.core.errors import InputError
 from doublecross.core.types import Array
-from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.observations import Observation, Observer, first_of
+from doublecross.envs.observations import Observation, first_of
 from doublecross.envs.position import Position
-from doublecross.envs.referee import Referee, opening
+from doublecross.envs.referee import opening
 from doublecross.envs.render import Screen
 from doublecross.envs.render.screen import RENDER_FPS, RENDER_MODES
-from doublecross.envs.rules import WAIT
 
-
-class Duels:
-    """N games in which every step ends with the agent to move, or with the game over."""
-
-    def __init__(
-        self,
-        count: int,
-        board: str | Board = "5x5",
-        opponent: str | Player = "greedy",
-        *,
-        seat: int | str = "alternate",
-        reward: str = "win",
-        observation: str = "flat",
-        illegal: str = "retry",
-        **rules: Unpack[Rules],
-    ) -> None:
-        self.board = make_board(board, **rules)
-        self.referee = Referee(self.board, count, reward, illegal)
-        self.observer = Observer(self.board, observation)
-        self.seat = one_of("seat", seat, ("0", "1", "alternate"))
-        self.opponent = opponent if isinstance(opponent, Player) else load(opponent, self.board)
-        self.start = Position(self.board)
-        self.seats = np.zeros(count, np.int8)
-        self.ended = np.ones(count, bool)
-        self._episodes = np.arange(count)
-        self._moves = np.full((count, self.board.line_count), WAIT, np.int16)  # by lines then drawn
-
-    def reseed(self, rng: np.random.Generator) -> None:
-        self.opponent.reseed(int(rng.integers(1 << 63)))
-        self._episodes = np.arange(len(self.seats))
-
-    def restart(self, which: Array) -> None:
-        """Begin games again. Boxes taken before the agent's first move are not paid."""
-        self.referee.restart(which, self.start.games)
-        self.seats[which] = (
-            self._episodes[which] % 2 if self.seat == "alternate" else int(self.seat)
-        )
-        self._episodes[which] += 1
-        self._moves[which] = WAIT
-        self.ended[which] = False
-        self._opponents_turn()
-        if self.ended[which].any():
-            raise InputError("The opponent ends this game before the agent can move. Use seat=0.")
-
-    def step(self, lines: Array) -> tuple[Array, Array, Array, Array]:
-        """Return the agent's rewards, and which games terminated, were truncated, or misplayed."""
-        playing = ~self.ended
-        rewards, truncated, illegal = self._draw(lines, playing)
-        rewards += self._opponents_turn()
-        return rewards, playing & self.ended & ~truncated, truncated, illegal
-
-    def _draw(self, lines: Array, playing: Array) -> tuple[Array, Array, Array]:
-        so_far = self.referee.games.drawn.sum(1)
-        rewards, terminated, truncated, illegal = self.referee.step(lines, playing)
-        drew = playing & ~illegal
-        self._moves[drew, so_far[drew]] = lines[drew]
-        self.ended |= terminated | truncated
-        return rewards[np.arange(len(lines)), self.seats], truncated, illegal
-
-    def _opponents_turn(self) -> Array:
-        games = self.referee.games
-        rewards = np.zeros(len(games), np.float32)
-        lines = np.zeros(len(games), np.int64)
-        while (turn := ~self.ended & (games.to_play != self.seats)).any():
-            lines[turn] = self.opponent.choose(games.select(turn))
-            rewards += self._draw(lines, turn)[0]
-        return rewards
-
-    def observe(self) -> Observation:
-        return self.observer(self.referee.games, self.seats)
-
-    def masks(self) -> Array:
-        return np.asarray(self.referee.games.drawn == 0)
-
-    def info(self, illegal: Array | None = None) -> dict[str, Array]:
-        return {
-            "action_mask": self.masks().astype(np.int8),
-            "seat": self.seats.copy(),
-            "score": self.referee.games.score.copy(),
-            "illegal": np.zeros(len(self.seats), bool) if illegal is None else illegal,
-        }
-
-    def position(self, game: int) -> Position:
-        moves = self._moves[game]
-        return Position(self.board, [*self.start.moves, *moves[moves != WAIT]])
+_GAMES_SHOWN = 9  # in the window of a batch
 
 
 class DuelEnv(gymnasium.Env[Observation, Any]):
@@ -128,11 +43,13 @@ class DuelEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        self._duels.start = opening(self.board, options)
-        super().reset(seed=seed)
+        start = opening(self.board, options)
         if seed is not None:
-            self._duels.reseed(self.np_random)
-        self._duels.restart(np.array([0]))
+            seed = as_whole("A seed", seed)
+            super().reset(seed=seed)
+            self._duels.opponent.reseed(int(self.np_random.integers(1 << 63)))
+            self._duels.next_seats[0] = seed % 2
+        self._duels.begin_at(np.array([0]), start)
         return self._report(None)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -174,10 +91,8 @@ class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         self._duels = Duels(num_envs, *args, **kwargs)
         self._screen = Screen(render_mode)
         self._mode = AutoresetMode(autoreset_mode)
-        if self._mode is AutoresetMode.DISABLED:
-            raise InputError("autoreset_mode must be NextStep or SameStep.")
         self.metadata = DuelEnv.metadata | {"autoreset_mode": self._mode}
-        self.num_envs = num_envs
+        self.num_envs = num_envs = len(self._duels.seats)
         self.render_mode = self._screen.mode
         self.single_observation_space = self._duels.observer.space()
         self.single_action_space = spaces.Discrete(self._duels.board.line_count)
@@ -185,41 +100,79 @@ class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
-        self._duels.start = opening(self._duels.board, options)
-        super().reset(seed=seed)
-        if seed is not None:
-            self._duels.reseed(self.np_random)
-        self._duels.restart(np.arange(self.num_envs))
-        return self._duels.observe(), self._info(None)
+        """Begin every game, or those in `options["reset_mask"]`."""
+        duels = self._duels
+        start = opening(duels.board, options)
+        wanted = (options or {}).get("reset_mask", np.ones(self.num_envs, bool))
+        which = as_bits("reset_mask", wanted, self.num_envs) == 1
+        if seeds := {game: one for game, one in self._seeds(seed).items() if which[game]}:
+            super().reset(seed=next(iter(seeds.values())))
+            duels.opponent.reseed(int(self.np_random.integers(1 << 63)))
+            duels.next_seats[list(seeds)] = [one % 2 for one in seeds.values()]
+        duels.begin_at(np.flatnonzero(which), start)
+        return self._observe(), self._info(which)
+
+    def _seeds(self, seed: Any) -> dict[int, int]:
+        """Return each game's seed, if it has one. A single seed counts up from game to game."""
+        if seed is None:
+            return {}
+        if not np.iterable(seed):
+            first = as_whole("A seed", seed)
+            return {game: first + game for game in range(self.num_envs)}
+        if len(seeds := list(seed)) != self.num_envs:
+            raise InputError(f"Give one seed, or one for each of {self.num_envs} games.")
+        return {game: as_whole("A seed", one) for game, one in enumerate(seeds) if one is not None}
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         duels = self._duels
-        final = {}
         restarting = duels.ended.copy()  # games that ended a step ago ignore their action
+        if self._mode is AutoresetMode.DISABLED and restarting.any():
+            raise InputError(f"Game {restarting.argmax()} is over. Reset it with reset_mask.")
         rewards, terminated, truncated, illegal = duels.step(duels.referee.actions(actions))
+        final = {}
         if self._mode is AutoresetMode.SAME_STEP and duels.ended.any():
             restarting = duels.ended.copy()
-            last = duels.observe()
-            finals = np.full(self.num_envs, None)
-            for game in np.flatnonzero(restarting):
-                finals[game] = {key: batch[game] for key, batch in last.items()}
-            final = {"final_obs": finals, "final_info": self._info(illegal.copy())}
-            final |= {f"_{key}": restarting.copy() for key in final}
+            final = self._final(restarting, illegal)
         if restarting.any():
             duels.restart(np.flatnonzero(restarting))
-        return duels.observe(), rewards, terminated, truncated, self._info(illegal) | final
+        info = self._info(np.ones(self.num_envs, bool), illegal & ~restarting)
+        return self._observe(), rewards, terminated, truncated, info | final
 
-    def _info(self, illegal: Array | None) -> dict[str, Any]:
+    def _observe(self) -> Observation:
+        if self.render_mode == "human":
+            self.render()
+        return self._duels.observe()
+
+    def _info(self, which: Array, illegal: Array | None = None) -> dict[str, Any]:
+        """Return the infos of some games, each key with its mask, as Gymnasium batches them."""
         info = self._duels.info(illegal)
-        return info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
+        if not which.all():
+            for rows in info.values():
+                rows[~which] = 0
+        return info | {f"_{key}": which.copy() for key in info}
+
+    def _final(self, ended: Array, illegal: Array) -> dict[str, Any]:
+        last = self._duels.observe()
+        observations = np.full(self.num_envs, None)
+        for game in np.flatnonzero(ended):
+            observations[game] = {key: rows[game] for key, rows in last.items()}
+        final = {"final_obs": observations, "final_info": self._info(ended, illegal.copy())}
+        return final | {f"_{key}": ended.copy() for key in final}
 
     def action_masks(self) -> Array:
         return self._duels.masks()
 
     def render(self) -> Any:
-        return tuple(self._screen.render(self._duels.position(g)) for g in range(self.num_envs))
+        games = range(self.num_envs)
+        if self.render_mode == "human":
+            self._screen.show([self._duels.position(game) for game in games[:_GAMES_SHOWN]])
+            return (None,) * self.num_envs
+        return tuple(self._screen.render(self._duels.position(game)) for game in games)
 
     def close_extras(self, **kwargs: Any) -> None:
         self._screen.close()

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doublecross.agents.player import Player, Seed
-from doublecross.agents.solver import Solver
+from doublecross.agents.player import Player, Seed, random_lines
+from doublecross.agents.solver import UNSOLVED, Solver
 from doublecross.agents.solver.endgame import Ledger, estimate, new_ledger
 from doublecross.agents.solver.skeleton import build, cut, gain, length_of
 from doublecross.core.jit import inline, kernel, lean, wide
@@ -18,10 +18,11 @@ from doublecross.envs.chains import (
     find_offer,
     free_captures,
     is_safe,
+    line_facts,
     narrowed_mask,
     new_strings,
 )
-from doublecross.envs.rules import Games
+from doublecross.envs.rules import Games, Positions
 
 GREEDY = -1  # in place of a horizon: no thought for control at all
 MAX_HORIZON = 10
@@ -155,16 +156,11 @@ def _play(
     return lines
 
 
-def random_lines(rng: np.random.Generator, mask: Array) -> Array:
-    """[N] one of the marked lines of each game, all equally likely."""
-    so_far = np.cumsum(mask, 1, np.int16)
-    return np.asarray((so_far > (rng.random(len(mask)) * so_far[:, -1])[:, None]).argmax(1))
-
-
 class RandomBot(Player):
     """Draws any open line."""
 
     def choose(self, games: Games) -> Array:
+        self.check(games)
         return random_lines(self.rng, games.drawn == 0)
 
 
@@ -174,16 +170,24 @@ class GreedyBot(Player):
     horizon = GREEDY  # with this many safe lines left, it starts to look ahead
 
     def choose(self, games: Games) -> Array:
+        self.check(games)
         board = self.board
         luck = self.rng.random(len(games))
         horizon = self.horizon if board.classic else GREEDY
         return _play(games.drawn, luck, horizon, board.misere, board.line_cells, board.cell_lines)
+
+    def second_choice(self, games: Games, allowed: Array) -> Array:
+        facts = line_facts(self.board, games.drawn)
+        ratings = -facts.closes if self.board.misere else 2 * facts.closes + facts.safe
+        ratings = np.where(allowed, ratings, -np.inf)
+        return random_lines(self.rng, ratings == ratings.max(1, keepdims=True))
 
 
 class CarelessBot(GreedyBot):
     """Greedy, but one line in five is drawn without looking."""
 
     def choose(self, games: Games) -> Array:
+        self.check(games)
         lapses = self.rng.random(len(games)) < _CARELESSNESS
         return np.where(lapses, random_lines(self.rng, games.drawn == 0), super().choose(games))
 
@@ -227,14 +231,23 @@ class SolverBot(ChainruleBot):
         lines = super().choose(games)
         positions = games.positions()
         mask = narrowed_mask(self.board, positions.drawn)
-        if self.exact_from is None:
-            ready = self.solver.within_reach(positions, self.nodes)
-        else:
-            ready = positions.open_lines <= self.exact_from
+        ready, nodes = self._solvable(positions)
         # Among equally good lines, the scripted choice and then a random one.
         preference = np.where(mask, self.rng.random(mask.shape), -np.inf)
         preference[np.arange(len(games)), lines] = 1
-        nodes = self.nodes if self.exact_from is None else None
         _, best = self.solver.best_lines(positions.select(ready), preference[ready], nodes=nodes)
         lines[ready] = np.where(best >= 0, best, lines[ready])
         return lines
+
+    def second_choice(self, games: Games, allowed: Array) -> Array:
+        lines = super().second_choice(games, allowed)
+        positions = games.positions()
+        ready, nodes = self._solvable(positions)
+        margins = self.solver.line_margins(positions, allowed & ready[:, None], nodes=nodes)
+        return np.where(margins.max(1) == UNSOLVED, lines, margins.argmax(1))
+
+    def _solvable(self, positions: Positions) -> tuple[Array, int | None]:
+        """Return which positions to solve, and the limit on nodes for each."""
+        if self.exact_from is None:
+            return self.solver.within_reach(positions, self.nodes), self.nodes
+        return positions.open_lines <= self.exact_from, None

@@ -11,6 +11,7 @@ from doublecross.agents.checkpoints import weights_path
 from doublecross.agents.external import ProgramPlayer, PythonPlayer
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.solver.search import MAX_STRINGS
+from doublecross.core.checks import shown
 from doublecross.core.errors import InputError, one_of, suggest
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
@@ -29,6 +30,7 @@ BOTS: dict[str, type[Player]] = {
 TIERS = ("easy", "medium", "hard")
 NAMES = (*BOTS, *TIERS, "expert")
 SHIPPED = Path(__file__).parent / "tiers"
+SHIPPED_VARIANTS = ("3x3", "4x4", "4x4-misere", "4x4-no-extra-turn", "5x5")
 _OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer}
 _SAMPLING = ("temperature", "greed", "lapse")
 _OPTIONS = dict.fromkeys(BOTS, ()) | {
@@ -92,15 +94,15 @@ def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
 def shipped_tier(tier: str, board: Board) -> Path:
     """Return the shipped file whose training is nearest to `board`: in rules first, then size."""
 
-    def distance(folder: Path) -> tuple[bool, bool, int]:
-        name, *changes = folder.name.split("-", 1)
+    def distance(variant: str) -> tuple[bool, bool, int]:
+        name, *changes = variant.split("-", 1)
         return (
             ("misere" in changes) != board.misere,
             ("no-extra-turn" not in changes) != board.extra_turn,
             abs(make_board(name).cell_count - board.cell_count),
         )
 
-    return min(sorted(SHIPPED.iterdir()), key=distance) / f"{tier}.safetensors"
+    return SHIPPED / min(SHIPPED_VARIANTS, key=distance) / f"{tier}.safetensors"
 
 
 def network_path(source: str, board: Board) -> Path:
@@ -113,9 +115,9 @@ def trained_board(name: PathLike) -> Board | None:
     head, _ = split_name(name)
     if runs_code(str(name)) or head in NAMES or not _is_path(head):
         return None
-    from doublecross.agents.network import read_weights
+    from doublecross.agents.network import latest_header
 
-    return read_weights(weights_path(Path(head).expanduser())).header.variant
+    return latest_header(Path(head).expanduser()).variant
 
 
 def load(
@@ -132,6 +134,8 @@ def load(
     `board` defaults to the one that a file was trained on, and otherwise to 5x5. `network` takes
     the weights of a custom network's file. `move_seconds` is the time that a user's own player has.
     """
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"A player is named by a text or a path, not by {shown(name)}.")
     board = make_board(board or trained_board(name) or "5x5", **rules)
     if isinstance(name, str) and runs_code(name):
         kind, _, target = name.partition(":")
@@ -139,7 +143,9 @@ def load(
     else:
         head, options = split_name(name)
         if head not in NAMES and not _is_path(head):
-            raise InputError(f"{head!r} is neither a player nor a path. {suggest(head, NAMES)}")
+            stray = head.lower() in ("true", "false")
+            advice = "A flag takes no value: leave it out." if stray else suggest(head, NAMES)
+            raise InputError(f"{head!r} is neither a player nor a path. {advice}")
         allowed = _OPTIONS.get(head, _SAMPLING)
         for key in options:
             if not allowed:
@@ -174,6 +180,11 @@ def _load_network(
         message = f"{source} was trained for {trained}, so it may play badly on {board}."
         warnings.warn(message, RulesWarning, stacklevel=3)
     network = weights.fill(network, path).eval()
+    sampling = weights.header.sampling
+    player: Player
     if expert:
-        return Expert(board, network, seed, options.get("nodes"), options.get("seconds"))
-    return NetworkPlayer(board, network, weights.header.sampling.model_copy(update=options), seed)
+        player = Expert(board, network, seed, options.get("nodes"), options.get("seconds"))
+    else:
+        player = NetworkPlayer(board, network, sampling.model_copy(update=options), seed)
+    player.sources = {source: weights.digest()}
+    return player

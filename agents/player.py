@@ -1,16 +1,34 @@
 """What every player can do."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
+from doublecross.core.checks import shown
+from doublecross.core.errors import InputError
 from doublecross.core.types import Array
-from doublecross.envs.board import Board
+from doublecross.envs.board import Board, make_board
 from doublecross.envs.observations import decode
 from doublecross.envs.rules import Games
 
 Seed = int | np.random.SeedSequence | None
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    """Return the random numbers of a seed."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"A seed is a whole number from 0, not {shown(seed)}.") from None
+
+
+def random_lines(rng: np.random.Generator, mask: Array) -> Array:
+    """[N] one of the marked lines of each game, all equally likely."""
+    so_far = np.cumsum(mask, 1, np.int16)
+    return np.asarray((so_far > (rng.random(len(mask)) * so_far[:, -1])[:, None]).argmax(1))
 
 
 class Player(ABC):
@@ -18,28 +36,56 @@ class Player(ABC):
 
     name = "player"
     games_at_once = 1000  # how many a tournament gives it together; fewer for a slow player
+    # A digest of each thing that it was loaded from, by which a tournament knows it again.
+    sources: Mapping[str, str] = MappingProxyType({})
 
     def __init__(self, board: Board, seed: Seed = None) -> None:
-        self.board = board
-        self.rng = np.random.default_rng(seed)
+        self.board = make_board(board)
+        self.rng = generator(seed)
 
     @abstractmethod
     def choose(self, games: Games) -> Array:
         """[N] int64, an open line for the mover of each unfinished game."""
+
+    def second_choice(self, games: Games, allowed: Array) -> Array:
+        """[N] a line within `allowed` [N, L], for games where the first choice lay outside it."""
+        return random_lines(self.rng, allowed)
+
+    def check_board(self, board: Board) -> None:
+        """Refuse a game that is not this player's."""
+        if not self.board.plays_like(board):
+            raise InputError(
+                f"{self.name} was loaded for {self.board}, and cannot play on {board}. "
+                "Load it with that board and its rules."
+            )
+
+    def check(self, games: Games) -> None:
+        """Refuse games in which this player has no line to choose."""
+        if not isinstance(games, Games):
+            raise InputError(
+                f"choose takes a batch such as position.games, not {shown(games)}. "
+                "For an observation, use act."
+            )
+        self.check_board(games.board)
+        if games.over.any():
+            raise InputError(f"Game {games.over.argmax()} is over, so there is no line to choose.")
 
     def attempt(self, games: Games) -> tuple[Array, dict[int, str]]:
         """Choose, and say for which games this player failed to, and why."""
         return self.choose(games), {}
 
     def act(self, observation: Any) -> Any:
-        """Return a line for one observation, or an array of lines for a batch of them."""
-        games, batched = decode(self.board, observation)
-        lines = self.choose(games)
+        """Return a line within the action mask of one observation, or an array for a batch."""
+        games, allowed, batched = decode(self.board, observation)
+        lines = games.legal_lines(self.choose(games)).copy()
+        barred = np.flatnonzero(allowed[np.arange(len(games)), lines] == 0)
+        if len(barred):
+            lines[barred] = self.second_choice(games.select(barred), allowed[barred])
         return lines if batched else int(lines[0])
 
     def reseed(self, seed: Seed) -> None:
         """Start afresh: from here on, play depends on `seed` and the positions alone."""
-        self.rng = np.random.default_rng(seed)
+        self.rng = generator(seed)
 
     def close(self) -> None:  # noqa: B027 (most players hold nothing)
         """Release what the player holds, such as a process."""

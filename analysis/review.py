@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.agents.solver import UNSOLVED, Allowance, Solver
 from doublecross.core.types import Array
 from doublecross.envs.position import Position
 from doublecross.envs.rules import Positions
@@ -43,16 +43,20 @@ class Verdict:
 def review_game(
     position: Position, solver: Solver, nodes: int | None = None, seconds: float | None = None
 ) -> list[Verdict]:
-    """Judge a game's moves, from the last back as far as the limits allow."""
+    """Judge a game's moves, from the last back, until the limits for all of them are spent."""
     history = position.history()
-    backward = slice(None, None, -1)
-    margins = solver.margins(history.positions(backward), nodes=nodes, seconds=seconds)[backward]
+    allowance = Allowance(solver, nodes, seconds)
+
+    def margin(stage: int) -> int:
+        return int(allowance.ask(solver.margins, history.positions([stage])))
+
     verdicts = []
+    later = margin(len(position.moves))
     for move in reversed(range(len(position.moves))):
-        before, after = margins[move : move + 2].tolist()
-        if UNSOLVED in (before, after):
+        if later == UNSOLVED or (before := margin(move)) == UNSOLVED:
             break
         seat, next_seat = history.to_play[move : move + 2].tolist()
-        after = after if next_seat == seat else -after
+        after = later if next_seat == seat else -later
         verdicts.append(Verdict(move + 1, seat, position.moves[move], before, after))
-    return verdicts[backward]
+        later = before
+    return verdicts[::-1]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from doublecross.agents.names import runs_code
-from doublecross.configs.base import Settings, read_settings, validate
+from doublecross.configs.base import Settings, read_settings, spell_out, validate
 from doublecross.core.errors import InputError
 from doublecross.core.settings import Count, with_overrides
 from doublecross.core.types import PathLike
@@ -51,4 +51,4 @@ def load_tournament(
     for name in listed if isinstance(listed, list) else []:
         if runs_code(str(name)):
             raise InputError(f"{source} would run {name!r}. Name that player on the command line.")
-    return validate(TournamentConfig, with_overrides(stored | fields, overrides), source)
+    return validate(TournamentConfig, with_overrides(stored | spell_out(fields), overrides), source)

@@ -7,16 +7,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import NonNegativeFloat, NonNegativeInt
 
+from doublecross.agents.player import Player
 from doublecross.arena.config import TournamentConfig
 from doublecross.arena.match import Match
 from doublecross.configs.base import validate
+from doublecross.core.checks import as_integers
 from doublecross.core.errors import InputError
 from doublecross.core.files import check_version, parse_json, write_atomically
 from doublecross.core.lock import refuse_unless_empty
-from doublecross.core.settings import differences
+from doublecross.core.settings import Section, differences
 
 VERSION = 1
+Key = tuple[int, int, int]  # of a leg: its two players, and its first game
+_Counts = tuple[NonNegativeInt, NonNegativeInt]
 
 
 @dataclass(frozen=True)
@@ -30,49 +35,111 @@ class Leg:
     mistakes: list[list[int]]  # for `a` and `b`: those made, and the chances to make one
 
     @property
-    def key(self) -> tuple[int, int, int]:
+    def key(self) -> Key:
         return self.a, self.b, self.first_game
+
+
+class _StoredMatch(Section):
+    moves: Any
+    opening: NonNegativeInt
+    margins: Any
+    seconds: tuple[NonNegativeFloat, NonNegativeFloat]
+    choices: _Counts
+    forfeits: dict[int, str]
+
+
+class _StoredLeg(Section):
+    a: int
+    b: int
+    first_game: int
+    match: _StoredMatch
+    mistakes: tuple[_Counts, _Counts]
 
 
 class Journal:
     """`journal.jsonl`: a header, then a line for each leg."""
 
-    def __init__(self, folder: Path, config: TournamentConfig, entrants: list[str]) -> None:
+    def __init__(self, folder: Path, config: TournamentConfig, field: list[Player]) -> None:
         self.path = folder / "journal.jsonl"
         self.config = config
-        self.entrants = entrants
+        self.entrants = [player.name for player in field]
+        self.sources = [dict(player.sources) for player in field]
 
-    def begin(self, resume: bool) -> list[Leg]:
-        """Return the legs already played."""
+    def begin(self, resume: bool, plan: dict[Key, int]) -> list[Leg]:
+        """Return the legs already played. `plan` has the number of games that each should hold."""
         if resume and self.path.exists():
-            return self._read()
+            return self._read(plan)
         refuse_unless_empty(self.path.parent, "tournament")
-        header = {"version": VERSION, "config": self.config.model_dump(), "entrants": self.entrants}
+        header = {
+            "version": VERSION,
+            "config": self.config.model_dump(),
+            "entrants": self.entrants,
+            "sources": self.sources,
+        }
         write_atomically(self.path, json.dumps(header) + "\n")
         return []
 
-    def _read(self) -> list[Leg]:
-        *whole, torn = self.path.read_bytes().split(b"\n")
-        rows = [parse_json(line.decode(errors="replace"), self.path) for line in whole]
-        try:
-            check_version(rows[0].get("version"), VERSION, self.path)
-            before = validate(TournamentConfig, rows[0]["config"], self.path)
-            changed = differences(before, self.config)
-            if changed or rows[0]["entrants"] != self.entrants:
-                what = changed[0] if changed else "other checkpoints"
-                raise InputError(f"The tournament in {self.path.parent} has {what}. Keep it so.")
-            legs = [self._leg(row) for row in rows[1:]]
-        except (AttributeError, IndexError, KeyError, TypeError) as error:
-            raise InputError(f"{self.path} is damaged. Start again in another folder.") from error
-        os.truncate(self.path, self.path.stat().st_size - len(torn))
+    def _read(self, plan: dict[Key, int]) -> list[Leg]:
+        legs = []
+        with open(self.path, "r+b") as file:
+            self._check_header(last := file.readline())
+            for number, line in enumerate(file, 2):
+                try:
+                    if line.strip():
+                        legs.append(self._leg(line, plan))
+                except ValueError as error:
+                    if line.endswith(b"\n"):
+                        raise InputError(
+                            f"Line {number} of {self.path} is damaged. Delete that line, and "
+                            "--resume will play its games again."
+                        ) from error
+                    file.truncate(file.tell() - len(line))  # a kill in mid-write left it
+                    return legs
+                last = line
+            if not last.endswith(b"\n"):
+                file.write(b"\n")
         return legs
 
-    def _leg(self, row: dict[str, Any]) -> Leg:
-        fields = row.pop("match")
-        fields["moves"] = np.array(fields["moves"], np.int16)
-        fields["margins"] = np.array(fields["margins"])
-        fields["forfeits"] = {int(game): why for game, why in fields["forfeits"].items()}
-        return Leg(**row, match=Match(self.config.variant, **fields))
+    def _check_header(self, line: bytes) -> None:
+        header = parse_json(line, f"The first line of {self.path}")
+        folder = self.path.parent
+        try:
+            check_version(header.get("version"), VERSION, self.path)
+            before = validate(TournamentConfig, header["config"], self.path)
+            changed = differences(before, self.config)
+            if changed or [name.strip() for name in header["entrants"]] != self.entrants:
+                what = changed[0] if changed else "other checkpoints"
+                raise InputError(f"The tournament in {folder} has {what}. Keep it so.")
+            # Release 0.1.0 recorded no sources.
+            for then, now in zip(header.get("sources", []), self.sources, strict=False):
+                if replaced := [name for name in then if now.get(name, then[name]) != then[name]]:
+                    raise InputError(
+                        f"{replaced[0]} has changed since the tournament in {folder} began, so two "
+                        "players would share one rating. Put it back, or use another --out."
+                    )
+        except (AttributeError, KeyError, TypeError) as error:
+            raise InputError(f"{self.path} is damaged. Start again in another folder.") from error
+
+    def _leg(self, line: bytes, plan: dict[Key, int]) -> Leg:
+        """Read a line, and replay its games. Whatever is wrong with it raises a `ValueError`."""
+        board = self.config.variant
+        row = _StoredLeg.model_validate_json(line)
+        stored = row.match
+        key = (row.a, row.b, row.first_game)
+        games = plan.get(key, -1)
+        columns = stored.opening + board.line_count
+        match = Match(
+            board,
+            moves=as_integers("moves", stored.moves, columns, games, columns).astype(np.int16),
+            opening=stored.opening,
+            margins=as_integers("margins", stored.margins, board.cell_count, games),
+            seconds=list(stored.seconds),
+            choices=list(stored.choices),
+            forfeits=stored.forfeits,
+        )
+        if not match.adds_up():
+            raise InputError("These moves do not give these results.")
+        return Leg(*key, match, [list(counts) for counts in row.mistakes])
 
     def append(self, legs: list[Leg]) -> None:
         with open(self.path, "a", encoding="utf-8", newline="\n") as file:

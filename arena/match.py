@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from doublecross.agents.bots import random_lines
-from doublecross.agents.player import Player
+from doublecross.agents.player import Player, random_lines
+from doublecross.core.checks import as_integers, shown
+from doublecross.core.errors import IllegalLineError, InputError
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import line_facts
@@ -55,6 +56,19 @@ class Match:
         """[N] for `a`: 1, a half or 0."""
         return np.asarray((np.sign(self.margins) + 1) / 2)
 
+    def adds_up(self) -> bool:
+        """Whether the moves are legal, and give these margins."""
+        games = Games.new(self.board, len(self.moves))
+        try:
+            for lines in self.moves.T:
+                games.draw(lines, may_wait=True)
+        except IllegalLineError:
+            return False
+        by_play = games.margin * (1 - 2 * self.seats) == self.margins
+        by_forfeit = np.abs(self.margins) == self.board.cell_count
+        forfeited = np.flatnonzero(~games.over).tolist() == sorted(self.forfeits)
+        return forfeited and bool(np.where(games.over, by_play, by_forfeit).all())
+
     def decisions(self, side: int) -> Iterator[tuple[Games, Array]]:
         """Replay the match, yielding the games where `a` (0) or `b` (1) moved, and the lines."""
         games = Games.new(self.board, len(self.moves))
@@ -66,11 +80,28 @@ class Match:
             games.draw(lines, may_wait=True)
 
 
+def _shared_board(a: Player, b: Player) -> Board:
+    for player in (a, b):
+        if not isinstance(player, Player):
+            raise InputError(f"A match takes players, as load() returns them, not {shown(player)}.")
+    if a.board is not b.board:
+        raise InputError(
+            f"{a.name} was loaded for {a.board}, and {b.name} for {b.board}. "
+            "Load both with one board and its rules."
+        )
+    return a.board
+
+
 def play_match(a: Player, b: Player, count: int, openings: Array | None = None) -> Match:
     """Play `count` games at once. Games 2k and 2k + 1 share opening k; the default is none."""
-    board = a.board
-    opening = 0 if openings is None else openings.shape[1]
+    board = _shared_board(a, b)
     games = Games.new(board, count)
+    count = len(games)
+    if openings is not None:
+        openings = as_integers("openings", openings, board.line_count, None, None)
+        if 2 * len(openings) < count:
+            raise InputError(f"{count} games need {(count + 1) // 2} openings, one for each two.")
+    opening = 0 if openings is None else openings.shape[1]
     moves = np.full((count, opening + board.line_count), WAIT, np.int16)
     margins = np.zeros(count, np.int64)
     match = Match(board, moves, opening, margins, seconds=[0.0, 0.0], choices=[0, 0])
@@ -87,8 +118,9 @@ def play_match(a: Player, b: Player, count: int, openings: Array | None = None) 
                 continue
             theirs = games.select(turn)
             start = time.perf_counter()
-            moves[turn, move], faults = player.attempt(theirs)
+            lines, faults = player.attempt(theirs)
             match.seconds[side] += time.perf_counter() - start
+            moves[turn, move] = theirs.legal_lines(lines, may_wait=bool(faults))
             match.choices[side] += len(turn)
             for index, reason in faults.items():
                 game = int(turn[index])

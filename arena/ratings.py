@@ -1,5 +1,6 @@
 """Bradley–Terry ratings in Elo, with a draw as half a win and a term for moving first."""
 
+import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from doublecross.arena.match import Z95, Match
 from doublecross.core.types import Array
 
 ELO = 400 / math.log(10)  # Elo points to a unit of log-odds
-_PRIOR_GAMES = 0.5  # drawn, from each seat of each pair that met: keeps a clean sweep finite
+# Drawn games that keep a clean sweep finite: so many from each seat, shared among the opponents.
+_PRIOR_GAMES = 0.5
 
 
 class Results(NamedTuple):
@@ -20,7 +22,7 @@ class Results(NamedTuple):
     first: Array  # [G] the player in seat 0
     second: Array  # [G]
     points: Array  # [G] for the first
-    groups: Array  # [G] games with the same number share an opening, and are not independent
+    groups: Array  # [G] a pair's games with one number share an opening, and are not independent
 
 
 def results_of(matches: Iterable[tuple[int, int, Match]]) -> Results:
@@ -47,11 +49,22 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    @classmethod
+    def of(cls, elo: float, variance: float) -> "Estimate":
+        margin = Z95 * math.sqrt(variance)
+        return cls(float(elo), float(elo - margin), float(elo + margin))
+
 
 @dataclass(frozen=True)
 class Ratings:
     players: list[Estimate]  # their mean is 0
     first_move: Estimate
+    covariance: Array  # of the players' ratings, and then the first move's
+
+    def gap(self, a: int, b: int) -> Estimate:
+        """How far `a` is above `b`, with the error of both."""
+        variance = self.covariance[a, a] + self.covariance[b, b] - 2 * self.covariance[a, b]
+        return Estimate.of(self.players[a].elo - self.players[b].elo, variance)
 
 
 def elo_gap(points: float, games: int) -> float:
@@ -70,8 +83,9 @@ def rate(results: Results, players: int) -> Ratings:
     design[rows, met // players] = 1
     design[rows, met % players] = -1
     design[:, -1] = 1
-    games = np.bincount(pair, minlength=len(met)) + _PRIOR_GAMES
-    points = np.bincount(pair, results.points, len(met)) + _PRIOR_GAMES / 2
+    prior = _PRIOR_GAMES / (players - 1)
+    games = np.bincount(pair, minlength=len(met)) + prior
+    points = np.bincount(pair, results.points, len(met)) + prior / 2
 
     strength = np.zeros(players + 1)
     for _ in range(200):
@@ -84,18 +98,30 @@ def rate(results: Results, players: int) -> Ratings:
         if np.abs(step).max() < 1e-9:
             break
 
-    _, group = np.unique(results.groups, return_inverse=True)
-    pull = np.zeros((group.max() + 1, players + 1))
-    surprise = results.points - expected[pair]
-    first_move = np.full(len(group), players)
-    for column, sign in ((results.first, 1), (results.second, -1), (first_move, 1)):
-        np.add.at(pull, (group, column), sign * surprise)
+    mirror = np.searchsorted(met, met % players * players + met // players)
+    spread = _spread(design, mirror, pair, results.groups, results.points - expected[pair])
     # Games that all went one way show no spread. The variance of one even game in
     # each ordered pair stands in for what was too rare to see.
-    spread = pull.T @ pull + design.T @ design / 4
-    errors = np.sqrt(np.diag(inverse @ spread @ inverse))
-    estimates = [
-        Estimate(float(elo), float(elo - margin), float(elo + margin))
-        for elo, margin in zip(ELO * strength, ELO * Z95 * errors, strict=True)
+    spread += design.T @ design / 4
+    covariance = ELO**2 * inverse @ spread @ inverse
+    estimates = list(map(Estimate.of, ELO * strength, np.diag(covariance)))
+    return Ratings(estimates[:-1], estimates[-1], covariance)
+
+
+def _spread(design: Array, mirror: Array, pair: Array, groups: Array, surprise: Array) -> Array:
+    """The sum over groups of the outer product of each one's pull on the ratings.
+
+    A group pulls along just two rows of the design: its pair's, and the `mirror` of that, with
+    the seats swapped. So sums by row are enough, and nothing grows as games times players.
+    """
+    rows = len(design)
+    lower = np.minimum(pair, mirror[pair])
+    codes, group = np.unique(groups * rows + lower, return_inverse=True)
+    row = codes % rows
+    pulls = [
+        (design, np.bincount(group, surprise * (pair == lower))),
+        (design[mirror], np.bincount(group, surprise * (pair != lower))),
     ]
-    return Ratings(estimates[:-1], estimates[-1])
+    products = itertools.product(pulls, repeat=2)
+    terms = (a.T * np.bincount(row, x * y, rows) @ b for (a, x), (b, y) in products)
+    return np.asarray(sum(terms))

@@ -9,8 +9,9 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from doublecross.arena.entrants import short_names
 from doublecross.arena.standings import Standings, verdict_in_words
-from doublecross.core.files import write_atomically
+from doublecross.core.files import write_together
 from doublecross.envs.render import geometry, initials
 
 _REPLAYS = 200  # in all; every game is in games.jsonl
@@ -19,12 +20,15 @@ _REPLAYS_A_PAIR = 6
 
 def write_reports(standings: Standings, folder: Path) -> None:
     summary = standings.summary
-    records = "".join(record.to_json() + "\n" for record in standings.records())
-    write_atomically(folder / "games.jsonl", records)
-    write_atomically(folder / "players.csv", to_csv(summary["players"]))
-    write_atomically(folder / "pairs.csv", to_csv(summary["pairs"]))
-    write_atomically(folder / "results.json", json.dumps(summary, indent=2, allow_nan=False) + "\n")
-    write_atomically(folder / "report.html", to_html(standings))
+    write_together(
+        {
+            folder / "games.jsonl": (record.to_json() + "\n" for record in standings.records()),
+            folder / "players.csv": to_csv(summary["players"]),
+            folder / "pairs.csv": to_csv(summary["pairs"]),
+            folder / "results.json": json.dumps(summary, indent=2, allow_nan=False) + "\n",
+            folder / "report.html": to_html(standings),
+        }
+    )
 
 
 def _cell(value: Any) -> Any:
@@ -90,5 +94,6 @@ def to_html(standings: Standings) -> str:
         verdict=summary["sequential"] and verdict_in_words(summary),
         ticks=_axis(summary["players"]),
         scores=scores,
+        short=short_names(standings.names),
         replays={"board": geometry(board), "games": _replays(standings)},
     )

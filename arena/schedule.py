@@ -2,24 +2,26 @@
 
 import contextlib
 import itertools
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
-from doublecross.agents.names import NAMES, load, runs_code, split_name, trained_board
+from doublecross.agents.names import load, runs_code, split_name, trained_board
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
-from doublecross.arena.config import MAX_PLAYERS, TournamentConfig
+from doublecross.arena.config import TournamentConfig
+from doublecross.arena.entrants import find_entrants
 from doublecross.arena.habits import mistakes
-from doublecross.arena.journal import Journal, Leg
+from doublecross.arena.journal import Journal, Key, Leg
 from doublecross.arena.match import default_opening, make_openings, play_match
 from doublecross.arena.report import write_reports
 from doublecross.arena.sequential import SequentialTest
 from doublecross.arena.standings import Standings
-from doublecross.configs.base import validate
+from doublecross.configs.base import spell_out, validate
+from doublecross.core.checks import MEMORY
 from doublecross.core.errors import InputError
 from doublecross.core.lock import locked
 from doublecross.core.ranks import join_ranks
@@ -28,11 +30,17 @@ from doublecross.envs.rules import Games
 
 _SEQUENTIAL_LEG = 20  # games between looks at the evidence
 _JUDGING_NODES = 5000
+_BYTES_TO_RATE_A_GAME = 150
 
 
 def make_tournament(players: Iterable[PathLike], **fields: Any) -> TournamentConfig:
     """Return a config. With no `board`, it takes that of the first player given by path."""
-    names = [name if isinstance(name, str) else split_name(name)[0] for name in players]
+    listed = list(players) if np.iterable(players) and not isinstance(players, str) else None
+    if listed is None or not all(isinstance(name, str | os.PathLike) for name in listed):
+        raise InputError(
+            "Give the players as a list of names or paths, such as ['hard', 'greedy']."
+        )
+    names = [name if isinstance(name, str) else split_name(name)[0] for name in listed]
     if "board" not in fields and (board := next(filter(None, map(trained_board, names)), None)):
         fields = {"board": board.name, **board.rules, **fields}
     return validate(TournamentConfig, {"players": names, **fields}, "these settings")
@@ -48,12 +56,17 @@ def tournament(
 ) -> Standings:
     """Play a tournament. `fields` are a config's keys; `on_progress` gets games done and due."""
     if isinstance(players, TournamentConfig):
-        config = validate(TournamentConfig, players.model_dump() | fields, "these settings")
+        config = validate(
+            TournamentConfig, players.model_dump() | spell_out(fields), "these settings"
+        )
     else:
         config = make_tournament(players, **fields)
     if resume and out is None:
         raise InputError("To resume, give the tournament's folder with --out.")
-    entrants, challengers = _entrants(config)
+    entrants, challengers = find_entrants(config)
+    everyone = itertools.combinations(range(len(entrants)), 2)
+    pairs = [(a, b) for a, b in everyone if not config.gauntlet or a < challengers <= b]
+    _check_memory(config, len(pairs))
 
     with contextlib.ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
@@ -64,17 +77,17 @@ def tournament(
             if not runs_code(name):  # compile now, so that it is not counted as thinking
                 player.choose(Games.new(config.variant, 1))
         folder = None if out is None else Path(out).expanduser()
-        journal = folder and Journal(folder, config, list(entrants.values()))
+        journal = folder and Journal(folder, config, field)
+        plan = _plan(config, field, pairs)
 
         def begin() -> list[Leg]:
             if not (folder and journal):
                 return []
             stack.enter_context(locked(folder))
-            return journal.begin(resume)
+            return journal.begin(resume, plan)
 
         played = {leg.key: leg for leg in ranks.from_leader(begin)}
-        plan = _plan(config, field, challengers)
-        waiting = [key for key in plan if key not in played]
+        waiting = iter([key for key in plan if key not in played])
         due = sum(plan.values())
         test = SequentialTest(config.elo, config.error) if config.sequential else None
         done = sum(plan[key] for key in played)
@@ -84,8 +97,7 @@ def tournament(
         # Legs are taken up in the order of the plan, however they were shared out or resumed.
         for key in plan:
             if key not in played:
-                now = waiting[: ranks.count]
-                waiting = waiting[ranks.count :]
+                now = list(itertools.islice(waiting, ranks.count))
                 mine = None
                 if ranks.rank < len(now):
                     mine = _play(config, field, now[ranks.rank], plan[now[ranks.rank]])
@@ -108,56 +120,43 @@ def tournament(
         return standings
 
 
-def _entrants(config: TournamentConfig) -> tuple[dict[str, str], int]:
-    """Return what to load under each shown name, and how many the first player stands for."""
-    entrants: dict[str, str] = {}
-    challengers = 0
-    for name in config.players:
-        entries = [(name, name)]
-        head = split_name(name)[0]
-        if not runs_code(name) and head not in NAMES and Path(head).expanduser().is_dir():
-            options = name.strip().removeprefix(head)
-            found = checkpoints(Path(head).expanduser())
-            if found and config.checkpoints:
-                entries = [(f"{name}@{checkpoint_steps(p)}", f"{p}{options}") for p in found]
-            elif found:
-                entries = [(name, f"{found[-1]}{options}")]
-        for shown, source in entries:
-            spellings = itertools.chain([shown], (f"{shown} #{k}" for k in itertools.count(2)))
-            unused = next(spelling for spelling in spellings if spelling not in entrants)
-            entrants[unused] = source
-        challengers = challengers or len(entrants)
-    if not 2 <= len(entrants) <= MAX_PLAYERS:
-        raise InputError(f"A tournament takes 2 to {MAX_PLAYERS} players, not {len(entrants)}.")
-    if config.gauntlet and challengers == len(entrants):
-        raise InputError("A gauntlet needs opponents after the first player. Name one or more.")
-    return entrants, challengers
+def _check_memory(config: TournamentConfig, pairs: int) -> None:
+    """Every game is kept until the end, so refuse now what would not fit then."""
+    columns = config.variant.line_count + _opening_length(config)
+    games = pairs * config.games
+    needed = games * (2 * columns + _BYTES_TO_RATE_A_GAME)
+    if needed > MEMORY and not config.sequential:
+        raise InputError(
+            f"{games:,} games need about {needed >> 30:,} GiB of memory, and the machine has "
+            f"{MEMORY >> 30}. Lower --games, or enter fewer players."
+        )
+
+
+def _opening_length(config: TournamentConfig) -> int:
+    return default_opening(config.variant) if config.opening is None else config.opening
 
 
 def _plan(
-    config: TournamentConfig, field: list[Player], challengers: int
-) -> dict[tuple[int, int, int], int]:
-    """Return the number of games in each leg, by its two players and its first game."""
+    config: TournamentConfig, field: list[Player], pairs: list[tuple[int, int]]
+) -> dict[Key, int]:
+    """Return the number of games in each leg."""
     plan = {}
-    for a, b in itertools.combinations(range(len(field)), 2):
-        if not config.gauntlet or a < challengers <= b:
-            size = min(field[a].games_at_once, field[b].games_at_once)
-            size = min(size, _SEQUENTIAL_LEG) if config.sequential else size
-            for first in range(0, config.games, size):
-                plan[a, b, first] = min(size, config.games - first)
+    for a, b in pairs:
+        size = min(field[a].games_at_once, field[b].games_at_once)
+        size = min(size, _SEQUENTIAL_LEG) if config.sequential else size
+        for first in range(0, config.games, size):
+            plan[a, b, first] = min(size, config.games - first)
     return plan
 
 
-def _play(
-    config: TournamentConfig, field: list[Player], key: tuple[int, int, int], games: int
-) -> Leg:
+def _play(config: TournamentConfig, field: list[Player], key: Key, games: int) -> Leg:
     """Play a leg. Its games depend on the seed and the key alone."""
     board = config.variant
     a, b, _ = key
     for_openings, *seeds = np.random.SeedSequence([config.seed, *key]).spawn(3)
     for player, seed in zip((a, b), seeds, strict=True):
         field[player].reseed(seed)
-    length = default_opening(board) if config.opening is None else config.opening
+    length = _opening_length(config)
     openings = make_openings(board, (games + 1) // 2, length, np.random.default_rng(for_openings))
     match = play_match(field[a], field[b], games, openings)
     counts = [[0, 0], [0, 0]]

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from doublecross.agents import Solver, load
-from doublecross.agents.bots import random_lines
+from doublecross.agents.player import random_lines
 from doublecross.envs import make_board
 from doublecross.envs.rules import WAIT, Games
 

@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 from doublecross.agents import Solver, load
-from doublecross.agents.bots import random_lines
+from doublecross.agents.player import random_lines
 from doublecross.arena import play_match, tournament
 from doublecross.arena.match import wilson
 from doublecross.envs import Position

@@ -25,7 +25,10 @@ err = Console(markup=False, highlight=False, emoji=False, quiet=not is_leader(),
 Board = Annotated[str | None, typer.Option(help="Like 5x5 (the default), 6x6dots or tri4.")]
 Misere = Annotated[bool | None, typer.Option("--misere/--no-misere", help="Fewer boxes wins.")]
 ExtraTurn = Annotated[bool | None, typer.Option(help="Whether closing a box earns another move.")]
-Start = Annotated[str | None, typer.Option(help="empty, swedish or icelandic.")]
+# torchrun takes --start for its own --start-method, even after the name of our command.
+Start = Annotated[
+    str | None, typer.Option("--start", "--start-with", help="empty, swedish or icelandic.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue what is in the --out folder.")]
 

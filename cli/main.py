@@ -1,11 +1,14 @@
 """The `doublecross` command."""
 
+import functools
 import io
 import os
+import signal
 import sys
 import warnings
+from collections.abc import Callable
 from importlib import metadata
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -15,6 +18,8 @@ from doublecross.cli.solve import solve
 from doublecross.cli.tournament import tournament
 from doublecross.cli.training import export, plot, train, watch
 from doublecross.core.errors import DoublecrossError
+from doublecross.core.interrupts import handling, stop_for
+from doublecross.core.ranks import SHARED, is_leader, own_rank
 
 USER_ERROR = 2  # the exit status
 
@@ -36,13 +41,25 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal can show every name
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", err)
+    with warnings.catch_warnings(), handling(stop_for, signal.SIGTERM):
+        warnings.showwarning = _warner()
         try:
             app(arguments, prog_name="doublecross")
         except DoublecrossError as error:
-            say(f"Error: {error}", err)
-            sys.exit(USER_ERROR)
+            _fail(error, f"{error}")
         except OSError as error:
-            say(f"Error: {error}. Check the path, its permissions and the free space.", err)
-            sys.exit(USER_ERROR)
+            _fail(error, f"{error}. Check the path, its permissions and the free space.")
+
+
+def _warner() -> Callable[..., None]:
+    """Return what shows each warning, once."""
+    show = functools.cache(lambda text: say(f"Warning: {text}", err))
+    return lambda message, *_, **__: show(str(message))
+
+
+def _fail(error: Exception, message: str) -> NoReturn:
+    if is_leader():
+        say(f"Error: {message}", err)
+    elif SHARED not in getattr(error, "__notes__", ()):
+        print(f"Error on rank {own_rank()}: {message}", file=sys.stderr)
+    sys.exit(USER_ERROR)

@@ -8,10 +8,12 @@ import typer
 from rich.progress import TimeRemainingColumn
 
 from doublecross import arena
+from doublecross.arena.entrants import short_names
 from doublecross.arena.schedule import make_tournament
 from doublecross.arena.standings import verdict_in_words
 from doublecross.cli import common
 from doublecross.cli.common import err, given, print_json, print_table, progress_bar, say
+from doublecross.core.interrupts import Terminated
 
 _FORFEITS_SHOWN = 10
 _LOG_SECONDS = 30
@@ -66,7 +68,7 @@ def tournament(
         with progress_bar(TimeRemainingColumn()) as bar:
             task = bar.add_task("Starting", total=None)
             summary = arena.tournament(settings, out=out, resume=resume, on_progress=show).summary
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Terminated):
         if out:
             say("Stopped. The finished games are saved: add --resume to continue.", err)
         raise
@@ -81,9 +83,10 @@ def tournament(
 
 def _print_summary(summary: dict[str, Any]) -> None:
     judged = "mistakes" in summary["players"][0]
+    short = short_names([p["name"] for p in summary["players"]])
     rows = [
         [
-            p["name"],
+            short[p["name"]],
             f"{p['elo']:.0f}",
             f"{p['elo_low']:.0f} to {p['elo_high']:.0f}",
             f"{p['score']:.3f}",
@@ -96,7 +99,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
     tally = "{wins}-{draws}-{losses}".format_map
     rows = [
         [
-            *(p["a"], p["b"], f"{p['score']:.3f}", f"{p['mean_margin']:+.1f}"),
+            *(short[p["a"]], short[p["b"]], f"{p['score']:.3f}", f"{p['mean_margin']:+.1f}"),
             *map(tally, (p, p["a_first"], p["a_second"])),
         ]
         for p in summary["pairs"]

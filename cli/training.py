@@ -3,13 +3,19 @@
 import datetime
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.progress import TaskProgressColumn
 
 from doublecross.cli.common import Resume, err, print_table, progress_bar, say
 from doublecross.core.errors import InputError
+from doublecross.core.interrupts import Terminated
+from doublecross.core.ranks import join_ranks
+from doublecross.core.shell import join_command
+
+if TYPE_CHECKING:
+    from doublecross.train import TrainConfig
 
 RUNS = Path("runs")
 _LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a bar
@@ -24,15 +30,25 @@ def train(
     resume: Resume = False,
 ) -> None:
     """Train a network by self-play."""
-    from doublecross.train import Status, load_config
+    from doublecross.train import load_config
+
+    with join_ranks() as ranks:
+        source, folder = ranks.from_leader(lambda: _places(Path(config), out, resume))
+        _train(load_config(source, overrides or (), ranks), folder, resume)
+
+
+def _places(source: Path, out: Path | None, resume: bool) -> tuple[Path, Path]:
+    """Return the config to read and the folder to train in. A run's folder stands for both."""
+    if (source / "config.yaml").is_file():
+        source /= "config.yaml"
+    own = resume and source.name == "config.yaml" and (source.parent / "checkpoints").is_dir()
+    return source, out or (source.parent if own else RUNS / source.stem)
+
+
+def _train(settings: "TrainConfig", out: Path, resume: bool) -> None:
+    from doublecross.train import Status
     from doublecross.train import train as run
 
-    source = Path(config)
-    if source.is_dir() and (source / "config.yaml").is_file():
-        source /= "config.yaml"
-    settings = load_config(source, overrides or ())
-    own = resume and source.name == "config.yaml" and (source.parent / "checkpoints").is_dir()
-    out = out or (source.parent if own else RUNS / source.stem)
     say(f"Training on {settings.variant}, in {out}. The first run compiles for a minute.", err)
     logged = 0.0
     latest = None
@@ -41,7 +57,7 @@ def train(
         nonlocal logged, latest
         left = round(status.seconds * (1 - status.progress) / max(status.progress, 1e-9))
         score = "" if status.score is None else f", {status.score:.2f} against doublecross"
-        speed = f"{status.steps:,} steps, {status.steps / status.seconds:,.0f}/s"
+        speed = f"{status.steps:,} steps, {status.steps / max(status.seconds, 1e-3):,.0f}/s"
         text = f"{speed}, {datetime.timedelta(seconds=min(left, 10**9))} left{score}"
         bar.update(task, completed=status.progress, description=text)
         latest = status
@@ -53,13 +69,14 @@ def train(
         with progress_bar(TaskProgressColumn()) as bar:
             task = bar.add_task("Starting", total=1)
             status = run(settings, out, resume=resume, on_progress=show)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Terminated):
         if latest:
-            say(f"Stopped. Continue with: doublecross train {out} --resume", err)
+            again = join_command("doublecross", "train", out, "--resume")
+            say(f"Stopped. Continue with: {again}", err)
         raise
     score = "" if status.score is None else f" Score against doublecross: {status.score:.2f}."
     say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s.{score}")
-    say(f"Next: doublecross export {out} --out {out / 'tiers'}")
+    say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers"))
 
 
 def watch(
@@ -84,11 +101,11 @@ def watch(
 
 def plot(
     runs: Annotated[list[Path], typer.Argument(help="Runs, or folders of runs.")],
-    out: Annotated[Path, typer.Option(help="The PNG to write.")] = Path("curves.png"),
+    out: Annotated[Path, typer.Option(help="A .png, .pdf or .svg file.")] = Path("curves.png"),
     tag: Annotated[list[str] | None, typer.Option(help="A curve to draw; repeat for more.")] = None,
     minutes: Annotated[bool, typer.Option("--minutes", help="Against time, not steps.")] = False,
 ) -> None:
-    """Draw the curves of several runs or seeds into one PNG."""
+    """Draw the curves of several runs or seeds into one picture."""
     from doublecross.train.plot import TAGS
     from doublecross.train.plot import plot as draw
 

@@ -16,6 +16,14 @@ VERSION = 1
 _ENCODINGS = (*UNICODE, "cp1252")  # configs are typed by hand, some in old Windows editors
 
 
+def spell_out(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Replace a `Board` among the fields by its name and its rules. Rules given beside it win."""
+    board = fields.get("board")
+    return (
+        {**board.rules, **fields, "board": board.name} if isinstance(board, Board) else {**fields}
+    )
+
+
 class Settings(Section):
     """What every settings file has: a format version, a variant of the game and a seed."""
 
@@ -30,6 +38,11 @@ class Settings(Section):
     def variant(self) -> Board:
         rules: Any = self.model_dump(include={"misere", "extra_turn", "start"})
         return make_board(self.board, **rules)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_board(cls, fields: Any) -> Any:
+        return spell_out(fields) if isinstance(fields, Mapping) else fields
 
     @field_validator("board")
     @classmethod

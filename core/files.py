@@ -1,19 +1,24 @@
 """Reading users' files within limits, and writing ours so that a crash leaves no half of one."""
 
+import contextlib
+import io
 import json
 import math
 import os
 import re
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
 
 from doublecross.core.errors import InputError
+from doublecross.core.interrupts import held_back
 from doublecross.core.types import PathLike
 
 MAX_TEXT_BYTES = 1 << 20
 PARTIAL_SUFFIX = ".partial"
+Content = bytes | str | Iterable[str]
 UNICODE = ("utf_8", "utf_16")
 
 
@@ -29,7 +34,7 @@ def read_text(
         with open(path, "rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        raise _cannot_read(path, error) from error
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit >> 20} MiB.")
     # Our files are not prose. By the look of its text, a short UTF-8 name often passes for
@@ -38,11 +43,35 @@ def read_text(
         data, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False
     )
     if not readings:
-        raise InputError(f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8.")
+        raise _not_unicode(path)
     return str(min(readings, key=lambda reading: encodings.index(reading.encoding)))
 
 
-def parse_json(text: str, source: object) -> Any:
+def json_lines(path: PathLike, limit: int) -> Iterator[str]:
+    """Yield the lines that are not blank, from a file of any size. `limit` bounds each line."""
+    try:
+        with open(path, "rb") as file:
+            text = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), newline="\n")
+            while line := text.readline(limit + 1):
+                if len(line) > limit:
+                    raise InputError(f"{path} has a line over the limit of {limit >> 20} MiB.")
+                if line.strip():
+                    yield line
+    except OSError as error:
+        raise _cannot_read(path, error) from error
+    except UnicodeError as error:
+        raise _not_unicode(path) from error
+
+
+def _cannot_read(path: PathLike, error: OSError) -> InputError:
+    return InputError(f"Cannot read {path}: {error.strerror}. Check the path.")
+
+
+def _not_unicode(path: PathLike) -> InputError:
+    return InputError(f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8.")
+
+
+def parse_json(text: str | bytes, source: object) -> Any:
     """Parse JSON, naming `source` if it is not JSON."""
     try:
         return json.loads(text)
@@ -66,16 +95,41 @@ def check_version(version: object, newest: int, source: object) -> None:
 
 def write_atomically(path: PathLike, content: bytes | str) -> None:
     """Write a file so that readers find either the old content or all of the new."""
-    path = Path(path)
+    with _staged(Path(path), content) as partial:
+        os.replace(partial, path)
+
+
+def write_together(contents: Mapping[Path, Content | None]) -> None:
+    """Replace files that belong together, or none of them. A content of None removes its file."""
+    with contextlib.ExitStack() as stack:
+        partials = {
+            path: stack.enter_context(_staged(path, content))
+            for path, content in contents.items()
+            if content is not None
+        }
+        with held_back():
+            for path in contents:
+                if path in partials:
+                    os.replace(partials[path], path)
+                else:
+                    path.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _staged(path: Path, content: Content) -> Iterator[Path]:
+    """Write a hidden file beside `path`. It is removed afterwards, unless it has been moved."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
     try:
         with open(partial, "wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            for piece in [content] if isinstance(content, bytes | str) else content:
+                file.write(piece.encode() if isinstance(piece, str) else piece)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(partial, path)
+        yield partial
     except OSError as error:
+        if error.filename not in (None, str(partial)):
+            raise
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)

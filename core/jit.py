@@ -10,6 +10,7 @@ import functools
 import hashlib
 import inspect
 import os
+import pickle
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -17,6 +18,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,6 +54,22 @@ def _fingerprint(module: str) -> str:
     return hashlib.sha256("".join(sources).encode()).hexdigest()
 
 
+class _Cache(FunctionCache):
+    """A cache whose troubles cost only time. A crash can leave its files empty or cut short."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(sig, data)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     config: Any = numba.config
@@ -63,7 +81,7 @@ def _compile(function: Function, **options: Any) -> Function:
             config.CACHE_DIR = folder = os.path.join(root, _fingerprint(function.__module__)[:16])
             os.makedirs(folder, exist_ok=True)
             if os.access(folder, os.W_OK):
-                compiled.enable_caching()
+                compiled._cache = _Cache(function)  # as `enable_caching` does
     finally:
         config.CACHE_DIR = users_folder
     return cast(Function, compiled)

@@ -4,11 +4,36 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from doublecross.core.errors import DoublecrossError
 
+if TYPE_CHECKING:
+    from torch import Tensor
+
 T = TypeVar("T")
+SHARED = "Rank 0 met this error."  # a note on an error that every rank raises
+
+
+class RankLostError(DoublecrossError):
+    """Another rank has stopped, and has said why itself."""
+
+
+@contextlib.contextmanager
+def _talking() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:  # all that torch.distributed raises
+        raise RankLostError(f"Another rank has stopped: see its message. ({error})") from error
+
+
+def _on_cpu(value: Any) -> Any:
+    """Unpickling would put a GPU's tensor on that same GPU, in every rank."""
+    if isinstance(value, dict):
+        return {key: _on_cpu(inner) for key, inner in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_on_cpu, value))
+    return value.cpu() if hasattr(value, "is_cuda") else value
 
 
 @dataclass(frozen=True)
@@ -23,14 +48,25 @@ class Ranks:
         return self.rank == 0
 
     def gather(self, value: T) -> list[T]:
-        """Return every rank's value, on every rank."""
+        """Return every rank's value, on every rank. Tensors travel by the CPU."""
         if self.count == 1:
             return [value]
         import torch.distributed
 
+        value = _on_cpu(value)
         values = [value] * self.count
-        torch.distributed.all_gather_object(values, value)
+        with _talking():
+            torch.distributed.all_gather_object(values, value)
         return values
+
+    def average(self, tensor: "Tensor") -> None:
+        """Replace a tensor by its mean over the ranks."""
+        if self.count > 1:
+            import torch.distributed
+
+            with _talking():
+                torch.distributed.all_reduce(tensor)
+            tensor /= self.count
 
     def from_leader(self, work: Callable[[], T]) -> T:
         """Do the work on rank 0. Every rank gets its result, or its error."""
@@ -44,13 +80,19 @@ class Ranks:
                 outcome = error
         outcome = self.gather(outcome)[0]
         if isinstance(outcome, Exception):
+            outcome.add_note(SHARED)
             raise outcome
         return cast(T, outcome)
 
 
+def own_rank() -> int:
+    """This process's rank, even before it has joined the others. Alone, it is 0."""
+    return int(os.environ.get("RANK", "0"))
+
+
 def is_leader() -> bool:
-    """Whether this process should print: it is alone, or rank 0."""
-    return os.environ.get("RANK", "0") == "0"
+    """Whether this process should print results: it is alone, or rank 0."""
+    return own_rank() == 0
 
 
 @contextlib.contextmanager
@@ -59,13 +101,15 @@ def join_ranks() -> Iterator[Ranks]:
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Ranks()
         return
-    import torch
     import torch.distributed as dist
+
+    # This module keeps the current group in its functions' defaults, and the first optimiser would
+    # import it. The group's threads would then outlive the run, and could abort Python's exit.
+    import torch.distributed.nn  # noqa: F401
 
     ours = not dist.is_initialized()
     if ours:
-        gpus = torch.cuda.is_available() and dist.is_nccl_available()
-        dist.init_process_group("cpu:gloo,cuda:nccl" if gpus else "gloo")
+        dist.init_process_group("gloo")  # unlike NCCL, it lets ranks share a GPU
     try:
         yield Ranks(dist.get_rank(), dist.get_world_size())
     finally:

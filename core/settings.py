@@ -75,10 +75,16 @@ def parse_yaml(text: str, source: object) -> Any:
     return _plain(node, source) if node else None
 
 
-def with_overrides(fields: Mapping[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
-    """Apply overrides written like `ppo.clip=0.1`."""
+def with_overrides(
+    fields: Mapping[str, Any], overrides: Iterable[str], verbatim: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """Apply overrides written like `ppo.clip=0.1`.
+
+    Values are YAML, in which ` #` starts a comment and `: ` a mapping. Those of the `verbatim` keys
+    are paths, so they stand as typed, unless they are in quotes or say `null`.
+    """
     result = dict(fields)
-    for override in overrides:
+    for override in [overrides] if isinstance(overrides, str) else overrides:
         path, equals, text = override.partition("=")
         *sections, key = map(plain_key, path.split("."))
         if not (equals and key):
@@ -88,7 +94,10 @@ def with_overrides(fields: Mapping[str, Any], overrides: Iterable[str]) -> dict[
             inner = place.get(section)
             place[section] = dict(inner) if isinstance(inner, Mapping) else {}
             place = place[section]
-        value = parse_yaml(text, f"The override {path}")
+        text = text.strip()
+        quoted = re.fullmatch(r"(['\"]).*\1", text)
+        as_typed = key in verbatim and not quoted and text.lower() not in _NOTHING
+        value = text if as_typed else parse_yaml(text, f"The override {path}")
         old = place.get(key)
         place[key] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
     return result

@@ -1,5 +1,6 @@
 """The PettingZoo environments."""
 
+from collections.abc import Mapping
 from typing import Any, Unpack
 
 import numpy as np
@@ -16,6 +17,7 @@ from doublecross.envs.render import Screen
 from doublecross.envs.render.screen import RENDER_FPS, RENDER_MODES
 
 AGENTS = ("player_0", "player_1")
+_NO_GAME = "There is no game in progress. Call reset() first."
 METADATA = {
     "name": "dots_and_boxes_v0",
     "render_modes": RENDER_MODES,
@@ -44,6 +46,7 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         self._observe = Observer(self.board, observation)
         self._screen = Screen(render_mode)
         self._moves: list[int] = []
+        self._begun = False
         self.render_mode = self._screen.mode
         self.possible_agents = list(AGENTS)
         self.agents = []
@@ -66,6 +69,7 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         start = opening(self.board, options)
         self._referee.restart(slice(None), start.games)
         self._moves = start.moves
+        self._begun = True
         self._ended = False
         self.agents = list(AGENTS)
         self.agent_selection = AGENTS[start.to_play]
@@ -77,9 +81,28 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         if self.render_mode == "human":
             self.render()
 
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._need_reset()
+        return super().agent_iter(max_iter)
+
+    def last(self, observe: bool = True) -> Any:
+        self._need_reset()
+        return super().last(observe)
+
+    def _need_reset(self) -> None:
+        if not self._begun:
+            raise InputError(_NO_GAME)
+
+    def _is_out(self, agent: str) -> bool:
+        """Whether an agent's game is over: by the rules, or because a wrapper has ended it."""
+        return self._ended or self.terminations[agent] or self.truncations[agent]
+
     def observe(self, agent: str) -> Observation:
+        self._need_reset()
+        if agent not in AGENTS:
+            raise InputError(f"Unknown agent {agent!r}. The agents: {', '.join(AGENTS)}.")
         games = self._referee.games
-        if agent == AGENTS[games.to_play[0]] and not self._ended:
+        if agent == AGENTS[games.to_play[0]] and not self._is_out(agent):
             return first_of(self._observe(games))
         observation = first_of(self._observe(games, np.array([AGENTS.index(agent)], np.int8)))
         observation["action_mask"][:] = 0
@@ -90,8 +113,11 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
 
     def step(self, action: Any) -> None:
         if not self.agents:
-            raise InputError("There is no game in progress. Call reset() first.")
-        if self._ended:
+            raise InputError(_NO_GAME)
+        if self._is_out(self.agent_selection):
+            self._ended = True
+            for agent in self.agents:  # the other cannot play on alone
+                self.truncations[agent] |= not self.terminations[agent]
             self._was_dead_step(action)
             return
         mover = self.agent_selection
@@ -156,8 +182,8 @@ class ParallelDotsAndBoxes(ParallelEnv[str, Observation, Any]):
     def step(self, actions: dict[str, Any]) -> Any:
         game = self.game
         if not self.agents:
-            raise InputError("There is no game in progress. Call reset() first.")
-        if game.agent_selection not in actions:
+            raise InputError(_NO_GAME)
+        if not isinstance(actions, Mapping) or game.agent_selection not in actions:
             raise InputError(f"It is the turn of {game.agent_selection}, which gave no action.")
         game.step(actions[game.agent_selection])
         if game.terminations[AGENTS[0]] or game.truncations[AGENTS[0]]:

@@ -72,6 +72,11 @@ class Board:
     def rules(self) -> Rules:
         return Rules(misere=self.misere, extra_turn=self.extra_turn, start=self.start)
 
+    def plays_like(self, other: "Board") -> bool:
+        """Whether a position is worth the same on both. Which start led to it does not matter."""
+        ours = (self.name, self.misere, self.extra_turn)
+        return self is other or ours == (other.name, other.misere, other.extra_turn)
+
     def __str__(self) -> str:
         changes = [
             "misère" * self.misere,
@@ -97,7 +102,7 @@ def make_board(board: str | Board = "5x5", **rules: Unpack[Rules]) -> Board:
         board = board.name
     misere, extra_turn = rules.get("misere", False), rules.get("extra_turn", True)
     for key, value in (("misere", misere), ("extra_turn", extra_turn)):
-        if value not in (True, False):
+        if not np.isscalar(value) or value not in (True, False):
             raise InputError(f"{key} must be True or False, not {value!r}.")
     start = one_of("start", rules.get("start", "empty"), STARTS)
     return _build(*_parse(board), bool(misere), bool(extra_turn), start)

@@ -13,7 +13,8 @@ import numpy as np
 
 from doublecross.core.jit import inline, kernel, lean
 from doublecross.core.types import Array
-from doublecross.envs.board import Board
+from doublecross.envs.board import Board, make_board
+from doublecross.envs.rules import as_drawn
 
 # What a string ends at.
 CAPTURABLE, BORDER, THREE_WAY, FOUR_WAY, LOOP = range(5)
@@ -243,6 +244,8 @@ def _narrow_all(drawn: Array, line_cells: Array, cell_lines: Array) -> Array:
 
 def narrowed_mask(board: Board, drawn: Array) -> Array:
     """[N, L] the lines worth choosing among; every open line where chain theory does not hold."""
+    board = make_board(board)
+    drawn = as_drawn(board, drawn)
     if not board.classic:
         return 1 - drawn
     return _narrow_all(drawn, board.line_cells, board.cell_lines)
@@ -275,7 +278,7 @@ def _facts(drawn: Array, line_cells: Array, cell_lines: Array) -> LineFacts:
 
 def line_facts(board: Board, drawn: Array) -> LineFacts:
     """Return what each open line would do in a batch of positions."""
-    return _facts(drawn, board.line_cells, board.cell_lines)
+    return _facts(as_drawn(board, drawn), board.line_cells, board.cell_lines)
 
 
 @dataclass(frozen=True)
@@ -295,6 +298,7 @@ class Chain:
 def find_chains(board: Board, drawn: Array) -> list[Chain]:
     """Return the chains and loops of one position, the longest first."""
     s = new_strings(board.line_cells, board.cell_lines)
+    (drawn,) = as_drawn(board, [drawn])
     chains = []
     for string in range(find_strings(s, drawn)):
         lines = np.flatnonzero(s.string_of == string)

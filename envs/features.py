@@ -8,9 +8,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from doublecross.core.checks import as_array
 from doublecross.core.jit import kernel, lean
 from doublecross.core.types import Array
-from doublecross.envs.board import Board
+from doublecross.envs.board import Board, make_board
 from doublecross.envs.chains import (
     BORDER,
     CHAIN_PRICE,
@@ -27,7 +28,7 @@ from doublecross.envs.chains import (
     find_strings,
     new_strings,
 )
-from doublecross.envs.rules import Positions
+from doublecross.envs.rules import Positions, as_positions
 
 MAX_LENGTH = 10  # longer strings share a token
 TOKENS = END_KINDS * END_KINDS * (MAX_LENGTH + 1)
@@ -152,5 +153,7 @@ def role(s: Strings, line: int) -> int:
 
 def encode(board: Board, positions: Positions, mask: Array | None = None) -> Features[Array]:
     """Return the network's inputs for unfinished games. `mask` defaults to the open lines."""
-    graph = _encode(positions.drawn, positions.lead, board.line_cells, board.cell_lines)
-    return Features(*graph, positions.drawn == 0 if mask is None else mask.astype(bool))
+    board = make_board(board)
+    drawn, lead = as_positions(board, positions)
+    mask = drawn == 0 if mask is None else as_array("The mask", mask, *drawn.shape).astype(bool)
+    return Features(*_encode(drawn, lead, board.line_cells, board.cell_lines), mask)

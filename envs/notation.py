@@ -1,14 +1,14 @@
 """Names of lines. A dot is a column letter and a row number from the top; `a1-b1` joins two."""
 
 import functools
-import operator
 import re
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from doublecross.core.errors import IllegalLineError
+from doublecross.core.checks import shown, whole
+from doublecross.core.errors import IllegalLineError, InputError
 from doublecross.envs.board import Board, make_board
 
 LineLike = int | np.integer[Any] | str
@@ -46,27 +46,36 @@ def line_number(board: str | Board, line: LineLike) -> int:
     """Return the number of a line given by number or by name, and refuse one off the board."""
     board = board if isinstance(board, Board) else make_board(board)
     if isinstance(line, str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", line):
-        number = int(line)
+        number: int | None = int(line)
     elif isinstance(line, str):
-        number = _numbers(board).get(re.sub(r"[\s\-–]", "", line.lower()), -1)
-    elif isinstance(line, bool):
-        number = -1
+        number = _numbers(board).get(re.sub(r"[\s\-–]", "", line.lower()))
     else:
-        try:
-            number = operator.index(line)
-        except TypeError:
-            number = -1
-    if not 0 <= number < board.line_count:
-        shown = repr(line[:40]) if isinstance(line, str) else str(line)[:40]
+        number = whole(line)
+    if number is None or not 0 <= number < board.line_count:
         raise IllegalLineError(
-            f"There is no line {shown} on {board.name}. Give a whole number from 0 to "
+            f"There is no line {shown(line)} on {board.name}. Give a whole number from 0 to "
             f"{board.line_count - 1}, or two neighbouring dots, such as {line_name(board, 0)}."
         )
     return number
+
+
+def action_line(board: Board, action: Any) -> int:
+    """Return the line that an agent's action asks for, or `line_count` if that is off the board.
+
+    An action that is neither a whole number nor a name is a fault in the caller, and is refused.
+    """
+    try:
+        return line_number(board, action)
+    except IllegalLineError:
+        if isinstance(action, str) or whole(action) is not None:
+            return board.line_count
+        raise
 
 
 def line_numbers(board: Board, moves: Moves) -> list[int]:
     """Return the numbers of several lines, which may be one text such as `3, 17, a1-b1`."""
     if isinstance(moves, str):
         moves = re.findall(r"[^\s,;\[\]]+", re.sub(r"\s*([-–])\s*", r"\1", moves))
+    if not np.iterable(moves) or isinstance(moves, bytes):
+        raise InputError(f"Moves are a list of lines, or a text of them, not {shown(moves)}.")
     return [line_number(board, line) for line in moves]

@@ -1,10 +1,11 @@
 """Observations: the whole position as the mover sees it, in three layouts, and the way back."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 
+from doublecross.core.checks import as_array, as_bits
 from doublecross.core.errors import InputError, one_of
 from doublecross.core.jit import inline, kernel
 from doublecross.core.types import Array
@@ -117,29 +118,60 @@ def _plane_places(board: Board) -> tuple[Array, Array, Array]:
     )
 
 
-def decode(board: Board, observation: Any) -> tuple[Games, bool]:
-    """Return the games behind an observation of any layout, and whether it was a batch."""
+class Decoded(NamedTuple):
+    """What an observation says."""
+
+    games: Games
+    allowed: Array  # [N, L] int8, the action mask
+    batched: bool
+
+
+def decode(board: Board, observation: Any) -> Decoded:
+    """Read an observation of any layout, or a batch. Refuse what no game could have shown."""
     try:
         view = np.asarray(observation["observation"])
         mask = np.asarray(observation["action_mask"])
-    except (KeyError, IndexError, TypeError):
-        raise InputError("An observation is a dict with 'observation' and 'action_mask'.") from None
+    except (KeyError, IndexError, TypeError, ValueError, RuntimeError):
+        raise InputError(
+            "An observation is a dict of two arrays, 'observation' and 'action_mask'."
+        ) from None
     batched = mask.ndim == 2
-    view = view if batched else view[None]
-    shapes = [_shape(board, layout) for layout in LAYOUTS]
-    if mask.shape[-1:] != (board.line_count,) or view.shape[1:] not in shapes:
+    if not batched:
+        view, mask = view[None], mask[None]
+    layouts = {_shape(board, layout): layout for layout in LAYOUTS}
+    if board.triangular:
+        del layouts[_shape(board, "planes")]
+    if mask.shape[1:] != (board.line_count,) or view.shape[1:] not in layouts:
         raise InputError(f"This observation is not of {board.name}. Give the player its board.")
-    if not mask.any(-1).all():
-        raise InputError("The action mask is empty: the game is over, or it is the other's turn.")
+    view = as_array("The observation", view, len(mask), *view.shape[1:])
+    games = _read(board, view)
 
+    allowed = as_bits("The action mask", mask, *mask.shape)
+    if not allowed.any(1).all():
+        raise InputError("The action mask is empty: the game is over, or it is the other's turn.")
+    if (allowed & games.drawn).any():
+        raise InputError("The action mask allows a line that the observation shows as drawn.")
+    return Decoded(games, allowed, batched)
+
+
+def _read(board: Board, view: Array) -> Games:
     size = board.line_count + 2 * board.cell_count
     if view.ndim == 2:
-        flat = view[:, :size].astype(np.int8)
-        seats = view[:, size + 1].astype(np.int8)
+        flat = as_bits("The observation", view[:, : size + _SEATS], None, None)
+        seats = flat[:, -1]
+        marked = flat[:, -2] != seats
     else:
-        flat = view[:, *_plane_places(board)]
-        seats = view[:, 0, 0, SECOND_SEAT].astype(np.int8)
-    boxes = flat[:, board.line_count :].reshape(-1, 2, board.cell_count)
-    boxes = np.ascontiguousarray(np.where(seats[:, None, None], boxes[:, ::-1], boxes), np.int8)
-    drawn = np.ascontiguousarray(flat[:, : board.line_count], np.int8)
-    return Games(board, drawn, boxes, boxes.sum(2, np.int32), seats), batched
+        planes = as_bits("The observation", view, *view.shape)
+        flat = planes[:, *_plane_places(board)]
+        seats = planes[:, 0, 0, SECOND_SEAT]
+        marked = planes[:, 0, 0, DOTS]
+    drawn = flat[:, : board.line_count]
+    boxes = flat[:, board.line_count : size].reshape(-1, 2, board.cell_count)
+    closed = drawn[:, board.cell_lines].all(2)
+    if not marked.all() or (boxes.sum(1) != closed).any():
+        raise InputError(
+            f"This observation is no position on {board.name}: its boxes or seat do not fit its "
+            "lines. Give the player its board, and the observation as the environment made it."
+        )
+    boxes = np.where(seats[:, None, None], boxes[:, ::-1], boxes)
+    return Games(board, drawn, boxes, boxes.sum(2), seats)

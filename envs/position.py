@@ -104,10 +104,11 @@ class Position:
     def from_string(cls, text: str, board: str | Board = "5x5", **rules: Unpack[Rules]) -> Self:
         """Read OpenSpiel's position string.
 
-        It records neither turn nor owners, so its lines are played in order of number.
+        It records neither turn nor owners, so its lines are played in order of number. Once a box
+        is closed, the score and the mover need not be those of the game. `Snapshot` takes them.
         """
         position = cls(board, **rules)
-        bits = re.sub(r"\s", "", text)
+        bits = re.sub(r"\s", "", str(text))
         count = position.board.line_count
         if len(bits) != count or set(bits) - {"0", "1"}:
             raise InputError(f"A position string for {position.board} is {count} digits, 0 or 1.")

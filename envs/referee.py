@@ -1,18 +1,20 @@
 """What every environment shares on top of the rules: rewards, and what an illegal line costs."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from doublecross.core.checks import shown
 from doublecross.core.errors import IllegalLineError, InputError, one_of
 from doublecross.core.jit import kernel
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.notation import line_number
+from doublecross.envs.notation import action_line, line_number
 from doublecross.envs.position import Position
 from doublecross.envs.rules import WAIT, Games
 
-PATIENCE = 100  # illegal lines in a row before `retry` truncates a game
+PATIENCE = 100  # illegal lines in a row before `retry` truncates a game, as lost
 
 
 class Outcome(NamedTuple):
@@ -42,6 +44,8 @@ def _pay(score: Array, paid: Array, cell_count: int, sign: int, by_margin: bool)
 
 def opening(board: Board, options: dict[str, Any] | None) -> Position:
     """Return the position that `reset` is asked for. Unknown options are ignored."""
+    if not isinstance(options, Mapping | None):
+        raise InputError(f"options is a dict such as {{'moves': [3]}}, not {shown(options)}.")
     moves = (options or {}).get("moves")
     position = Position(board, () if moves is None else moves)
     if position.over:
@@ -56,8 +60,8 @@ class Referee:
         self.games = Games.new(board, count)
         self.by_margin = one_of("reward", reward, ("win", "margin")) == "margin"
         self.illegal = one_of("illegal", illegal, ("raise", "retry", "forfeit"))
-        self._paid = np.zeros(count, np.int32)
-        self._strikes = np.zeros(count, np.int32)
+        self._paid = np.zeros(len(self.games), np.int32)
+        self._strikes = np.zeros(len(self.games), np.int32)
 
     def restart(self, which: Any, start: Games) -> None:
         """Begin some of the games again. Boxes already closed at the start are not paid."""
@@ -87,30 +91,29 @@ class Referee:
         outcome.illegal[:] = illegal
         if self.illegal == "retry":
             self._strikes = np.where(playing, (self._strikes + 1) * illegal, self._strikes)
-            outcome.truncated[:] = illegal & (self._strikes >= PATIENCE)
-        else:  # the game's rewards add up to the worst possible loss
+            lost = outcome.truncated[:] = illegal & (self._strikes >= PATIENCE)
+        else:
+            lost = illegal
+            outcome.terminated[lost] = True
+        if lost.any():  # the game's rewards add up to the worst loss, so that stalling never pays
             worst = board.cell_count if self.by_margin else 1
-            due = worst * (2 * games.to_play[illegal].astype(int) - 1) - self._paid[illegal]
-            outcome.rewards[illegal] = due[:, None] * [1, -1]
-            outcome.terminated[illegal] = True
+            due = worst * (2 * games.to_play[lost].astype(int) - 1) - self._paid[lost]
+            outcome.rewards[lost] = due[:, None] * [1, -1]
         return outcome
 
     def action(self, action: Any) -> int:
         """Return an action's line. One that is off the board is refused only under `raise`."""
-        try:
-            return line_number(self.games.board, action)
-        except IllegalLineError:
-            if self.illegal == "raise":
-                raise
-            return self.games.board.line_count
+        read = line_number if self.illegal == "raise" else action_line
+        return read(self.games.board, action)
 
     def actions(self, actions: Any) -> Array:
         """[N] the line of each game's action. Integers are checked by `step`."""
-        lines = np.asarray(actions)
-        if lines.shape != (len(self.games),):
-            raise IllegalLineError(
-                f"Expected one line for each of {len(self.games)} games, not shape {lines.shape}."
-            )
-        if lines.dtype.kind not in "iu":
-            lines = np.array([self.action(action) for action in lines.tolist()])
-        return np.ascontiguousarray(lines, np.int64)
+        try:
+            lines = np.asarray(actions)
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise IllegalLineError(f"Expected an array of lines: {error}") from None
+        if lines.shape[1:] == (1,):  # a column, as some trainers give it
+            lines = lines[:, 0]
+        if lines.ndim == 1 and lines.dtype.kind not in "iu":
+            lines = np.array([self.action(action) for action in lines.tolist()], np.int64)
+        return self.games.as_lines(lines)

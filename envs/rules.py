@@ -1,41 +1,65 @@
 """The rules: one compiled kernel over a batch of games."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
-import psutil
 
+from doublecross.core.checks import MEMORY, as_bits, as_integers, as_whole, shown, whole
 from doublecross.core.errors import IllegalLineError, InputError
 from doublecross.core.jit import kernel
 from doublecross.core.types import Array
-from doublecross.envs.board import Board
+from doublecross.envs.board import Board, make_board
 from doublecross.envs.notation import line_name
 
 WAIT = -1  # in place of a line: this game sits the step out
-_MEMORY = psutil.virtual_memory().total
+_MAX_LEAD = 10_000  # ten times any board's boxes, and well within the solver's bounds
 
 
-class Positions(NamedTuple):
-    """All that matters for choosing a line, in N games."""
-
+class _Columns(NamedTuple):
     drawn: Array  # [N, L] int8
     lead: Array  # [N] int32, the mover's boxes less the opponent's
 
+
+class Positions(_Columns):
+    """All that matters for choosing a line, in N games. It unpacks as `drawn, lead`."""
+
+    board: Board | None = None  # where they come from, if that is known
+
+    def __new__(cls, drawn: Array, lead: Array, board: Board | None = None) -> Self:
+        positions = super().__new__(cls, drawn, lead)
+        positions.board = board
+        return positions
+
     @classmethod
     def join(cls, parts: Sequence["Positions"]) -> "Positions":
-        return cls(
-            np.concatenate([p.drawn for p in parts]), np.concatenate([p.lead for p in parts])
-        )
+        drawn, lead = map(np.concatenate, zip(*parts, strict=True))
+        return cls(drawn, lead, parts[0].board)
 
     def select(self, games: Any) -> "Positions":
-        return Positions(np.ascontiguousarray(self.drawn[games]), self.lead[games])
+        return Positions(np.ascontiguousarray(self.drawn[games]), self.lead[games], self.board)
 
     @property
     def open_lines(self) -> Array:
         """[N] how many lines are still to be drawn."""
         return np.asarray(self.drawn.shape[1] - self.drawn.sum(1))
+
+
+def as_drawn(board: Board, drawn: Any) -> Array:
+    """[N, L] the drawn lines of some games on this board, fit for a kernel."""
+    return as_bits(f"The array of lines drawn on {board.name}", drawn, None, board.line_count)
+
+
+def as_positions(board: Board, positions: Any) -> Positions:
+    """Return positions on this board, fit for a kernel."""
+    if not isinstance(positions, _Columns):
+        raise InputError(f"Expected a batch from games.positions(), not {shown(positions)}.")
+    if (theirs := getattr(positions, "board", None)) and not board.plays_like(theirs):
+        raise InputError(f"These positions are on {theirs}, not on {board}. Use one board.")
+    drawn = as_drawn(board, positions.drawn)
+    return Positions(drawn, as_integers("The lead", positions.lead, _MAX_LEAD, len(drawn)), board)
 
 
 @kernel
@@ -89,11 +113,19 @@ class Games:
     score: Array  # [N, 2] int32
     to_play: Array  # [N] int8
 
+    def __post_init__(self) -> None:
+        board = self.board = make_board(self.board)
+        self.drawn = as_drawn(board, self.drawn)
+        count = len(self.drawn)
+        self.boxes = as_bits("The array of boxes", self.boxes, count, 2, board.cell_count)
+        self.score = as_integers("The score", self.score, board.cell_count, count, 2)
+        self.to_play = as_bits("The array of movers", self.to_play, count)
+
     @classmethod
     def new(cls, board: Board, count: int) -> Self:
-        if not isinstance(count, int | np.integer) or count < 1:
-            raise InputError(f"The number of games must be 1 or more, not {count!r}.")
-        if count * (board.line_count + 2 * board.cell_count) * 3 > _MEMORY:
+        board = make_board(board)
+        count = as_whole("The number of games", count, 1)
+        if count * (board.line_count + 2 * board.cell_count) * 3 > MEMORY:
             raise InputError(f"{count:,} games of {board.name} do not fit in memory. Use fewer.")
         return cls(
             board,
@@ -111,14 +143,34 @@ class Games:
 
         If any line is illegal, no game changes. With `may_wait`, `WAIT` skips a game.
         """
-        if len(lines) != len(self):
-            raise IllegalLineError(f"Expected {len(self)} lines, one a game, not {len(lines)}.")
-        game = _first_illegal(lines, self.drawn, may_wait)
-        if game >= 0:
-            self.refuse(game, int(lines[game]))
+        lines = self.legal_lines(lines, may_wait=may_wait)
         board = self.board
         state = (self.drawn, self.boxes, self.score, self.to_play)
         return _draw(lines, *state, board.line_cells, board.cell_lines, board.extra_turn)
+
+    def as_lines(self, lines: Any) -> Array:
+        """[N] int64, from one whole number for each game. They may be off the board."""
+        try:
+            array = np.asarray(lines)
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise IllegalLineError(f"Expected an array of lines: {error}") from None
+        if array.shape != (len(self),):
+            raise IllegalLineError(
+                f"Expected one line for each of {len(self)} games, not shape {array.shape}."
+            )
+        if array.dtype.kind not in "iu":
+            for game, line in enumerate(array.tolist()):
+                if (number := whole(line)) is None or abs(number) >> 63:
+                    self.refuse(game, line)
+        return np.ascontiguousarray(array, np.int64)
+
+    def legal_lines(self, lines: Any, *, may_wait: bool = False) -> Array:
+        """[N] int64, from one open line for each game."""
+        numbers = self.as_lines(lines)
+        game = _first_illegal(numbers, self.drawn, may_wait)
+        if game >= 0:
+            self.refuse(game, int(numbers[game]))
+        return numbers
 
     def refuse(self, game: int, line: int) -> NoReturn:
         """Raise the error that explains an illegal line."""
@@ -127,10 +179,13 @@ class Games:
             name = line_name(self.board, line)
         except IllegalLineError as error:
             raise IllegalLineError(f"{where}{error}") from None
+        if whole(line) is None:
+            raise IllegalLineError(f"{where}Give the number of the line {name}, not its name.")
         raise IllegalLineError(f"{where}Line {line} ({name}) is already drawn. Pick an open one.")
 
     def illegal(self, lines: Array) -> Array:
         """[N] whether `draw` would refuse each line."""
+        lines = self.as_lines(lines)
         on_board = (lines >= 0) & (lines < self.board.line_count)
         return np.asarray(~on_board | (self.drawn[np.arange(len(self)), lines * on_board] == 1))
 
@@ -152,17 +207,24 @@ class Games:
     def positions(self, games: Any = slice(None)) -> Positions:
         """Return a copy of what the movers see in some or all of the games."""
         lead = (self.score[games, 0] - self.score[games, 1]) * (1 - 2 * self.to_play[games])
-        return Positions(self.drawn[games].copy(), lead.astype(np.int32))
+        return Positions(self.drawn[games].copy(), lead.astype(np.int32), self.board)
 
     def arrays(self) -> dict[str, Array]:
         """Return the state itself, by field."""
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "board"}
+        return {name: getattr(self, name) for name in ("drawn", "boxes", "score", "to_play")}
 
     def select(self, games: Any) -> "Games":
         """Return a copy of some of the games."""
-        return Games(self.board, *(array[games].copy() for array in self.arrays().values()))
+        chosen = copy.copy(self)  # unlike a new object, this is not checked again
+        for name, array in self.arrays().items():
+            setattr(chosen, name, array[games].copy())
+        if chosen.to_play.ndim != 1:
+            raise InputError(f"Select games by a list, a slice or a mask, not {shown(games)}.")
+        return chosen
 
     def assign(self, games: Any, source: "Games") -> None:
         """Overwrite some of the games with as many others, or all with the same one."""
+        if not self.board.plays_like(source.board):
+            raise InputError(f"Games on {source.board} cannot join a batch on {self.board}.")
         for name, array in source.arrays().items():
             getattr(self, name)[games] = array

@@ -25,9 +25,9 @@ class VectorEnv:
         illegal: str = "raise",
         **rules: Unpack[Rules],
     ) -> None:
-        self.num_envs = num_envs
         self.board = make_board(board, **rules)
         self._referee = Referee(self.board, num_envs, reward, illegal)
+        self.num_envs = len(self.games)
         self._observe = Observer(self.board, observation)
         self._start = Games.new(self.board, 1)
         self.single_observation_space = self._observe.space()

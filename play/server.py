@@ -5,6 +5,7 @@ import contextlib
 import errno
 import ipaddress
 import json
+import mimetypes
 import socket
 from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
@@ -31,6 +32,7 @@ _MAX_CLIENTS = 3 * MAX_ROOMS
 _MAX_FRAME_BYTES = 1 << 16
 _MAX_BACKLOG = 1000  # messages that a page has not read, before it is dropped
 _TICK_SECONDS = 0.25
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -109,6 +111,9 @@ def make_app(lobby: Lobby, names: Sequence[str] = ()) -> Starlette:
         yield
         clock.cancel()
 
+    # Windows' registry can give these other types, and a browser then refuses the files.
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     # Resolved, because an editable install is made of links, and Starlette follows none.
     files = StaticFiles(directory=Path(__file__).resolve().parent / "static", html=True)
     return Starlette(

@@ -11,7 +11,7 @@ from types import ModuleType
 MOVED = {
     "agents.chainsearch": ["agents.solver.chainsearch", "agents.solver.search"],
     "agents.coach": ["analysis.coach"],
-    "agents.duel": ["adapters.duel"],
+    "agents.duel": ["adapters.duel", "adapters.duels"],
     "agents.endgame": ["agents.solver.endgame"],
     "agents.expert": ["agents.search.expert"],
     "agents.host": ["agents.external.host"],

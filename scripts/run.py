@@ -2,6 +2,7 @@
 
 python3 scripts/run.py demo [--from WHEEL_OR_URL]
 python3 scripts/run.py test [PYTEST ARGUMENTS]
+python3 scripts/run.py floors [PYTEST ARGUMENTS]    # the tests, on the oldest versions allowed
 """
 
 import argparse
@@ -16,6 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # Editors and mypy cannot follow the mapping of our folders into one package. In strict mode,
 # setuptools builds that package out of links, under build/, and they can follow those.
 EDITABLE = ("--config-settings", "editable_mode=strict", "-e")
+IN_PARALLEL = ("-n", "2", "--dist", "loadfile")
 
 
 def run(*command: object, cwd: Path | None = None, **environment: str) -> None:
@@ -25,13 +27,13 @@ def run(*command: object, cwd: Path | None = None, **environment: str) -> None:
         sys.exit(status)
 
 
-def install(folder: Path, *what: object) -> Path:
+def install(folder: Path, *what: object, pins: Path = ROOT / "constraints.txt") -> Path:
     """Install into the environment at `folder`, and return where its programs are."""
     programs = folder / ("Scripts" if os.name == "nt" else "bin")
     if not any(programs.glob("pip*")):
         venv.create(folder, with_pip=True)
     print("Installing. The first time, this takes a few minutes.")
-    run(programs / "python", "-m", "pip", "install", "-q", "-c", ROOT / "constraints.txt", *what)
+    run(programs / "python", "-m", "pip", "install", "-q", "-c", pins, *what)
     return programs
 
 
@@ -54,12 +56,25 @@ def test(arguments: list[str]) -> None:
     run(programs / "ruff", "format", "--check", ".", cwd=ROOT)
     run(programs / "mypy", "--package=doublecross", cwd=ROOT)
     run(programs / "mypy", "scripts", cwd=ROOT)
-    run(programs / "pytest", "-n", "2", "--dist", "loadfile", *arguments, cwd=ROOT)
+    run(programs / "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
+
+
+def floors(arguments: list[str]) -> None:
+    import tomllib  # only after the check of Python's version
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    needs = [*project["dependencies"], *project["optional-dependencies"]["window"]]
+    folder = ROOT / ".venv-floors"
+    folder.mkdir(exist_ok=True)
+    pins = folder / "floors.txt"
+    pins.write_text("".join(need.replace(">=", "==") + "\n" for need in needs), "utf-8")
+    programs = install(folder, *EDITABLE, f"{ROOT}[dev]", pins=pins)
+    run(programs / "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Set up, then run the demo or the tests.")
-    parser.add_argument("task", choices=["demo", "test"])
+    parser.add_argument("task", choices=["demo", "test", "floors"])
     parser.add_argument(
         "--from", dest="source", help="a wheel or git URL, instead of this checkout"
     )
@@ -68,6 +83,8 @@ def main() -> None:
         parser.error("doublecross needs Python 3.11 or newer.")
     if options.task == "test":
         test(rest)
+    elif options.task == "floors":
+        floors(rest)
     elif rest:
         parser.error(f"unknown arguments: {' '.join(rest)}")
     else:

@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test
 from reference import VARIANTS, random_position
 
-from doublecross.agents.bots import random_lines
+from doublecross.agents.player import random_lines
 from doublecross.envs import IllegalLineError, InputError, env, make_board, parallel_env
 from doublecross.envs.observations import Observer, decode
 from doublecross.envs.referee import PATIENCE
@@ -54,7 +54,7 @@ def test_observations_hold_the_whole_position(layout, rng):
         for open_lines in range(1, board.line_count, 4):
             games = random_position(board, open_lines, rng).games
             assert observe.space().contains({k: v[0] for k, v in observe(games).items()})
-            decoded, _ = decode(board, observe(games))
+            decoded = decode(board, observe(games)).games
             assert all((decoded.arrays()[k] == v).all() for k, v in games.arrays().items())
 
 
@@ -133,7 +133,8 @@ def test_gymnasium_survives_illegal_lines_then_truncates():
     before, _ = game.reset(seed=0, options={"moves": [0, 1]})
     for attempt in range(1, PATIENCE + 1):
         after, reward, terminated, truncated, info = game.step(0)
-        assert (reward, terminated, truncated) == (0, False, attempt == PATIENCE)
+        last = attempt == PATIENCE
+        assert (reward, terminated, truncated) == (-1 if last else 0, False, last)
         assert info["illegal"]
     assert (after["observation"] == before["observation"]).all()
     masks = after["action_mask"], info["action_mask"], game.get_wrapper_attr("action_masks")()
@@ -148,7 +149,7 @@ def test_gymnasium_alternates_seats_and_pays_the_result():
             observation, info = game.reset(seed=None if episode else seed)
             total, over = 0, False
             while not over:
-                assert game.unwrapped.position.to_play == info["seat"] == episode % 2
+                assert game.unwrapped.position.to_play == info["seat"] == (seed + episode) % 2
                 observation, reward, over, _, info = game.step(observation["action_mask"].argmax())
                 total += reward
             assert total == info["score"][info["seat"]] - info["score"][1 - info["seat"]]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import VARIANTS, SlowGame
 
-from doublecross.agents.bots import random_lines
+from doublecross.agents.player import random_lines
 from doublecross.envs import IllegalLineError, InputError, Position, VectorEnv, env, make_board
 
 

@@ -1,14 +1,16 @@
 """The training config. `docs/training.md` explains each key."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
-import psutil
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from doublecross.agents.network import Shape
 from doublecross.configs.base import Settings, read_settings, validate
+from doublecross.core.checks import MEMORY
 from doublecross.core.errors import InputError, one_of
+from doublecross.core.ranks import Ranks
 from doublecross.core.settings import Count, Section, with_overrides
 from doublecross.core.types import PathLike
 
@@ -17,6 +19,7 @@ Weight = Annotated[float, Field(ge=0, le=1000)]
 Lower = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 SPARRING_BOTS = ("random", "careless", "greedy")
 EXAM_BOTS = ("doublecross", "chainrule", "solver")
+_PATHS = ("init_from",)
 
 
 class RolloutConfig(Section):
@@ -125,6 +128,11 @@ class TrainConfig(Settings):
             raise InputError("The run has no end. Set steps or minutes.")
         return self
 
+    @field_validator("init_from", mode="before")
+    @classmethod
+    def _path_as_text(cls, source: Any) -> Any:
+        return os.fspath(source) if isinstance(source, os.PathLike) else source
+
     def check_memory(self) -> None:
         """Refuse a run that cannot fit, and name the keys that cost the most."""
         line_count = self.variant.line_count
@@ -142,21 +150,25 @@ class TrainConfig(Settings):
             "solver.megabytes": self.solver.megabytes << 20,
         }
         needed = sum(needs.values())
-        there_is = psutil.virtual_memory().total
-        if needed > there_is:
+        if needed > MEMORY:
             raise InputError(
                 f"This run needs about {needed >> 30:,} GiB of memory, and the machine has "
-                f"{there_is >> 30}. Lower {max(needs, key=needs.__getitem__)}."
+                f"{MEMORY >> 30}. Lower {max(needs, key=needs.__getitem__)}."
             )
 
 
 def load_config(
-    source: PathLike | Mapping[str, Any] | TrainConfig, overrides: Iterable[str] = ()
+    source: PathLike | Mapping[str, Any] | TrainConfig,
+    overrides: Iterable[str] = (),
+    ranks: Ranks | None = None,
 ) -> TrainConfig:
-    """Return the config in a file, a shipped name or a mapping, with `key=value` overrides."""
-    source = source.model_dump() if isinstance(source, TrainConfig) else source
-    given = isinstance(source, Mapping)
-    fields = source if isinstance(source, Mapping) else read_settings(source, "train")
-    return validate(
-        TrainConfig, with_overrides(fields, overrides), "the config" if given else source
-    )
+    """Return the config in a file, a shipped name or a mapping, with `key=value` overrides.
+
+    Among `ranks`, only the leader needs the file.
+    """
+    if isinstance(source, TrainConfig):
+        source = source.model_dump()
+    if isinstance(source, Mapping):
+        return validate(TrainConfig, with_overrides(source, overrides, _PATHS), "the config")
+    fields = (ranks or Ranks()).from_leader(lambda: read_settings(source, "train"))
+    return validate(TrainConfig, with_overrides(fields, overrides, _PATHS), source)

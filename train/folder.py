@@ -30,6 +30,7 @@ from doublecross.core.errors import InputError
 from doublecross.core.files import NewerFormatError, write_atomically
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.settings import differences
+from doublecross.core.shell import join_command
 from doublecross.train.config import TrainConfig, load_config
 
 RESUMABLE = 3  # the newest checkpoints keep what resuming needs; older ones only their weights
@@ -55,28 +56,34 @@ def _join(tree: Any, weights: Weights) -> Any:
     return [_join(value, weights) for value in tree] if isinstance(tree, list) else tree
 
 
+def _class_name(network: nn.Module) -> str | None:
+    """What tells a user's own network from another with weights of the same shapes."""
+    return None if type(network) is Network else type(network).__qualname__
+
+
 class RunFolder:
     def __init__(self, path: Path, config: TrainConfig) -> None:
         self.path = path
         self.config = config
+        self._slim: set[Path] = set()  # the checkpoints known to hold only weights
 
     def begin(self, resume: bool) -> dict[str, Any] | None:
-        """Check the folder and record the config. Return the state to resume from, if any."""
+        """Check the folder, and return the state to resume from, if any."""
         config_file = self.path / "config.yaml"
-        state = None
-        if config_file.exists() and resume:
-            changed = differences(load_config(config_file), self.config, _FREE_KEYS)
-            if changed:
-                raise InputError(
-                    f"The run in {self.path} has {changed[0]}. Resume it with {config_file}, "
-                    "or start a new run with init_from."
-                )
-            state = self._latest_state()
-        else:
+        if not (config_file.exists() and resume):
             refuse_unless_empty(self.path, "run")
+            return None
+        if changed := differences(load_config(config_file), self.config, _FREE_KEYS):
+            raise InputError(
+                f"The run in {self.path} has {changed[0]}. Start a new run with init_from, or "
+                f"continue as it was: {join_command('doublecross', 'train', self.path, '--resume')}"
+            )
+        return self._latest_state()
+
+    def record_config(self) -> None:
         fields = self.config.model_dump(mode="json")
-        write_atomically(config_file, yaml.safe_dump(fields, sort_keys=False, allow_unicode=True))
-        return state
+        text = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)
+        write_atomically(self.path / "config.yaml", text)
 
     def _latest_state(self) -> dict[str, Any] | None:
         damaged = []
@@ -114,22 +121,26 @@ class RunFolder:
             sampling=Sampling(narrow=config.rollout.narrow),
             steps=steps,
             config=config.model_dump(mode="json"),
-            state=_split(state, tensors),
+            state=_split(state | {"network_class": _class_name(network)}, tensors),
         )
         write_weights(
             checkpoint_path(self.path, steps), Weights(header, network.state_dict(), tensors)
         )
+        self._tidy()
+
+    def _tidy(self) -> None:
+        """On Windows, a file that another program holds open cannot change. It waits its turn."""
         kept = checkpoints(self.path)
-        for path in reversed(kept[:-RESUMABLE]):
-            with contextlib.suppress(InputError):
+        while len(kept) > self.config.checkpoints.keep:
+            with contextlib.suppress(PermissionError):
+                kept.pop(_least_missed(kept)).unlink()
+        for path in set(kept[:-RESUMABLE]) - self._slim:
+            with contextlib.suppress(InputError, PermissionError):
                 old = read_weights(path)
-                if old.header.state is None:
-                    break
-                write_weights(
-                    path, Weights(old.header.model_copy(update={"state": None}), old.network)
-                )
-        while len(kept) > config.checkpoints.keep:
-            kept.pop(_least_missed(kept)).unlink()
+                if old.header.state is not None:
+                    header = old.header.model_copy(update={"state": None})
+                    write_weights(path, Weights(header, old.network))
+                self._slim.add(path)
 
 
 def _least_missed(kept: list[Path]) -> int:

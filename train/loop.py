@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -14,10 +13,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.checkpoints import weights_path
+from doublecross.agents.checkpoints import checkpoints, weights_path
 from doublecross.agents.names import network_path
 from doublecross.agents.network import Network, read_weights
 from doublecross.core.errors import DoublecrossError, InputError
+from doublecross.core.interrupts import Request, held_back, stop_for
 from doublecross.core.lock import locked
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.types import PathLike
@@ -27,7 +27,7 @@ from doublecross.train.data import Batch, SelfPlay
 from doublecross.train.errors import DivergedError
 from doublecross.train.folder import RunFolder
 from doublecross.train.monitor import Monitor
-from doublecross.train.process import patient_interrupt, pick_device, using_threads
+from doublecross.train.process import pick_device, using_threads
 
 _CURVE_POINTS = 2000  # at most, so that a run's event files stay small however long it is
 _EXAMS = 200
@@ -56,27 +56,31 @@ def train(
 ) -> Status:
     """Train into the folder `out`. `network` may be any module from `Features` to logits and value.
 
-    Ctrl-C finishes the update in hand and saves a checkpoint before it raises.
+    On Ctrl-C or SIGTERM it finishes the update in hand and saves a checkpoint, before it raises.
     """
-    config = load_config(config, overrides)
-    config.check_memory()
-    device = pick_device(config.device)
-    folder = RunFolder(Path(out).expanduser(), config)
     with contextlib.ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
+        config = load_config(config, overrides, ranks)
+        config.check_memory()
+        device = pick_device(config.device)
         threads = stack.enter_context(using_threads(config.threads))
-        fresh = not (resume and any(folder.path.glob("checkpoints/*.safetensors")))
-        network = _first_network(config, network, ranks.from_leader(lambda: fresh)).to(device)
+        folder = RunFolder(Path(out).expanduser(), config)
+        if network is None:
+            torch.manual_seed(config.seed)
+            network = Network(**config.network.model_dump())
 
         def begin() -> dict[str, Any] | None:
+            if config.init_from and not (resume and checkpoints(folder.path)):
+                _initialise(network, config.init_from, config)
             stack.enter_context(locked(folder.path))
             return folder.begin(resume)
 
-        run = _Run(folder, network, ranks, threads, ranks.from_leader(begin))
+        state = ranks.from_leader(begin)
+        run = _Run(folder, network.eval().to(device), ranks, threads, state)
         if run.monitor:
             stack.enter_context(run.monitor.writing())
         try:
-            run.finish(stack.enter_context(patient_interrupt()), on_progress or (lambda _: None))
+            run.finish(stack.enter_context(held_back()), on_progress or (lambda _: None))
         except (OSError, DivergedError) as error:
             raise DoublecrossError(
                 f"Training stopped at step {run.status.steps:,}: {error}\n"
@@ -121,6 +125,7 @@ class _Run:
             self.next_batch = mine["next_batch"] and Batch.restore(mine["next_batch"])
         else:
             network.load_state_dict(ranks.from_leader(network.state_dict))
+        ranks.from_leader(folder.record_config)  # only now is it sure that the run will go on
         self.monitor = None
         if ranks.leads:
             self.monitor = Monitor(folder.path, self.config, network, self.status.steps)
@@ -129,7 +134,7 @@ class _Run:
         self.status.progress = self._progress()
         self.logged, self.examined, self.saved = (replace(self.status) for _ in range(3))
 
-    def finish(self, interrupt: threading.Event, on_progress: Callable[[Status], None]) -> None:
+    def finish(self, stop: Request, on_progress: Callable[[Status], None]) -> None:
         status = self.status
         play = self.play
         if status.progress < 1:
@@ -139,19 +144,19 @@ class _Run:
             if status.updates % self.config.pool.every == 0:
                 play.pool.add(self.network)
             figures, drawn = self._play_and_learn()
-            reports = self.ranks.gather((drawn, time.monotonic() - clock, interrupt.is_set()))
-            steps, seconds, interrupted = zip(*reports, strict=True)
+            reports = self.ranks.gather((drawn, time.monotonic() - clock, stop.signal))
+            steps, seconds, signals = zip(*reports, strict=True)
             status.steps += sum(steps)
             status.updates += 1
             status.seconds = seconds[0]  # the leader's clock counts
             status.progress = self._progress()
             self._report(figures)
-            if any(interrupted) or self._time_to_save():
+            if any(signals) or self._time_to_save():
                 with play.watch("checkpoints"):
                     self._save()
             on_progress(status)
-            if any(interrupted):
-                raise KeyboardInterrupt
+            if any(signals):
+                stop_for(max(signals))
 
     def _rehearse(self) -> None:
         """Play a little on the side, so that compiling the kernels does not use up `minutes`."""
@@ -200,7 +205,8 @@ class _Run:
             updates = status.updates - self.logged.updates
             seconds = status.seconds - self.logged.seconds
             figures |= {f"time/{phase}": spent / updates for phase, spent in watch.seconds.items()}
-            figures["charts/SPS"] = (status.steps - self.logged.steps) / seconds
+            if seconds:  # a coarse clock may not have ticked
+                figures["charts/SPS"] = (status.steps - self.logged.steps) / seconds
             figures["charts/minutes"] = status.seconds / 60
             self.monitor.log(figures, status.steps)
             watch.seconds.clear()
@@ -226,13 +232,8 @@ class _Run:
         self.saved = replace(self.status)
 
 
-def _first_network(config: TrainConfig, network: nn.Module | None, fresh: bool) -> nn.Module:
-    if network is None:
-        torch.manual_seed(config.seed)
-        network = Network(**config.network.model_dump())
-    if fresh and (source := config.init_from):
-        path = network_path(source, config.variant)
-        if not path.exists():
-            raise InputError(f"init_from: there is no {path}. Name a run, a checkpoint or a tier.")
-        read_weights(weights_path(path)).fill(network, path)
-    return network.eval()
+def _initialise(network: nn.Module, source: str, config: TrainConfig) -> None:
+    path = network_path(source, config.variant)
+    if not path.exists():
+        raise InputError(f"init_from: there is no {path}. Name a run, a checkpoint or a tier.")
+    read_weights(weights_path(path)).fill(network, path)

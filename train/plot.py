@@ -11,12 +11,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from doublecross.core.errors import InputError, suggest
+from doublecross.agents.checkpoints import checkpoints
+from doublecross.agents.network import readable
+from doublecross.core.errors import InputError, one_of, suggest
 from doublecross.core.files import write_atomically
 from doublecross.core.types import Array, PathLike
 from doublecross.train.config import load_config
 
 TAGS = ("score/doublecross", "score/chainrule", "rating/against_past_selves", "losses/value_loss")
+FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "eps")
 
 # Dropping the points that a resumed run replaced is what we want, and TensorBoard warns of it.
 logging.getLogger("tensorboard").addFilter(lambda record: "out of order" not in str(record.msg))
@@ -31,14 +34,26 @@ def read_curves(run: PathLike) -> dict[str, Array]:
     }
 
 
+def _recipe(run: Path) -> str:
+    """All that runs must share to be seeds of one experiment: settings, network and ranks."""
+    settings = load_config(run / "config.yaml").model_dump_json(exclude={"seed"})
+    for _, weights in readable(checkpoints(run)[::-1]):
+        state = weights.header.state or {}
+        shapes = sorted((name, tensor.shape) for name, tensor in weights.network.items())
+        return f"{settings} {state.get('network_class')} {shapes} {len(state.get('ranks', ()))}"
+    return settings
+
+
 def _groups(runs: Sequence[PathLike]) -> dict[str, list[dict[str, Array]]]:
-    alike = defaultdict(list)
+    folders: dict[Path, Path] = {}
     for given in map(Path, runs):
         found = sorted(given.expanduser().glob("**/config.yaml"))
         if not found:
             raise InputError(f"There is no run in {given}. Give a folder that `train` wrote.")
-        for config in found:
-            alike[load_config(config).model_dump_json(exclude={"seed"})].append(config.parent)
+        folders |= {config.resolve(): config.parent for config in found}
+    alike = defaultdict(list)
+    for folder in folders.values():
+        alike[_recipe(folder)].append(folder)
     return {
         f"{same[0]}" + f" and {len(same) - 1} more" * (len(same) > 1): list(map(read_curves, same))
         for same in alike.values()
@@ -48,7 +63,8 @@ def _groups(runs: Sequence[PathLike]) -> dict[str, list[dict[str, Array]]]:
 def plot(
     runs: Sequence[PathLike], out: PathLike, tags: Sequence[str] = TAGS, by_minutes: bool = False
 ) -> None:
-    """Write a PNG with a panel for each tag. Seeds are drawn as their mean, with their range."""
+    """Write a picture with a panel for each tag. Seeds are drawn as their mean and their range."""
+    kind = one_of("picture format", Path(out).suffix.removeprefix(".") or "png", FORMATS)
     groups = _groups(runs)
     known = sorted({tag for group in groups.values() for curves in group for tag in curves})
     for tag in tags:
@@ -63,7 +79,8 @@ def plot(
             seeds = [_curve(curves, tag, by_minutes) for curves in group if tag in curves]
             if seeds:
                 x, ys = _align(seeds)
-                axes.plot(x, ys.mean(0), f"C{colour}", label=" " + label.replace("$", r"\$"))
+                style = f"C{colour}" + ("o" if len(x) == 1 else "-")
+                axes.plot(x, ys.mean(0), style, label=" " + label.replace("$", r"\$"))
                 axes.fill_between(x, ys.min(0), ys.max(0), color=f"C{colour}", alpha=0.2, lw=0)
         axes.set_xlabel("minutes" if by_minutes else "lines drawn")
         if not by_minutes:
@@ -71,13 +88,15 @@ def plot(
         axes.grid(alpha=0.3)
     figure.axes[0].legend()
     image = io.BytesIO()
-    figure.savefig(image, format="png")
+    figure.savefig(image, format=kind)
     write_atomically(out, image.getvalue())
 
 
 def _align(curves: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-    """Read every curve at the first one's points, up to where the shortest ends."""
-    x = np.unique(np.minimum(curves[0][0], min(xs[-1] for xs, _ in curves)))
+    """Read every curve at the points of them all, over the stretch that they all cover."""
+    start = max(xs[0] for xs, _ in curves)
+    end = min(xs[-1] for xs, _ in curves)
+    x = np.unique(np.clip(np.concatenate([xs for xs, _ in curves]), start, end))
     return x, np.array([np.interp(x, *curve) for curve in curves])
 
 

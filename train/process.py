@@ -1,10 +1,7 @@
-"""What a run takes from its process: a device, threads, and Ctrl-C."""
+"""What a run takes from its process: a device, and threads."""
 
 import contextlib
 import os
-import signal
-import threading
-import time
 from collections.abc import Iterator
 
 import psutil
@@ -14,12 +11,13 @@ from doublecross.core.errors import InputError
 
 
 def pick_device(name: str) -> torch.device:
-    """Return the CPU, or this rank's GPU."""
+    """Return the CPU, or this rank's GPU. With more ranks than GPUs, they share."""
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
     if not torch.cuda.is_available():
         raise InputError("device: torch finds no CUDA GPU here. Set device=cpu or device=auto.")
-    torch.cuda.set_device(index := int(os.environ.get("LOCAL_RANK", "0")))
+    index = int(os.environ.get("LOCAL_RANK", "0")) % torch.cuda.device_count()
+    torch.cuda.set_device(index)
     return torch.device("cuda", index)
 
 
@@ -37,27 +35,3 @@ def using_threads(wanted: int) -> Iterator[int]:
         yield threads
     finally:
         torch.set_num_threads(before)
-
-
-@contextlib.contextmanager
-def patient_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C into an event. A second one, more than a moment later, stops at once."""
-    asked = threading.Event()
-    first = 0.0
-
-    def handle(*_: object) -> None:
-        nonlocal first
-        if not asked.is_set():
-            first = time.monotonic()
-            asked.set()
-        elif time.monotonic() - first > 0.5:  # torchrun repeats the terminal's signal
-            raise KeyboardInterrupt
-
-    if threading.current_thread() is not threading.main_thread():
-        yield asked
-        return
-    before = signal.signal(signal.SIGINT, handle)
-    try:
-        yield asked
-    finally:
-        signal.signal(signal.SIGINT, before)

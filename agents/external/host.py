@@ -9,6 +9,7 @@ import sys
 
 import numpy as np
 
+from doublecross.core.checks import whole
 from doublecross.envs.board import make_board
 from doublecross.envs.observations import Observer, first_of
 from doublecross.envs.rules import Games
@@ -39,7 +40,11 @@ def serve(target: str) -> None:
         np.random.seed(request["seed"])
         if hasattr(player, "reseed"):
             player.reseed(request["seed"])
-        print(act(first_of(observe(games))), file=replies)
+        observation = first_of(observe(games))
+        observation["action_mask"][:] = np.isin(np.arange(board.line_count), request["legal"])
+        action = act(observation)
+        line = whole(action)
+        print(" ".join(str(action).split()) if line is None else line, file=replies)
 
 
 if __name__ == "__main__":

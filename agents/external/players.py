@@ -4,15 +4,20 @@
 """
 
 import contextlib
+import hashlib
 import os
-import shlex
+import re
 import sys
+from importlib.machinery import PathFinder
+from typing import Any
 
 import numpy as np
 
 from doublecross.agents.external.process import PlayerFaultError, Process
 from doublecross.agents.player import Player, Seed
+from doublecross.core.checks import as_number
 from doublecross.core.errors import IllegalLineError, InputError
+from doublecross.core.shell import split_command
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.notation import line_number
@@ -29,53 +34,67 @@ class ProgramPlayer(Player):
 
     def __init__(self, board: Board, target: str, seed: Seed, move_seconds: float) -> None:
         super().__init__(board, seed)
-        self.move_seconds = move_seconds
+        self.move_seconds = as_number("move_seconds", move_seconds)
+        self.target = target.strip()
         self._process: Process | None = None
         try:
-            self.command = self._command(target.strip())
+            self.command = self._command()
+            self.sources = {path: _digest(path) for path in self._files()}
             self._started()
         except (OSError, ValueError, IndexError, PlayerFaultError) as error:
             self.close()
             raise InputError(f"Cannot start the player {target!r}: {error}.") from error
 
-    def _command(self, target: str) -> list[str]:
-        return shlex.split(target, posix=os.name != "nt")
+    def _command(self) -> list[str]:
+        return split_command(self.target)
+
+    def _files(self) -> list[str]:
+        """The files that make this player what it is, as far as its command shows them."""
+        return [word for word in self.command if os.path.isfile(word) and not word.endswith(".log")]
 
     def _started(self) -> Process:
         if self._process is None:
-            self._process = Process(self.command)
+            self._process = Process(self.command, self.target)
             hello = {"protocol": PROTOCOL, "board": self.board.name, **self.board.rules}
             if (reply := self._process.ask(hello, START_SECONDS)).lower() != "ready":
                 raise PlayerFaultError(f"answered {reply[:40]!r} instead of 'ready'")
         return self._process
 
-    def _ask(self, games: Games, game: int) -> int:
+    def _ask(self, games: Games, game: int, allowed: Array) -> int:
         request = {
             "drawn": "".join(map(str, games.drawn[game])),
             "owners": games.owners[game].tolist(),
             "to_play": int(games.to_play[game]),
-            "legal": np.flatnonzero(games.drawn[game] == 0).tolist(),
+            "legal": np.flatnonzero(allowed).tolist(),
             "seed": int(self.rng.integers(1 << 31)),
         }
         reply = self._started().ask(request, self.move_seconds)
         with contextlib.suppress(IllegalLineError):
-            if not games.drawn[game, line := line_number(self.board, reply)]:
+            if allowed[line := line_number(self.board, reply)]:
                 return line
         raise PlayerFaultError(f"drew the illegal line {reply[:40]!r}")
 
-    def attempt(self, games: Games) -> tuple[Array, dict[int, str]]:
+    def _ask_all(self, games: Games, allowed: Array) -> tuple[Array, dict[int, str]]:
         lines = np.full(len(games), WAIT)
         faults = {}
         for game in range(len(games)):
             try:
-                lines[game] = self._ask(games, game)
+                lines[game] = self._ask(games, game, allowed[game])
             except (PlayerFaultError, OSError) as fault:
                 faults[game] = str(fault)
                 self.close()  # the next game gets a fresh process
         return lines, faults
 
+    def attempt(self, games: Games) -> tuple[Array, dict[int, str]]:
+        self.check(games)
+        return self._ask_all(games, 1 - games.drawn)
+
     def choose(self, games: Games) -> Array:
-        lines, faults = self.attempt(games)
+        self.check(games)
+        return self.second_choice(games, 1 - games.drawn)
+
+    def second_choice(self, games: Games, allowed: Array) -> Array:
+        lines, faults = self._ask_all(games, allowed)
         if faults:
             raise PlayerFaultError(f"{self.name} {next(iter(faults.values()))}.")
         return lines
@@ -89,6 +108,24 @@ class ProgramPlayer(Player):
 class PythonPlayer(ProgramPlayer):
     """A class with an `act(observation)` method, named like `module.Class`."""
 
-    def _command(self, target: str) -> list[str]:
-        # -P keeps the user's folder off the path until our own modules are imported.
-        return [sys.executable, "-P", "-m", "doublecross.agents.external.host", target]
+    def _command(self) -> list[str]:
+        # -P keeps the user's folder off the path until our own modules are imported. The others
+        # show what it prints at once, and where it was if it dies of a signal.
+        python = [sys.executable, "-P", "-u", "-X", "faulthandler"]
+        return [*python, "-m", "doublecross.agents.external.host", self.target]
+
+    def _files(self) -> list[str]:
+        """The module's file, found without running it or its packages."""
+        folders: Any = [os.getcwd(), *sys.path]
+        files = []
+        for part in re.split("[.:]", self.target):
+            if not (folders and (spec := PathFinder.find_spec(part, folders))):
+                break
+            files += [spec.origin] if spec.origin else []
+            folders = list(spec.submodule_search_locations or ())
+        return files
+
+
+def _digest(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -7,7 +7,9 @@ from doublecross.agents.network.weights import (
     Sampling,
     Shape,
     Weights,
+    latest_header,
     read_weights,
+    readable,
     write_weights,
 )
 
@@ -20,7 +22,9 @@ __all__ = [
     "Shape",
     "Weights",
     "evaluate",
+    "latest_header",
     "predict",
     "read_weights",
+    "readable",
     "write_weights",
 ]

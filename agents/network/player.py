@@ -4,10 +4,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.bots import random_lines
 from doublecross.agents.network.model import evaluate
 from doublecross.agents.network.weights import Sampling
-from doublecross.agents.player import Player, Seed
+from doublecross.agents.player import Player, Seed, random_lines
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import line_facts, narrowed_mask
@@ -71,8 +70,16 @@ class NetworkPlayer(Player):
         self.sampling = sampling
 
     def choose(self, games: Games) -> Array:
+        self.check(games)
+        return self._choose_among(games, 1 - games.drawn)
+
+    def second_choice(self, games: Games, allowed: Array) -> Array:
+        return self._choose_among(games, allowed)
+
+    def _choose_among(self, games: Games, allowed: Array) -> Array:
         how = self.sampling
-        mask = choices(self.board, games.drawn, self.sampling.narrow)
+        mask = choices(self.board, games.drawn, how.narrow) & allowed
+        mask = np.where(mask.any(1, keepdims=True), mask, allowed)
         lines = mask.argmax(1)
         undecided = np.flatnonzero(mask.sum(1) > 1)
         positions = games.positions(undecided)
@@ -83,5 +90,5 @@ class NetworkPlayer(Player):
         lines[undecided] = sample(self.rng, logits, how.temperature)
         if how.lapse:
             lapses = self.rng.random(len(games)) < how.lapse
-            lines[lapses] = random_lines(self.rng, games.drawn[lapses] == 0)
+            lines[lapses] = random_lines(self.rng, allowed[lapses])
         return np.asarray(lines)

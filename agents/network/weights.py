@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import safetensors
@@ -11,15 +13,17 @@ import torch
 from pydantic import Field, ValidationError
 from torch import Tensor, nn
 
+from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints, weights_path
 from doublecross.agents.network.model import Network
 from doublecross.core.errors import InputError
-from doublecross.core.files import check_version, parse_json, write_atomically
+from doublecross.core.files import NewerFormatError, check_version, parse_json, write_atomically
 from doublecross.core.settings import Section
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, make_board
 
 VERSION = 1
 _NETWORK = "network."
+_JSON_STARTS = 8  # in a safetensors file, after its own length
 
 
 class Shape(Section):
@@ -76,6 +80,13 @@ class Weights(NamedTuple):
                 )
             with torch.random.fork_rng([]):  # leave the caller's random numbers alone
                 network = Network(**self.header.shape.model_dump())
+        wanted = network.state_dict()
+        for name, tensor in self.network.items():
+            # Loading converts silently, and the oldest files' checksum does not cover types.
+            if name in wanted and wanted[name].is_floating_point() != tensor.is_floating_point():
+                raise InputError(
+                    f"{source} is damaged: {name} is {tensor.dtype}. Use another copy."
+                )
         try:
             network.load_state_dict(self.network)
         except RuntimeError as error:
@@ -84,21 +95,53 @@ class Weights(NamedTuple):
             ) from error
         return network
 
+    def digest(self) -> str:
+        """A hash of all that decides how these weights play."""
+        return _checksum(self.header.sampling.model_dump_json(), self.network)
+
+    def to_bytes(self) -> bytes:
+        tensors = {_NETWORK + name: tensor for name, tensor in self.network.items()}
+        tensors |= self.state
+        tensors = {name: t.detach().cpu().contiguous().clone() for name, t in tensors.items()}
+        header = json.dumps(self.header.model_dump())
+        sums = {"sha256": _checksum(header, tensors), "layout_sha256": _layout_checksum(tensors)}
+        return safetensors.torch.save(tensors, {"doublecross": header, **sums})
+
 
 def _checksum(header: str, tensors: Mapping[str, Tensor]) -> str:
     digest = hashlib.sha256(header.encode())
     for name in sorted(tensors):
-        digest.update(tensors[name].numpy().tobytes())
+        if tensors[name].numel():
+            digest.update(tensors[name].reshape(-1).view(torch.uint8).numpy().tobytes())
     return digest.hexdigest()
 
 
+def _layout_checksum(tensors: Mapping[str, Tensor]) -> str:
+    layout = [(name, str(tensors[name].dtype), tensors[name].shape) for name in sorted(tensors)]
+    return hashlib.sha256(json.dumps(layout).encode()).hexdigest()
+
+
 def write_weights(path: PathLike, weights: Weights) -> None:
-    tensors = {_NETWORK + name: tensor for name, tensor in weights.network.items()}
-    tensors |= weights.state
-    tensors = {name: t.detach().cpu().contiguous().clone() for name, t in tensors.items()}
-    header = json.dumps(weights.header.model_dump())
-    metadata = {"doublecross": header, "sha256": _checksum(header, tensors)}
-    write_atomically(path, safetensors.torch.save(tensors, metadata))
+    write_atomically(path, weights.to_bytes())
+
+
+def _unreadable(path: PathLike) -> str:
+    """Say why safetensors could not open a file."""
+    try:
+        with open(path, "rb") as file:
+            start = file.read(_JSON_STARTS + 1)
+    except FileNotFoundError:
+        return f"There is no file {path}. Check the path."
+    except OSError as error:
+        return f"Cannot read {path}: {error.strerror}."
+    if start.startswith(b"PK\x03\x04"):
+        return (
+            f"{path} is a zip archive, such as Stable-Baselines3 and torch.save write, and not a "
+            "safetensors file. To play that model, wrap it as python:module.Class."
+        )
+    if start[_JSON_STARTS:] in (b"", b"{"):
+        return f"{path} is cut short or damaged. Use another copy."
+    return f"{path} is not a safetensors file. Name a run folder, a checkpoint or a tier."
 
 
 def read_weights(path: PathLike) -> Weights:
@@ -110,12 +153,12 @@ def read_weights(path: PathLike) -> Weights:
                 raise InputError(f"{path} is not a doublecross checkpoint or tier.")
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, OSError) as error:
-        raise InputError(
-            f"{path} is cut short, damaged or not a safetensors file ({error}). Use another copy."
-        ) from error
+        raise InputError(_unreadable(path)) from error
     fields = parse_json(metadata["doublecross"], path)
     check_version(fields.get("version") if isinstance(fields, dict) else None, VERSION, path)
-    if metadata.get("sha256") != _checksum(metadata["doublecross"], tensors):
+    layout = _layout_checksum(tensors)
+    same_layout = metadata.get("layout_sha256", layout) == layout  # release 0.1.0 wrote none
+    if not same_layout or metadata.get("sha256") != _checksum(metadata["doublecross"], tensors):
         raise InputError(f"{path} is damaged: its checksum is wrong. Use another copy.")
     try:
         header = Header.model_validate(fields)
@@ -124,3 +167,29 @@ def read_weights(path: PathLike) -> Weights:
         raise InputError(f"{path} has a bad header: {problem['loc']}: {problem['msg']}.") from None
     ours = [name for name in tensors if name.startswith(_NETWORK)]
     return Weights(header, {n.removeprefix(_NETWORK): tensors.pop(n) for n in ours}, tensors)
+
+
+def readable(paths: Iterable[Path]) -> Iterator[tuple[Path, Weights]]:
+    """Yield the files that are whole, and warn of each other one. If none is whole, refuse them."""
+    damage = []
+    found = False
+    for path in paths:
+        try:
+            weights = read_weights(path)
+        except NewerFormatError:
+            raise
+        except InputError as error:
+            damage.append(error)
+        else:
+            found = True
+            yield path, weights
+    if damage and not found:
+        raise damage[0]
+    for skipped in damage:
+        warnings.warn(f"Skipped: {skipped}", DamagedCheckpointWarning, stacklevel=2)
+
+
+def latest_header(path: Path) -> Header:
+    """Return the header of a file, or of the latest whole checkpoint of a run."""
+    _, weights = next(readable(checkpoints(path)[::-1] or [weights_path(path)]))
+    return weights.header

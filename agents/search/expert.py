@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from doublecross.agents.network.player import choices, draw_to_next_choice
+from doublecross.agents.network.player import choices, draw_to_next_choice, predict
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.search.tree import BATCH, Tree
 from doublecross.agents.solver import UNSOLVED, Solver
@@ -63,19 +63,38 @@ class Expert(Player):
         self.solver = Solver(board, megabytes=128)
         self.nodes = nodes
         self.seconds = seconds if nodes or seconds else 1
+        self._rehearsed = False
 
     def reseed(self, seed: Seed) -> None:
         super().reseed(seed)
         self.solver.forget()
 
     def choose(self, games: Games) -> Array:
+        self.check(games)
         return np.array([self._think(games.select([g])) for g in range(len(games))], np.int64)
+
+    def second_choice(self, games: Games, allowed: Array) -> Array:
+        """The best allowed line that the budget can prove, or else the one the network likes."""
+        positions = games.positions()
+        logits, _ = predict(self.network, self.board, positions, allowed)
+        budget = Budget(self.solver, self.nodes, self.seconds)
+        near = self.solver.within_reach(positions, SOLVER_NODES * budget.planned)
+        margins = self.solver.line_margins(positions, allowed & near[:, None], **budget.limits())
+        best = margins == margins.max(1, keepdims=True)
+        return np.asarray(np.where(best, logits, -np.inf).argmax(1))
+
+    def _rehearse(self, game: Games) -> None:
+        """Search a little off the clock, so that compiling does not use up the first move."""
+        Tree(game, self.network, self.solver, BATCH).grow()
+        self._rehearsed = True
 
     def _think(self, game: Games) -> int:
         mask = choices(self.board, game.drawn, narrow=True)[0]
         position = game.positions()
         if mask.sum() == 1:
             return int(mask.argmax())
+        if self.seconds and not self._rehearsed:
+            self._rehearse(game)
         budget = Budget(self.solver, self.nodes, self.seconds)
         effort = SOLVER_NODES * budget.planned
         provable = self.solver.within_reach(position, 4 * effort)[0]

@@ -17,10 +17,10 @@ from doublecross.agents.solver.margins import (
 )
 from doublecross.agents.solver.search import METER_SIZE, NODES, STOP
 from doublecross.agents.solver.table import UNBOUNDED, new_table
-from doublecross.core.errors import InputError
+from doublecross.core.checks import as_array, as_number, as_whole
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.rules import Positions
+from doublecross.envs.rules import Positions, as_positions
 
 _NO_LIMIT = 1 << 62
 _LISTEN_SECONDS = 0.1
@@ -49,8 +49,9 @@ class Solver:
     ) -> None:
         self.board = make_board(board, **rules)
         self.megabytes = megabytes
-        self.threads = threads
+        self.threads = as_whole("threads", threads)
         self.nodes = 0  # searched so far
+        self.seconds = 0.0  # spent searching so far, without compiling
         self.on_progress: Callable[[int], None] | None = None
         self.forget()
 
@@ -63,13 +64,14 @@ class Solver:
 
         That is the strings left after any captures, or the open lines where chains do not count.
         """
+        positions = as_positions(self.board, positions)
         if not self.board.classic:
             return positions.open_lines
         return count_strings(positions.drawn, self.board.line_cells, self.board.cell_lines)
 
     def within_reach(self, positions: Positions, nodes: float) -> Array:
         """[N] whether it is worth trying with so many nodes. Each size about doubles the need."""
-        return np.asarray(self.sizes(positions) <= np.log2(max(nodes, 1)) + 9)
+        return np.asarray(self.sizes(positions) <= np.log2(max(as_number("nodes", nodes), 1)) + 9)
 
     def margins(
         self,
@@ -80,6 +82,7 @@ class Solver:
         seconds: float | None = None,
     ) -> Array:
         """[N] the margin of each position."""
+        positions = as_positions(self.board, positions)
         no_lines = np.zeros((len(positions.lead), 0), np.int64)
         return self._run(MARGINS, positions, no_lines, clip, nodes, seconds).margins
 
@@ -93,7 +96,8 @@ class Solver:
         seconds: float | None = None,
     ) -> Array:
         """[N, L] the margin after each line in `mask`, which defaults to the open lines."""
-        mask = 1 - positions.drawn if mask is None else mask
+        positions = as_positions(self.board, positions)
+        mask = 1 - positions.drawn if mask is None else _by_line("The mask", mask, positions)
         lines = _in_order(np.where(mask, 0, -np.inf), positions)
         return self._run(LINE_MARGINS, positions, lines, clip, nodes, seconds).line_margins
 
@@ -110,7 +114,8 @@ class Solver:
 
         `preference` is [N, L]; lines where it is minus infinity are not tried.
         """
-        lines = _in_order(preference, positions)
+        positions = as_positions(self.board, positions)
+        lines = _in_order(_by_line("The preference", preference, positions), positions)
         margins, line_margins = self._run(BEST_LINES, positions, lines, clip, nodes, seconds)
         achieves = (line_margins == margins[:, None]) & (line_margins != UNSOLVED)
         return margins, np.where(achieves.any(1), achieves.argmax(1), -1)
@@ -125,16 +130,17 @@ class Solver:
         seconds: float | None,
     ) -> _Answers:
         board = self.board
-        count = len(positions.lead)
-        if positions.drawn.shape != (count, board.line_count):
-            raise InputError(f"Positions of shape {positions.drawn.shape} are not on {board}.")
-        drawn = np.ascontiguousarray(positions.drawn, np.int8)
-        lead = np.ascontiguousarray(positions.lead, np.int32)
+        drawn, lead = positions
+        count = len(lead)
+        clip = min(as_whole("clip", clip), UNBOUNDED)
+        limit = (
+            _NO_LIMIT if nodes is None else int(np.clip(as_number("nodes", nodes), 0, _NO_LIMIT))
+        )
+        seconds = np.inf if seconds is None else as_number("seconds", seconds)
         answers = _Answers(
             np.full(count, UNSOLVED, np.int32), np.full(drawn.shape, UNSOLVED, np.int32)
         )
         meters = np.zeros((max(1, min(self.threads, count)), METER_SIZE), np.int64)
-        limit = _NO_LIMIT if nodes is None else min(int(nodes), _NO_LIMIT)
 
         def work(thread: int, games: int = count) -> None:
             solve_batch(
@@ -157,12 +163,12 @@ class Solver:
             )
 
         work(0, games=0)  # compile here, where Ctrl-C reaches and the clock is not yet running
-        deadline = np.inf if seconds is None else time.monotonic() + seconds
+        start = time.monotonic()
         # Compiled code is deaf to Ctrl-C and to the clock, so this thread listens for it.
         with ThreadPoolExecutor(len(meters)) as pool:
             try:
                 jobs = [pool.submit(work, thread) for thread in range(len(meters))]
-                while (left := deadline - time.monotonic()) > 0:
+                while (left := start + seconds - time.monotonic()) > 0:
                     if not wait(jobs, min(left, _LISTEN_SECONDS)).not_done:
                         break
                     if self.on_progress:
@@ -172,7 +178,15 @@ class Solver:
         for job in jobs:
             job.result()
         self.nodes += int(meters[:, NODES].sum())
+        self.seconds += time.monotonic() - start
         return answers
+
+
+def _by_line(what: str, values: Array, positions: Positions) -> Array:
+    """[N, L] a number for each line. One row stands for every game."""
+    games, line_count = positions.drawn.shape
+    rows = as_array(what, np.atleast_2d(values), None, line_count)
+    return as_array(what, np.repeat(rows, games, 0) if len(rows) == 1 else rows, games, line_count)
 
 
 def _in_order(preference: Array, positions: Positions) -> Array:

@@ -78,7 +78,7 @@ def _margin(
     extra_turn: bool,
 ) -> int:
     """The mover's final margin, clipped to `low`..`high`, by tests that work outward from 0."""
-    most = len(s.cell_lines)
+    most = len(s.cell_lines) + abs(lead)
     low, high = min(max(low, -most), high), max(min(high, most), low)
     while low < high:
         goal = min(max(1, low + 1), high)

@@ -52,9 +52,10 @@ def new_search(table: Array, meter: Array, line_count: int) -> Search:
 
 @inline
 def out_of_time(meter: Array) -> bool:
-    """Count a node, and say whether the search must end."""
-    meter[NODES] += 1
-    return bool(meter[NODES] > meter[NODE_LIMIT] or meter[STOP])
+    """Say whether the search must end, and otherwise count a node."""
+    spent = bool(meter[NODES] >= meter[NODE_LIMIT] or meter[STOP])
+    meter[NODES] += not spent
+    return spent
 
 
 @inline

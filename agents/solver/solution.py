@@ -1,21 +1,21 @@
 """Solving one position: `solve`, and the result that it works out on demand."""
 
 import functools
-import time
 from collections.abc import Callable
 from typing import Unpack
 
 import numpy as np
 
+from doublecross.agents.solver.allowance import Allowance
 from doublecross.agents.solver.batch import Solver
 from doublecross.agents.solver.margins import UNSOLVED
-from doublecross.agents.solver.table import UNBOUNDED
-from doublecross.core.errors import DoublecrossError, InputError
+from doublecross.agents.solver.table import UNBOUNDED, check_megabytes
+from doublecross.core.errors import DoublecrossError
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules
 from doublecross.envs.notation import Moves
 from doublecross.envs.position import Position
-from doublecross.envs.rules import Positions
+from doublecross.envs.rules import Positions, as_positions
 
 _SIZE_IN_A_MEGABYTE = 20  # a position of this size fits one; each more doubles the need
 
@@ -37,14 +37,10 @@ class Solution:
         nodes: int | None = None,
         seconds: float | None = None,
     ) -> None:
-        for name, limit in (("nodes", nodes), ("seconds", seconds)):
-            if limit is not None and not limit > 0:
-                raise InputError(f"The limit on {name} must be above zero, not {limit}.")
         self.position = position
         self.solver = solver
-        self._positions = position.games.positions()
-        self._nodes = nodes
-        self._seconds = seconds
+        self._positions = as_positions(solver.board, position.games.positions())
+        self._allowance = Allowance(solver, nodes, seconds)
 
     @functools.cached_property
     def outcome(self) -> int:
@@ -79,20 +75,12 @@ class Solution:
         positions: Positions | None = None,
         clip: int = UNBOUNDED,
     ) -> Array:
-        nodes = self.solver.nodes
-        start = time.monotonic()
-        limits = {"nodes": self._nodes, "seconds": self._seconds}
-        answer = question(positions or self._positions, clip=clip, **limits)[0]
-        searched = self.solver.nodes - nodes
-        if self._nodes is not None:
-            self._nodes -= searched
-        if self._seconds is not None:
-            self._seconds -= time.monotonic() - start
+        answer = self._allowance.ask(question, positions or self._positions, clip=clip)
         answer = answer if lines is None else answer[lines]
         if np.any(answer == UNSOLVED):
             raise NotSolvedError(
                 f"Not solved: {len(self.position.legal)} open lines are too many after "
-                f"{searched:,} nodes. Raise the limit, or ask about a later position."
+                f"{self.solver.nodes:,} nodes. Raise the limit, or ask about a later position."
             )
         return np.asarray(answer)
 
@@ -111,7 +99,8 @@ def solve(
     The table takes at most `megabytes`. A small position gets a small one, which is faster.
     """
     position = moves.copy() if isinstance(moves, Position) else Position(board, moves, **rules)
-    solver = Solver(position.board, megabytes=megabytes)
+    check_megabytes(megabytes)
+    solver = Solver(position.board, megabytes=min(megabytes, 1))
     size = int(solver.sizes(position.games.positions())[0])
     solver.megabytes = min(megabytes, 1 << max(0, size - _SIZE_IN_A_MEGABYTE))
     solver.forget()

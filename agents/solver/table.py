@@ -11,6 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from doublecross.core.checks import MEMORY, as_number
 from doublecross.core.errors import InputError
 from doublecross.core.jit import inline
 from doublecross.core.types import Array
@@ -23,13 +24,20 @@ _HIGH, _SIZE = 16, 32  # the data holds the low bound, and these from these bits
 _BOUND = (1 << _HIGH) - 1
 
 
-def new_table(megabytes: float) -> Array:
-    """Return an empty table of at most this size."""
-    if not 0.001 <= megabytes <= MAX_MEGABYTES:
+def check_megabytes(megabytes: float) -> None:
+    if not 0.001 <= as_number("megabytes", megabytes) <= MAX_MEGABYTES:
         raise InputError(f"The table must have 0.001 to {MAX_MEGABYTES} MB, not {megabytes}.")
+
+
+def new_table(megabytes: float) -> Array:
+    """Return an empty table of at most this size, and of at most half the machine's memory."""
+    check_megabytes(megabytes)
     words = 2 * _WAYS
-    buckets = 1 << int(np.log2(megabytes * 2**20 / (8 * words)))
-    room = np.zeros((buckets + 1) * words, np.int64)
+    buckets = 1 << int(np.log2(min(megabytes * 2**20, MEMORY / 2) / (8 * words)))
+    try:
+        room = np.zeros((buckets + 1) * words, np.int64)
+    except MemoryError:
+        raise InputError(f"There is no room for a table of {megabytes:g} MB. Use fewer.") from None
     skip = -room.ctypes.data // 8 % words
     return room[skip : skip + buckets * words].reshape(buckets, _WAYS, 2)
 

@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from doublecross.core.errors import InputError, one_of
-from doublecross.core.files import check_version, parse_json, read_text, write_atomically
+from doublecross.core.files import (
+    check_version,
+    json_lines,
+    parse_json,
+    read_text,
+    write_atomically,
+)
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules
 from doublecross.envs.notation import line_names
@@ -70,9 +76,10 @@ class Record:
     @classmethod
     def load(cls, path: PathLike, game: int = 1) -> Self:
         """Read a record, or game number `game` of a `.jsonl` file."""
-        text = read_text(path, MAX_BYTES)
         many = Path(path).suffix.lower() == ".jsonl"
-        games = [line for line in text.split("\n") if line.strip()] if many else [text]
-        if not 1 <= game <= len(games):
-            raise InputError(f"{path} has no game {game}: it holds {len(games)}.")
-        return cls.from_json(games[game - 1], path)
+        count = 0
+        for text in json_lines(path, MAX_BYTES) if many else [read_text(path, MAX_BYTES)]:
+            count += 1
+            if count == game:
+                return cls.from_json(text, path)
+        raise InputError(f"{path} has no game {game}: it holds {count}.")

@@ -1,12 +1,15 @@
 """The render modes that the environments share."""
 
+import math
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from doublecross.core.errors import DoublecrossError, one_of
-from doublecross.envs.render.drawing import picture
+from doublecross.envs.render.drawing import PAPER, picture
 from doublecross.envs.render.text import diagram
 from doublecross.envs.render.view import View
 
@@ -27,17 +30,18 @@ class Screen:
         if self.mode == "rgb_array":
             return np.array(picture(position))
         if self.mode == "human":
-            self._show(position)
+            self.show([position])
         else:
             warnings.warn("render() needs an environment made with a render_mode.", stacklevel=3)
         return None
 
-    def _show(self, position: View) -> None:
+    def show(self, positions: Sequence[View]) -> None:
+        """Draw one position in the window, or several side by side."""
         try:
             import pygame
         except ImportError as error:
             raise DoublecrossError("A window needs pygame. Run: pip install pygame-ce") from error
-        image = picture(position)
+        image = _tiled([picture(position) for position in positions])
         window = pygame.display.get_surface()
         if window is None or window.get_size() != image.size:
             window = pygame.display.set_mode(image.size)
@@ -57,3 +61,14 @@ class Screen:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Screen, (self.mode,)  # a window cannot be copied
+
+
+def _tiled(pictures: list[Image.Image]) -> Image.Image:
+    columns = math.ceil(math.sqrt(len(pictures)))
+    width, height = (max(sizes) for sizes in zip(*(p.size for p in pictures), strict=True))
+    size = (columns * width, math.ceil(len(pictures) / columns) * height)
+    sheet = Image.new("RGB", size, PAPER)
+    for number, one in enumerate(pictures):
+        row, column = divmod(number, columns)
+        sheet.paste(one, (column * width, row * height))
+    return sheet

@@ -28,9 +28,15 @@ def caption(position: View, names: Sequence[str] = NAMES) -> str:
 
 
 def diagram(
-    position: View, labels: Mapping[int, str] | None = None, names: Sequence[str] = NAMES
+    position: View,
+    labels: Mapping[int, str] | None = None,
+    names: Sequence[str] = NAMES,
+    footer: str | None = None,
 ) -> str:
-    """Draw the board. The last line is doubled, and `labels` are written on open lines."""
+    """Draw the board. The last line is doubled, and `labels` are written on open lines.
+
+    `footer` replaces the score under it.
+    """
     board = position.board
     labels = labels or {}
     scale = np.array([8, 4 / 0.75**0.5] if board.triangular else [6 if labels else 4, 2])
@@ -62,4 +68,4 @@ def diagram(
         if owner >= 0:
             write(x, y, initials(names)[owner])
     rows = ["".join(row).rstrip() for row in grid]
-    return "\n".join([*rows, caption(position, names)]).lstrip("\n")
+    return "\n".join([*rows, footer or caption(position, names)]).lstrip("\n")

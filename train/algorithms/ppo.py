@@ -68,7 +68,8 @@ class Learner:
         DivergedError.unless_finite("A weight", *weights)
 
         report = {f"losses/{k}": float(np.mean([row[k] for row in history])) for k in history[0]}
-        unexplained = batch.advantages[:played].var() / (batch.returns[:played].var() + 1e-8)
+        returns = batch.returns[:played]
+        unexplained = (returns - batch.values[:played]).var() / (returns.var() + 1e-8)
         report["losses/explained_variance"] = float(1 - unexplained)
         report["charts/learning_rate"] = decay * ppo.learning_rate
         return report
@@ -121,9 +122,7 @@ class Learner:
         gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
         flat = torch.cat([gradient.flatten() for gradient in gradients])
         flat += 0 * loss.detach()  # so that one rank's NaN loss stops them all
-        if self.ranks.count > 1:
-            torch.distributed.all_reduce(flat)
-            flat /= self.ranks.count
+        self.ranks.average(flat)
         norm = float(flat.norm())
         DivergedError.unless_finite("The loss", norm)
         flat *= min(1, self.config.ppo.max_gradient / (norm + 1e-9))

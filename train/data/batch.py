@@ -21,6 +21,7 @@ class Batch:
     mask: Array  # [B, L] the lines that were on offer
     lines: Array  # [B]
     log_probs: Array  # [B]
+    values: Array  # [B] as the network judged them while it played
     advantages: Array  # [B]
     returns: Array  # [B]
     own: Array  # [B] whether the learner chose: not an opponent from the pool, and not in a drill
@@ -45,6 +46,7 @@ class Batch:
             mask=mask,
             lines=mask.argmax(1),
             log_probs=zeros,
+            values=zeros,
             advantages=zeros,
             returns=lessons.values,
             own=np.zeros(count, bool),
@@ -64,4 +66,5 @@ class Batch:
     @classmethod
     def restore(cls, state: dict[str, Any]) -> "Batch":
         fields: Any = {k: v.numpy() if isinstance(v, Tensor) else v for k, v in state.items()}
+        fields.setdefault("values", fields["returns"] - fields["advantages"])  # not in 0.1.0
         return cls(**fields)

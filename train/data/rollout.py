@@ -77,6 +77,7 @@ class Rollout:
             mask=self.mask,
             lines=np.concatenate([decision.lines for decision in self.decisions]),
             log_probs=np.concatenate([decision.log_probs() for decision in self.decisions]),
+            values=np.concatenate([decision.look.values for decision in self.decisions]),
             advantages=gains,
             returns=np.where(lessons.solved, lessons.values, returns),
             own=np.concatenate([decision.own for decision in self.decisions]),

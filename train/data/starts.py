@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from doublecross.agents.bots import GreedyBot, random_lines
+from doublecross.agents.bots import GreedyBot
+from doublecross.agents.player import random_lines
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.rules import WAIT, Games

@@ -20,13 +20,12 @@ def make_cards(chosen: dict[str, Candidate], examiner: Examiner) -> dict[str, di
     field = [chosen.get(name, name) for name in names]
     matches = {(a, b): examiner.match(field[a], field[b]) for a, b in pairs}
     ratings = rate(results_of((a, b, match) for (a, b), match in matches.items()), len(names))
-    zero = ratings.players[names.index("random")].elo
     cards = {}
     for a, tier in enumerate(names[: len(TIERS)]):
         scores = {names[b]: float(matches[a, b].points.mean()) for b in range(a + 1, len(names))}
         cards[tier] = {
             "scores": {name: [s, *wilson(s, examiner.games)] for name, s in scores.items()},
-            "elo": np.subtract(ratings.players[a], zero).round().tolist(),
+            "elo": np.round(ratings.gap(a, names.index("random"))).tolist(),
             **examiner.habits(matches[a, names.index("greedy")]),
         }
     return cards

@@ -8,8 +8,6 @@ import torch
 from torch import Tensor, nn
 
 from doublecross.agents.network import MASKED, Header
-from doublecross.core.files import write_atomically
-from doublecross.core.types import PathLike
 from doublecross.envs.board import make_board
 from doublecross.envs.features import Features, encode
 from doublecross.envs.rules import Games
@@ -26,7 +24,7 @@ class _Masked(nn.Module):
         return logits.masked_fill(~features.mask, MASKED), value
 
 
-def write_onnx(path: PathLike, network: nn.Module, header: Header) -> None:
+def to_onnx(network: nn.Module, header: Header) -> bytes:
     """Export logits and value for any batch size, with the tier's header as metadata."""
     # An example of one game would fix the batch size at one.
     board = header.variant if header.shape is None else make_board("3x3")
@@ -54,4 +52,4 @@ def write_onnx(path: PathLike, network: nn.Module, header: Header) -> None:
     for node in model.graph.node:
         node.ClearField("metadata_props")  # stack traces, with the exporting machine's paths
     model.metadata_props.add(key="doublecross", value=json.dumps(header.model_dump()))
-    write_atomically(path, model.SerializeToString())
+    return bytes(model.SerializeToString())

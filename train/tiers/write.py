@@ -1,22 +1,21 @@
 """Exporting a run as three tiers, each with a card measured on games that did not choose it."""
 
 import copy
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from torch import nn
 
-from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints, weights_path
+from doublecross.agents.checkpoints import checkpoints, weights_path
 from doublecross.agents.names import TIERS
-from doublecross.agents.network import Header, Weights, read_weights, write_weights
+from doublecross.agents.network import Header, Weights, readable
 from doublecross.core.errors import InputError
-from doublecross.core.files import NewerFormatError
+from doublecross.core.files import write_together
 from doublecross.core.types import PathLike
 from doublecross.train.tiers.calibrate import Candidate, Examiner, choose_tiers
 from doublecross.train.tiers.cards import make_cards, shortfalls
-from doublecross.train.tiers.onnx import write_onnx
+from doublecross.train.tiers.onnx import to_onnx
 
 _CHOOSING, _REPORTING = range(2)  # separate streams of seeds
 
@@ -55,31 +54,25 @@ def export(
     chosen = choose_tiers(candidates, choosing)
     cards = make_cards(chosen, reporting)
     headers = {}
+    files: dict[Path, bytes | None] = {}
     for tier, candidate in chosen.items():
         on_progress("Writing")
         card = {"tier": tier, "games": games, "seed": seed, **cards[tier]}
         changes = {"kind": "tier", "sampling": candidate.sampling, "card": card, "state": None}
         header = headers[tier] = candidate.header.model_copy(update=changes)
-        write_weights(out / f"{tier}.safetensors", Weights(header, candidate.network.state_dict()))
-        (out / f"{tier}.onnx").unlink(missing_ok=True)
-        if onnx:
-            write_onnx(out / f"{tier}.onnx", candidate.network, header)
+        weights = Weights(header, candidate.network.state_dict())
+        files[out / f"{tier}.safetensors"] = weights.to_bytes()
+        files[out / f"{tier}.onnx"] = to_onnx(candidate.network, header) if onnx else None
+    write_together(files)
     return Export(headers, shortfalls(cards, board.classic))
 
 
 def _read(run: Path, network: nn.Module | None) -> list[Candidate]:
     if not run.exists():
         raise InputError(f"There is no run at {run}. Give the folder that `train` wrote.")
-    paths = checkpoints(run) or [weights_path(run)]
-    candidates = list[Candidate]()
-    for path in paths:
-        try:
-            weights = read_weights(path)
-        except InputError as error:
-            if isinstance(error, NewerFormatError) or (path == paths[-1] and not candidates):
-                raise
-            warnings.warn(f"Skipped: {error}", DamagedCheckpointWarning, stacklevel=3)
-            continue
-        filled = weights.fill(copy.deepcopy(network), path).eval()
+    candidates = []
+    for path, weights in readable(checkpoints(run) or [weights_path(run)]):
+        # Training may have left the user's network on a GPU. The ONNX example is on the CPU.
+        filled = weights.fill(copy.deepcopy(network), path).cpu().eval()
         candidates.append(Candidate(weights.header, filled, weights.header.sampling))
     return candidates
