@@ -96,6 +96,18 @@ def is_leader() -> bool:
 
 
 @contextlib.contextmanager
+def _output_to_stderr() -> Iterator[None]:
+    """Unlike `redirect_stdout`, this catches what C++ prints."""
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)
+
+
+@contextlib.contextmanager
 def join_ranks() -> Iterator[Ranks]:
     """Join the other ranks, if there are any."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
@@ -109,7 +121,8 @@ def join_ranks() -> Iterator[Ranks]:
 
     ours = not dist.is_initialized()
     if ours:
-        dist.init_process_group("gloo")  # unlike NCCL, it lets ranks share a GPU
+        with _output_to_stderr():  # some builds of Gloo greet, which would spoil --json
+            dist.init_process_group("gloo")  # unlike NCCL, it lets ranks share a GPU
     try:
         yield Ranks(dist.get_rank(), dist.get_world_size())
     finally:

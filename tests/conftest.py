@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 
 import numpy as np
@@ -9,6 +10,7 @@ from doublecross.cli.main import main
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts out deaf to it
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None

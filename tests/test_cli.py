@@ -1,12 +1,22 @@
 import json
 import re
+import shlex
 import subprocess
 import sys
+import time
 import urllib.request
 
 import pytest
+import typer
 
-from doublecross.envs import Position, Record
+from doublecross.agents import load
+from doublecross.agents.names import shipped_tier
+from doublecross.agents.solver import batch
+from doublecross.arena import tournament
+from doublecross.arena.entrants import short_names
+from doublecross.cli.main import app
+from doublecross.envs import Position, Record, make_board
+from doublecross.train import load_config
 
 
 def test_tournament(command):
@@ -38,9 +48,117 @@ def test_solve(command):
     assert re.search(r"-3 +-3 +-3 +-3", out)
     assert "A loses, with a final margin of -3" in out
     assert "A wants an even number of long chains" in out
-    assert (
-        json.loads(command("solve", "--board=1x3", "--position=1111110000", "--json")[1]) == result
-    )
+    by_string = json.loads(command("solve", "--board=1x3", "--position=1111110000", "--json")[1])
+    assert by_string == result
+
+
+def test_solve_invents_no_score_and_no_mover_for_a_string(command):
+    arguments = "solve", "--board=2x2", "--position=111100111010"
+    out = command(*arguments)[1]
+    assert "only the remaining boxes, the margin for the mover is" in out
+    assert "wins" not in out
+    assert "loses" not in out
+    rest = json.loads(command(*arguments, "--json")[1])
+    assert (rest["score"], rest["to_play"], rest["outcome"]) == (None, None, None)
+    for score, mover, lead in (("2:0", "A", 2), ("2:0", "b", -2), ("1-1", "B", 0)):
+        found = json.loads(command(*arguments, "--score", score, "--to-play", mover, "--json")[1])
+        assert found["margin"] == lead + rest["margin"]
+    assert "2 closed boxes" in command(*arguments, "--score=2:1", "--to-play=A")[2]
+    assert "--to-play" in command(*arguments, "--score=2:0")[2]
+
+
+@pytest.fixture
+def compiling_takes_an_hour(monkeypatch):
+    now, solve_batch, compiled = time.monotonic, batch.solve_batch, []
+
+    def slow_at_first(*arguments, **keywords):
+        compiled.append(True)
+        solve_batch(*arguments, **keywords)
+
+    monkeypatch.setattr(batch, "solve_batch", slow_at_first)
+    monkeypatch.setattr(time, "monotonic", lambda: now() + 3600 * bool(compiled))
+
+
+def test_compiling_is_not_charged_to_solve(command, compiling_takes_an_hour):
+    status, out, _ = command("solve", "--board=2x2", "--seconds=5", "--json")
+    assert (status, len(json.loads(out)["values"])) == (0, 12)
+
+
+def test_compiling_is_not_charged_to_the_experts_first_move(compiling_takes_an_hour):
+    expert = load("expert:seconds=20", "3x3", 0)
+    expert.choose(Position("3x3", "a1-b1").games)
+    assert expert.solver.nodes > 1000
+
+
+def test_a_node_limit_covers_the_whole_command(command, tmp_path):
+    (record,) = tournament(["greedy", "greedy"], games=1).records()
+    record.save(tmp_path / "g.json")
+    for what in (("--record", tmp_path / "g.json"), ("--board", "3x4")):
+        assert (
+            15_000
+            < json.loads(command("solve", *what, "--nodes=20000", "--json")[1])["nodes"]
+            <= 20_000
+        )
+
+
+def test_the_largest_table_is_cut_to_the_machine(command):
+    assert command("solve", "--board=1x2", "--megabytes=65536")[0] == 0
+
+
+def test_a_game_opens_from_a_list_of_any_length(command, tmp_path):
+    line = Record.of(Position("1x1", [0, 1, 2, 3]), ("Bo", "Ann")).to_json().strip()
+    with open(tmp_path / "games.jsonl", "w") as file:
+        file.writelines([line + " " * 2**19 + "\n"] * 600)
+    assert command("solve", "--record", tmp_path / "games.jsonl", "--game=600")[0] == 0
+
+
+@pytest.mark.parametrize("name", ["", "train", "plot", "export", "tournament", "solve", "play"])
+def test_help_shows_no_value_beside_a_flag(command, name):
+    status, out, _ = command(*name.split(), "--help")
+    assert (status, "--help" in out) == (0, True)
+    assert "bool" not in out.lower()
+
+
+def test_every_flag_has_a_spelling_that_torchrun_leaves_alone():
+    from torch.distributed.run import get_args_parser
+
+    def passed_on(flag):
+        try:
+            return (
+                get_args_parser().parse_args(["-m", "ours", flag, "1"]).training_script_args[0]
+                == flag
+            )
+        except SystemExit:
+            return False
+
+    commands = typer.main.get_command(app).commands
+    for parameter in (*commands["train"].params, *commands["tournament"].params):
+        assert any(map(passed_on, parameter.opts)), parameter.opts
+
+
+def test_the_next_command_can_be_pasted(command, tmp_path):
+    run = tmp_path / "my run's #2"
+    out = command("train", "quick", "steps=100", "rollout.games=8", "report.games=0", "--out", run)[
+        1
+    ]
+    assert shlex.split(out.split("Next: ")[1])[2:] == [str(run), "--out", str(run / "tiers")]
+    assert load_config("quick", [f"init_from={run}"]).init_from == str(run)
+
+
+def test_tables_name_a_path_by_its_shortest_own_ending(command):
+    names = [
+        "runs/a/tiers/x.safetensors",
+        "runs/b/tiers/x.safetensors",
+        "runs/c",
+        "runs/hard",
+        "hard",
+    ]
+    short = ["a/tiers/x.safetensors", "b/tiers/x.safetensors", "c", "runs/hard", "hard"]
+    assert list(short_names(names).values()) == short
+    path = shipped_tier("easy", make_board("3x3"))
+    out = command("tournament", path, "random", "--games=2")[1]
+    assert path.name in out
+    assert str(path.parent) not in out
 
 
 def test_solve_says_when_it_cannot(command):
@@ -82,6 +200,9 @@ def test_train_resumes_by_its_folder(command, tmp_path, monkeypatch):
         ("tournament greedy", "two players"),
         ("tournament greedy file", "not a safetensors file"),
         ("tournament greedy random --games 0", "games"),
+        ("tournament greedy random --gauntlet true", "A flag takes no value"),
+        ("solve --score 1:0", "go with --position"),
+        ("plot . --out curves.txt", "picture format"),
         ("tournament greedy random --board 99x99", "out of range"),
         ("tournament greedy random --resume", "--out"),
         ("tournament greedy random --out file/x", "Not a directory"),

@@ -50,3 +50,14 @@ def test_editing_a_callee_in_a_sub_package_recompiles_its_caller(imports, call, 
     write_callee(tmp_path, 2)
     assert value_and_cache_hits(tmp_path) == (2, 0)
     assert value_and_cache_hits(tmp_path) == (2, 1)
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("kept", [0, 40])
+def test_a_cut_file_in_the_cache_is_compiled_again(suffix, kept, tmp_path):
+    write_package(tmp_path, "from game.deep import deeper", "deeper.inner")
+    value_and_cache_hits(tmp_path)
+    for path in (tmp_path / "cache").rglob(f"*.{suffix}"):
+        path.write_bytes(path.read_bytes()[:kept])
+    assert value_and_cache_hits(tmp_path) == (1, 0)
+    assert value_and_cache_hits(tmp_path) == (1, 1)

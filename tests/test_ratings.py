@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -41,6 +43,42 @@ def test_intervals_cover_the_truth(tie, rng):
     assert np.mean(covered, 0).min() > 0.91
 
 
+def round_robin(rng, truth, pairs):
+    a, b = (np.repeat(side, pairs) for side in np.triu_indices(len(truth), 1))
+    mean = expected(truth[a] - truth[b])
+    points = paired_points(rng, mean, mean, 0)
+    groups = np.tile(np.arange(len(a)), 2)
+    return Results(np.r_[a, b], np.r_[b, a], np.r_[points[:, 0], 1 - points[:, 1]], groups)
+
+
+@pytest.mark.parametrize(("players", "pairs"), [(6, 50), (20, 10)])
+def test_intervals_cover_the_outer_players_of_a_wide_field(players, pairs, rng):
+    truth, covered = np.linspace(-1000, 1000, players), []
+    for _ in range(200):
+        ratings = rate(round_robin(rng, truth, pairs), players)
+        estimates = ratings.players[0], ratings.players[-1], ratings.gap(players - 1, 0)
+        pairs_up = zip(estimates, (-1000, 1000, 2000), strict=True)
+        covered.append([estimate.low < true < estimate.high for estimate, true in pairs_up])
+    assert np.mean(covered, 0).min() > 0.9
+
+
+def test_a_cards_interval_has_the_error_of_its_anchor_too(rng):
+    truth, covered = np.array([0, 600, 700, 800, 900]), []
+    for _ in range(300):
+        gap = rate(round_robin(rng, truth, 100), 5).gap(3, 0)
+        covered.append(gap.low < 800 < gap.high)
+    assert 0.92 < np.mean(covered) < 0.99
+
+
+def test_memory_does_not_grow_as_games_times_players(rng):
+    results = round_robin(rng, np.zeros(60), 100)
+    tracemalloc.start()
+    rate(results, 60)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak / len(results.points) < 150  # a row of players would take 480 bytes
+
+
 def test_ratings_by_hand():
     # Taking 9 of 10 first and 5 of 10 second: odds of 3 for strength, and 3 for moving first.
     seats, points = np.repeat([0, 1], 10_000), np.repeat([1, 0, 1, 0], [9000, 1000, 5000, 5000])
@@ -74,3 +112,14 @@ def test_the_sequential_test_keeps_its_error_rates(elo, wrong, tie, rng):
         lengths.append(games)
     assert verdicts.count(wrong) / 300 <= 0.07  # 0.05, and the noise of 300 trials
     assert np.mean(lengths) < 250
+
+
+@pytest.mark.parametrize("gap", [300, 500])
+@pytest.mark.parametrize("stronger", [False, True])
+def test_the_error_rates_hold_for_wide_gaps_with_a_look_after_every_pair(gap, stronger, rng):
+    test, wrong = SequentialTest(elo=gap, error=0.05), 0
+    for _ in range(1000):
+        points = 1.0 * (rng.random(400) < expected(gap * stronger))
+        verdicts = (test.verdict(points[:games]) for games in range(2, 400, 2))
+        wrong += (next(v for v in verdicts if v != "undecided") == "stronger") != stronger
+    assert wrong <= 55

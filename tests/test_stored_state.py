@@ -1,0 +1,162 @@
+"""Files that were replaced, damaged or left half done."""
+
+import json
+import os
+import shutil
+import signal
+import zipfile
+from pathlib import Path
+
+import pytest
+from test_training import TINY, Table, ending, interrupted
+
+from doublecross.agents import load, names
+from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints
+from doublecross.agents.network import read_weights
+from doublecross.arena import tournament
+from doublecross.core.interrupts import Terminated
+from doublecross.envs import InputError, make_board
+from doublecross.train import export, train
+from doublecross.train.tiers import write
+
+RELEASED_TIER = Path(__file__).parent / "stored" / "0.1.0" / "easy.safetensors"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+@pytest.mark.parametrize("kind", ["weights", "code"])
+def test_a_tournament_refuses_a_player_that_was_replaced(kind, trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code = "class Mine:\n    def act(self, seen):\n        return seen['action_mask'].argmax()\n"
+    path, name, before, after = {
+        "weights": (
+            "a.safetensors",
+            "a.safetensors",
+            *map(Path.read_bytes, checkpoints(trained)[-2:]),
+        ),
+        "code": ("mine.py", "python:mine.Mine", code.encode(), code.encode() + b"x = 1"),
+    }[kind]
+    settings = {"board": "3x3", "games": 2, "out": "out", "resume": True}
+    Path(path).write_bytes(before)
+    for _ in range(2):
+        tournament([name, "random"], **settings)
+    Path(path).write_bytes(after)
+    with pytest.raises(InputError, match=f"{path} has changed since"):
+        tournament([name, "random"], **settings)
+
+
+def other_margins(row):
+    leg = json.loads(row)
+    leg["match"]["margins"][0] += 2
+    return json.dumps(leg)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda row: row[:50], lambda _: "{}", lambda _: "[1]", other_margins]
+)
+def test_a_damaged_row_of_a_journal_is_named_and_its_remedy_works(damage, tmp_path):
+    def play():
+        field = ["random", "greedy", "careless"]
+        return tournament(field, board="3x3", games=4, out=tmp_path, resume=True).summary["pairs"]
+
+    pairs, journal = play(), tmp_path / "journal.jsonl"
+    header, first, *rest = journal.read_text().splitlines()
+    journal.write_text("\n".join([header, damage(first), *rest, ""]))
+    with pytest.raises(InputError, match=r"Line 2 of .* is damaged\. Delete that line"):
+        play()
+    journal.write_text("\n".join([header, *rest, "", " ", ""]))
+    assert play() == play() == pairs
+
+
+def test_a_refused_resume_changes_nothing(tmp_path):
+    before = contents(interrupted(tmp_path))["config.yaml"]
+    with pytest.raises(InputError, match="the network that it had"):
+        train("quick", tmp_path, [*TINY, "steps=9999"], resume=True, network=Table())
+    assert contents(tmp_path)["config.yaml"] == before
+
+
+def test_sigterm_saves_a_checkpoint(tmp_path):
+    def terminate(status):
+        steps.append(status.steps)
+        if status.updates == 12:
+            signal.raise_signal(signal.SIGTERM)
+
+    steps = []
+    with pytest.raises(Terminated) as stopped:
+        train(
+            "quick",
+            tmp_path,
+            [*TINY, "steps=1e6", "checkpoints.seconds=999"],
+            on_progress=terminate,
+        )
+    assert (stopped.value.code, len(steps), ending(tmp_path)[0]) == (143, 13, steps[-1])
+
+
+def test_ctrl_c_in_an_export_leaves_all_the_old_tiers_or_all_the_new(
+    trained, tmp_path, monkeypatch
+):
+    def again(seed):
+        export(checkpoints(trained)[-1], tmp_path, games=10, seed=seed, force=True)
+
+    def interrupt_at_hard(_, header):
+        if header.card["tier"] == "hard":
+            raise KeyboardInterrupt
+
+    def replace_and_interrupt(*paths, replace=os.replace):
+        replace(*paths)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(write, "to_onnx", lambda *_: None)
+    again(0)
+    old = contents(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(write, "to_onnx", interrupt_at_hard)
+        with pytest.raises(KeyboardInterrupt):
+            again(1)
+    assert contents(tmp_path) == old
+    monkeypatch.setattr(os, "replace", replace_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        again(1)
+    assert [contents(tmp_path)[name] != data for name, data in old.items()] == [True] * 3
+
+
+@pytest.mark.parametrize("age", ["released", "new"])
+def test_a_changed_type_is_noticed(age, trained, tmp_path):
+    data = (RELEASED_TIER if age == "released" else checkpoints(trained)[0]).read_bytes()
+    (tmp_path / "bad").write_bytes(data.replace(b'"F32"', b'"I32"', 1))
+    with pytest.raises(InputError, match="is damaged"):
+        load(tmp_path / "bad")
+
+
+def test_the_checksum_covers_names_and_shapes(trained, tmp_path):
+    data = checkpoints(trained)[0].read_bytes()
+    for old, new in ((b"[64,32]", b"[32,64]"), (b"value.weight", b"value.weighu")):
+        assert old in data
+        (tmp_path / "bad").write_bytes(data.replace(old, new, 1))
+        with pytest.raises(InputError, match="checksum"):
+            load(tmp_path / "bad")
+
+
+def test_a_missing_file_and_a_zip_are_not_called_damaged(tmp_path):
+    with zipfile.ZipFile(tmp_path / "model.zip", "w") as archive:
+        archive.writestr("data", "{}")
+    with pytest.raises(InputError, match="a zip archive, such as Stable-Baselines3"):
+        load(tmp_path / "model.zip")
+    with pytest.raises(InputError, match="There is no file"):
+        read_weights(tmp_path / "gone.safetensors")
+
+
+def test_stray_files_among_the_tiers_do_no_harm(tmp_path, monkeypatch):
+    monkeypatch.setattr(names, "SHIPPED", shutil.copytree(names.SHIPPED, tmp_path / "tiers"))
+    (names.SHIPPED / ".DS_Store").write_bytes(b"\0")
+    assert load("hard").board is make_board("5x5")
+
+
+def test_a_damaged_checkpoint_is_left_out_of_a_tournament(trained, tmp_path):
+    run = shutil.copytree(trained, tmp_path / "run")
+    checkpoints(run)[1].write_bytes(b"")
+    with pytest.warns(DamagedCheckpointWarning, match=checkpoints(run)[1].name):
+        summary = tournament([run], checkpoints=True, games=2).summary
+    assert len(summary["players"]) == len(checkpoints(run)) - 1
