@@ -30,7 +30,6 @@ BOTS: dict[str, type[Player]] = {
 TIERS = ("easy", "medium", "hard")
 NAMES = (*BOTS, *TIERS, "expert")
 SHIPPED = Path(__file__).parent / "tiers"
-SHIPPED_VARIANTS = ("3x3", "4x4", "4x4-misere", "4x4-no-extra-turn", "5x5")
 _OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer}
 _SAMPLING = ("temperature", "greed", "lapse")
 _OPTIONS = dict.fromkeys(BOTS, ()) | {
@@ -92,17 +91,9 @@ def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
 
 
 def shipped_tier(tier: str, board: Board) -> Path:
-    """Return the shipped file whose training is nearest to `board`: in rules first, then size."""
-
-    def distance(variant: str) -> tuple[bool, bool, int]:
-        name, *changes = variant.split("-", 1)
-        return (
-            ("misere" in changes) != board.misere,
-            ("no-extra-turn" not in changes) != board.extra_turn,
-            abs(make_board(name).cell_count - board.cell_count),
-        )
-
-    return SHIPPED / min(SHIPPED_VARIANTS, key=distance) / f"{tier}.safetensors"
+    """Return the shipped file for this board's rules. Each serves boards of any size."""
+    rules = "classic" if board.classic else "misere" if board.misere else "no-extra-turn"
+    return SHIPPED / rules / f"{tier}.safetensors"
 
 
 def network_path(source: str, board: Board) -> Path:

@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
 from doublecross.analysis import judge
-from doublecross.arena.match import Match
+from doublecross.arena.match import Match, default_opening, make_openings
 from doublecross.core.types import Array
 from doublecross.envs.chains import line_facts
-from doublecross.envs.rules import Games, Positions
+from doublecross.envs.rules import WAIT, Games, Positions
 
 PHASE_LINES = 5  # open lines to a phase
 _DEAL_NODES = 2000  # for judging whether a double-deal was called for
@@ -66,3 +67,28 @@ def mistakes(
     before, after = judge(solver, positions, lines, nodes)
     phases = positions.open_lines // PHASE_LINES * PHASE_LINES
     return Counter(phases[after < before].tolist()), Counter(phases[before >= 0].tolist())
+
+
+def positions_from_play(
+    player: Player, open_lines: int, count: int, rng: np.random.Generator
+) -> Games:
+    """Return games with so many lines open, played by one player from random safe openings."""
+    board = player.board
+    games = Games.new(board, count)
+    moves = int((board.start_drawn == 0).sum()) - open_lines
+    for lines in make_openings(board, count, min(max(moves, 0), default_opening(board)), rng).T:
+        games.draw(lines, may_wait=True)
+    while (going := games.positions().open_lines > open_lines).any():
+        lines = np.full(count, WAIT)
+        lines[going] = player.choose(games.select(going))
+        games.draw(lines, may_wait=True)
+    return games
+
+
+def thrown_away(player: Player, games: Games, solver: Solver, nodes: int) -> Array:
+    """For each of the games that the mover has won, whether this player gives up the win.
+
+    Games that do not fit `nodes` are left out.
+    """
+    before, after = judge(solver, games.positions(), player.choose(games), nodes)
+    return np.asarray(after[before > 0] <= 0)

@@ -1,10 +1,13 @@
 """Scores from the empty board, seats alternating: the tables of docs/results.md.
 
-python benchmarks/strength.py bots tiers mask elsewhere perfect expert5 expert4 speed
+python benchmarks/strength.py bots tiers mask elsewhere variants release
+python benchmarks/strength.py perfect expert5 expert4 speed
 """
 
+import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -12,16 +15,28 @@ from doublecross.agents import Solver, load
 from doublecross.agents.player import random_lines
 from doublecross.arena import play_match, tournament
 from doublecross.arena.match import wilson
+from doublecross.core.files import write_atomically
 from doublecross.envs import Position
 from doublecross.envs.chains import narrowed_mask
 from doublecross.envs.rules import WAIT, Games
 
 SEED = 20261225  # no checkpoint was chosen on this
+NO_LIMIT = 10**12  # nodes
 EXPERT = "expert:seconds=0.25"  # a quarter of its default, to keep the matches short
 
 
-def score(a, b, board, games=1000, seed=SEED, **rules):
-    standings = tournament([a, b], board=board, games=games, seed=seed, opening=0, **rules)
+def released(variant):
+    """The path of release 0.1.0's `hard`, taken from git."""
+    path = Path("runs/benchmarks/0.1.0") / f"{variant}.safetensors"
+    blob = f"0cb7d74:agents/tiers/{variant}/hard.safetensors"
+    write_atomically(
+        path, subprocess.check_output(["git", "show", blob], cwd=Path(__file__).parent)
+    )
+    return str(path)
+
+
+def score(a, b, board, games=1000, seed=SEED, opening=0, **rules):
+    standings = tournament([a, b], board=board, games=games, seed=seed, opening=opening, **rules)
     line = "{score:.3f} ({score_low:.3f} to {score_high:.3f}) | {wins}-{draws}-{losses}"
     pair = standings.summary["pairs"][0]
     print(f"| {standings.config.variant} | {a} | {b} | {line.format_map(pair)} |", flush=True)
@@ -55,8 +70,7 @@ def tiers():
     for board in ("3x3", "4x4", "5x5"):
         for bot in ("doublecross", "chainrule"):
             score("hard", bot, board)
-    score("hard", "chainrule:horizon=6", "5x5")
-    score("hard", "solver:exact_from=34", "5x5", 200)
+    score("hard", "solver", "5x5", 400)
 
 
 def mask():
@@ -72,11 +86,22 @@ def mask():
 
 
 def elsewhere():
-    for board in ("6x6", "9x9", "tri5"):
-        score("hard", "doublecross", board)
-    for board in ("4x4", "5x5"):
-        score("hard", "greedy", board, misere=True)
-        score("hard", "greedy", board, extra_turn=False)
+    for board in ("6x6", "7x7", "8x8", "9x9", "12x12", "4x9", "tri5", "tri8"):
+        score("hard", "doublecross", board, 500)
+
+
+def variants():
+    for board in ("3x3", "4x4"):
+        score("hard", "solver", board, 200, misere=True)
+    score("hard", "solver", "4x4", 200, extra_turn=False)
+
+
+def release():
+    """Against release 0.1.0's `hard`, with the tournament's openings."""
+    for board in ("3x3", "4x4", "5x5"):
+        score("hard", released(board), board, 2000, opening=None)
+    score("hard", released("4x4-misere"), "4x4", opening=None, misere=True)
+    score("hard", released("4x4-no-extra-turn"), "4x4", opening=None, extra_turn=False)
 
 
 def perfect():
@@ -100,7 +125,7 @@ def speed():
         print(f"{played:,} games of {' and '.join(players)}: {time.perf_counter() - start:.2f} s")
 
 
-PARTS = bots, tiers, mask, elsewhere, perfect, expert5, expert4, speed
+PARTS = bots, tiers, mask, elsewhere, variants, release, perfect, expert5, expert4, speed
 
 if __name__ == "__main__":
     parts = {f.__name__: f for f in PARTS}

@@ -15,11 +15,12 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
-from strength import SEED, against_perfect_play, score
+from strength import NO_LIMIT, SEED, against_perfect_play, released, score
 
-from doublecross.agents import Player, load
+from doublecross.agents import Player, Solver, load
 from doublecross.agents.checkpoints import checkpoints
 from doublecross.arena import play_match
+from doublecross.arena.habits import positions_from_play, thrown_away
 from doublecross.arena.match import wilson
 from doublecross.envs.observations import Observer
 from doublecross.train import load_config
@@ -29,16 +30,19 @@ RECIPE_MINUTES = load_config("5x5").minutes
 EXAM = "doublecross", "chainrule"
 ABLATIONS = {
     "everything": ["5x5"],
+    "alphazero": ["5x5", "algorithm=alphazero", "rollout.games=96", "alphazero.reuse=2"],
+    "no-cycles": ["5x5", "network.cycles=false"],
+    "no-puzzles": ["5x5", "puzzles.count=0"],
+    "no-margin-head": ["5x5", "ppo.margin_weight=0"],
     "no-drills": ["5x5", "drills.games=0"],
-    "no-margins": ["5x5", "solver.teacher_margin=1"],
     "no-teacher": ["5x5", "solver.teacher_weight=0"],
     "no-cutoffs": ["5x5", "solver.cutoff_share=0"],
     "no-starts": ["5x5", "starts.share=0"],
-    "no-warmup": ["5x5", "starts.warmup=0"],
     "no-narrowing": ["5x5", "rollout.narrow=false"],
     "with-pool": ["5x5", "pool={share: 0.2, size: 4, every: 20}"],
     "plain": ["plain"],
 }
+JUDGED_GAMES = 6000
 
 
 def train(run, *arguments, launcher=()):
@@ -56,6 +60,7 @@ def recipe(options):
         run = train(options.out / f"5x5-{seed}", "5x5", f"seed={seed}", *options.set)
         for bot in EXAM:
             score(run, bot, "5x5")
+        score(run, released("5x5"), "5x5", 2000, opening=None)
 
 
 def small(options):
@@ -80,11 +85,18 @@ def ablation(options):
         return train(options.out / f"{name}-{seed}", *ABLATIONS[name], *settings)
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        runs = list(pool.map(one, itertools.product(options.seeds, ABLATIONS)))
-    scores = [[score(run, bot, "5x5", 2000) for bot in EXAM] for run in runs]
-    by_recipe = np.reshape(scores, (-1, len(ABLATIONS), len(EXAM))).transpose(1, 2, 0)
-    for name, by_bot in zip(ABLATIONS, by_recipe, strict=True):
-        cells = (f"{s.mean():.3f} ({', '.join(f'{x:.3f}' for x in s)}) |" for s in by_bot)
+        runs = list(pool.map(one, itertools.product(options.seeds, options.only)))
+    old, solver = released("5x5"), Solver("5x5", megabytes=512)
+    loose = load(f"{old}:temperature=1", seed=SEED)
+    games = positions_from_play(loose, 34, JUDGED_GAMES, np.random.default_rng(SEED))
+
+    def figures(run):
+        thrown = thrown_away(load(run, seed=SEED), games, solver, NO_LIMIT).mean()
+        return score(run, old, "5x5", 2000, opening=None), score(run, "doublecross", "5x5"), thrown
+
+    table = np.reshape([figures(run) for run in runs], (len(options.seeds), len(options.only), -1))
+    for name, by_figure in zip(options.only, table.transpose(1, 2, 0), strict=True):
+        cells = (f"{s.mean():.3f} ({', '.join(f'{x:.3f}' for x in s)}) |" for s in by_figure)
         print(f"| {name} |", *cells)
 
 
@@ -130,6 +142,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--minutes", type=float, help="for ablation, others and maskable")
     parser.add_argument("--jobs", type=int, default=2, help="ablation runs at a time")
+    parser.add_argument("--only", nargs="+", choices=ABLATIONS, default=list(ABLATIONS))
     parser.add_argument("--set", nargs="+", default=[], help="overrides for recipe")
     parser.add_argument("--configs", nargs="+", default=["quick", "triangles", "plain", "gpu"])
     options = parser.parse_args()

@@ -49,14 +49,16 @@ def _train(settings: "TrainConfig", out: Path, resume: bool) -> None:
     from doublecross.train import Status
     from doublecross.train import train as run
 
-    say(f"Training on {settings.variant}, in {out}. The first run compiles for a minute.", err)
+    others = len(settings.shares) - 1
+    boards = f"{settings.variant}" + f" and {others} more board{'s' * (others > 1)}" * (others > 0)
+    say(f"Training on {boards}, in {out}. The first run compiles for a minute.", err)
     logged = 0.0
     latest = None
 
     def show(status: Status) -> None:
         nonlocal logged, latest
         left = round(status.seconds * (1 - status.progress) / max(status.progress, 1e-9))
-        score = "" if status.score is None else f", {status.score:.2f} against doublecross"
+        score = "" if status.score is None else f", {status.score:.2f} against {status.examiner}"
         speed = f"{status.steps:,} steps, {status.steps / max(status.seconds, 1e-3):,.0f}/s"
         text = f"{speed}, {datetime.timedelta(seconds=min(left, 10**9))} left{score}"
         bar.update(task, completed=status.progress, description=text)
@@ -74,7 +76,7 @@ def _train(settings: "TrainConfig", out: Path, resume: bool) -> None:
             again = join_command("doublecross", "train", out, "--resume")
             say(f"Stopped. Continue with: {again}", err)
         raise
-    score = "" if status.score is None else f" Score against doublecross: {status.score:.2f}."
+    score = "" if status.score is None else f" Score against {status.examiner}: {status.score:.2f}."
     say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s.{score}")
     say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers"))
 

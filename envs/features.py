@@ -4,6 +4,7 @@ The graphs of all the games are packed end to end, so no array depends on the bo
 late positions, which have few strings, cost little. `docs/tiers.md` lists every field.
 """
 
+from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -157,3 +158,34 @@ def encode(board: Board, positions: Positions, mask: Array | None = None) -> Fea
     drawn, lead = as_positions(board, positions)
     mask = drawn == 0 if mask is None else as_array("The mask", mask, *drawn.shape).astype(bool)
     return Features(*_encode(drawn, lead, board.line_cells, board.cell_lines), mask)
+
+
+def pack(parts: Sequence[Features[Array]]) -> Features[Array]:
+    """Join batches from any boards. The smaller boards get more lines, outside the mask.
+
+    A drawn line's slot may then be any, since the mask hides it.
+    """
+    line_count = max(part.mask.shape[1] for part in parts)
+    moved: list[Features[Array]] = []
+    strings = junctions = games = 0
+    for part in parts:
+        moved.append(
+            part._replace(
+                ends=part.ends + junctions * (part.ends > 0),
+                games=part.games + games,
+                junctions=part.junctions[bool(moved) :],
+                slots=widen(part.slots + strings * ROLES, line_count),
+                mask=widen(part.mask, line_count),
+            )
+        )
+        strings += len(part.tokens)
+        junctions += len(part.junctions) - 1
+        games += len(part.mask)
+    return Features(*map(np.concatenate, zip(*moved, strict=True)))
+
+
+def widen(by_line: Array, line_count: int) -> Array:
+    """[N, line_count] these columns, and then zeros."""
+    wide = np.zeros((len(by_line), line_count), by_line.dtype)
+    wide[:, : by_line.shape[1]] = by_line
+    return wide

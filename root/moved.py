@@ -38,7 +38,7 @@ MOVED = {
     "train.muon": ["train.algorithms.muon"],
     "train.onnx_export": ["train.tiers.onnx"],
     "train.pool": ["train.data.pool"],
-    "train.ppo": ["train.algorithms.ppo"],
+    "train.ppo": ["train.algorithms.learner"],
     "train.returns": ["train.data.returns"],
     "train.rollout": ["train.data.selfplay"],
     "train.starts": ["train.data.starts", "train.data.drills"],

@@ -12,11 +12,13 @@ from reference import random_position, stack
 
 from doublecross.agents import RulesWarning, load
 from doublecross.agents.checkpoints import checkpoints
-from doublecross.agents.network import evaluate, read_weights, write_weights
+from doublecross.agents.network import Network, evaluate, read_weights, to_tensors, write_weights
 from doublecross.arena import play_match
 from doublecross.envs import InputError
 from doublecross.envs.features import encode
 from doublecross.train import export
+from doublecross.train.tiers.calibrate import Candidate, Examiner
+from doublecross.train.tiers.onnx import to_onnx
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -47,9 +49,36 @@ def test_onnx_matches_torch(tiers, batch, board, rng):
     games = stack([random_position(board, rng.integers(1, 25), rng) for _ in range(batch)])
     features = encode(games.board, games.positions())
     outputs = onnxruntime.InferenceSession(tiers / "hard.onnx").run(None, features._asdict())
-    wanted = evaluate(load(tiers / "hard.safetensors").network, features)
+    wanted = evaluate(load(tiers / "hard.safetensors").network, to_tensors(features, "cpu"))[:2]
     for output, tensor in zip(outputs, wanted, strict=True):
         np.testing.assert_allclose(output, tensor.detach(), atol=1e-3, rtol=1e-4)
+
+
+def test_onnx_counts_cycles_on_any_board(tiers, rng):
+    network, header = (
+        Network(16, 2, 16, cycles=True),
+        read_weights(tiers / "hard.safetensors").header,
+    )
+    session = onnxruntime.InferenceSession(to_onnx(network, header))
+    for board, open_lines, batch in (
+        ("1x1", 2, 1),
+        ("5x5", 38, 9),
+        ("9x9", 110, 3),
+        ("tri5", 35, 4),
+    ):
+        games = stack([random_position(board, open_lines, rng, 1) for _ in range(batch)])
+        features = encode(games.board, games.positions())
+        wanted = evaluate(network, to_tensors(features, "cpu"))[:2]
+        for output, tensor in zip(session.run(None, features._asdict()), wanted, strict=True):
+            np.testing.assert_allclose(output, tensor.detach(), atol=1e-3, rtol=1e-4)
+
+
+def test_solved_positions_tell_a_strong_checkpoint_from_a_weak_one(trained):
+    files = map(read_weights, (checkpoints(trained)[-1], checkpoints(trained)[0]))
+    last, first = (Candidate(w.header, w.fill(None, ""), w.header.sampling) for w in files)
+    kept = Examiner(last.header.variant, 100, [0], lambda: None).wins_kept([last, first, last])
+    assert kept[0] > kept[1] + 0.1
+    assert kept[0] == pytest.approx(kept[2], abs=0.02)
 
 
 def test_the_onnx_example_plays_without_torch(tiers):
@@ -88,14 +117,14 @@ def test_a_tier_under_other_rules_says_so(tiers):
 
 def test_bad_files_get_a_clear_error(tiers, tmp_path):
     good, bad = tiers / "hard.safetensors", tmp_path / "bad.safetensors"
-    later = {"doublecross": json.dumps({"version": 2})}
+    later = {"doublecross": json.dumps({"version": 99})}
     for content, cause in [
         (good.read_bytes()[:-100], "cut short"),
         (b"", "cut short"),
         ((tiers / "hard.onnx").read_bytes(), "not a safetensors file"),
         (good.read_bytes()[:-1] + bytes([good.read_bytes()[-1] ^ 1]), "checksum"),
         (safetensors.torch.save({"x": torch.zeros(1)}), "not a doublecross"),
-        (safetensors.torch.save({}, later), "version 2.*Upgrade"),
+        (safetensors.torch.save({"x": torch.zeros(1)}, later), "version 99.*Upgrade"),
     ]:
         bad.write_bytes(content)
         with pytest.raises(InputError, match=cause):

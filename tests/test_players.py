@@ -4,11 +4,8 @@ from reference import VARIANTS, line_values, random_position, stack, with_open
 
 from doublecross.agents import NAMES, RulesWarning, Solver, load, solve
 from doublecross.agents.names import BOTS, TIERS, shipped_tier
-from doublecross.agents.search import Expert, Tree
-from doublecross.agents.search.tree import UNPROVEN
 from doublecross.arena import play_match
 from doublecross.envs import InputError, Position, VectorEnv, env, line_name, make_board
-from doublecross.envs.chains import narrowed_mask
 
 
 def choices(name, position):
@@ -56,6 +53,13 @@ def test_act_takes_one_observation_or_a_batch_and_follows_its_seed(name):
 )
 def test_the_ladder(a, b, least):
     assert play_match(load(a, seed=1), load(b, seed=2), 400).points.mean() > least
+
+
+@pytest.mark.parametrize("board", ["3x3", "9x9", "4x7", "tri7"])
+def test_hard_is_strong_on_other_boards(board):
+    assert (
+        play_match(load("hard", board, 1), load("doublecross", board, 2), 60).points.mean() > 0.85
+    )
 
 
 def test_under_misere_bots_avoid_boxes():
@@ -132,68 +136,13 @@ def test_in_a_lost_position_the_expert_leaves_few_right_replies(rng):
     assert np.mean(chosen) < np.mean(typical) - 0.1
 
 
-def test_the_tree_proves_what_the_solver_knows(rng):
-    network, solver, proven = load("hard").network, Solver("5x5"), 0
-    for _ in range(12):
-        games = random_position("5x5", 33, rng, tidy=1).games
-        tree = Tree(games, network, solver, 3000)
-        while tree.grow():
-            pass
-        results = solver.line_margins(games.positions(), clip=1)[0]
-        if abs(tree.branches.proven[0]) == 1:
-            assert tree.branches.proven[0] * tree.branches.sign[0] == results.max()
-            assert results[tree.preference().argmax()] == results.max()
-            proven += 1
-    assert proven >= 6
-
-
-@pytest.fixture
-def values_only(monkeypatch):
-    """In place of the tree's network: one that likes every line alike, but knows who wins."""
-    solver = Solver("5x5")
-
-    def predict(network, board, positions, mask):
-        return np.where(mask, 0, -1e9), solver.margins(positions, clip=1).astype(float)
-
-    monkeypatch.setattr("doublecross.agents.search.tree.predict", predict)
-
-
-def planted(rng, count):
-    """Won 5x5 positions with few winning lines, and mostly too large for a tree to prove."""
-    solver = Solver("5x5")
-    games = stack([random_position("5x5", 35 + k % 2, rng, tidy=1) for k in range(100)])
-    mask = narrowed_mask(games.board, games.drawn)
-    wins = solver.line_margins(games.positions(), mask, clip=1) == 1
-    hard = wins.any(1) & (3 * wins.sum(1) < mask.sum(1)) & (solver.sizes(games.positions()) > 19)
-    assert hard.sum() >= count
-    return [(games.select([k]), wins[k]) for k in np.flatnonzero(hard)[:count]]
-
-
-def test_the_tree_follows_the_value_for_either_seat(rng, values_only):
-    seats = set()
-    for game, wins in planted(rng, 8):
-        tree = Tree(game, None, Solver("5x5"), 100)
-        while tree.grow():
-            pass
-        assert wins[tree.preference().argmax()]
-        if tree.branches.proven[0] == UNPROVEN:
-            seats.add(game.to_play[0])
-    assert seats == {0, 1}
-
-
-def test_the_expert_follows_the_value_where_it_can_prove_nothing(rng, values_only, monkeypatch):
-    expert = Expert(make_board("5x5"), None, 0, nodes=200)
-    monkeypatch.setattr(expert.solver, "within_reach", lambda *_: [False])
-    assert all(wins[expert.choose(game)[0]] for game, wins in planted(rng, 8))
-
-
-def test_names_load_the_nearest_tier():
+def test_names_load_the_tier_for_the_rules():
     def folder(name, **rules):
         return shipped_tier("hard", make_board(name, **rules)).parent.name
 
-    assert [folder(name) for name in ("2x2", "4x4", "9x9", "tri5")] == ["3x3", "4x4", "5x5", "5x5"]
-    assert folder("5x5", misere=True) == "4x4-misere"
-    assert folder("3x3", extra_turn=False) == "4x4-no-extra-turn"
+    assert {folder(name) for name in ("2x2", "4x4", "9x9", "tri5")} == {"classic"}
+    assert folder("5x5", misere=True) == "misere"
+    assert folder("3x3", extra_turn=False) == "no-extra-turn"
     with pytest.warns(RulesWarning, match="trained for 4x4"):
         load("easy", "4x4", misere=True, extra_turn=False)
 
@@ -202,11 +151,11 @@ def test_shipped_tiers_are_whole_and_small():
     from doublecross.agents.network import read_weights
 
     files = list(shipped_tier("hard", make_board()).parent.parent.glob("*/*"))
-    assert sorted(path.stem for path in files) == sorted(TIERS * 5)
+    assert sorted(path.stem for path in files) == sorted(TIERS * 3)
     assert sum(path.stat().st_size for path in files) < 10**7
     for path in files:
         header = read_weights(path).header
-        assert (header.card["tier"], header.board) == (path.stem, path.parent.name[:3])
+        assert shipped_tier(header.card["tier"], header.variant) == path
 
 
 @pytest.mark.parametrize(

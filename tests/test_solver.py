@@ -1,5 +1,6 @@
 import _thread
 import json
+import os
 import threading
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from reference import VARIANTS, line_values, random_position, stack
 
 from doublecross.agents import UNSOLVED, NotSolvedError, Solver, load, solve
 from doublecross.analysis import review_game
+from doublecross.arena.habits import positions_from_play, thrown_away
 from doublecross.envs import Position, make_board
 
-PROBLEMS = Path(__file__).resolve().parents[2] / "shared" / "data" / "berlekamp.json"
+# A JSON list of {board, moves, margin, best}. They are from a book, so are not distributed.
+PROBLEMS = os.environ.get("BERLEKAMP_PROBLEMS")
 LARGER = [make_board(name) for name in ("4x4", "5x5", "1x9", "tri5", "20x20")]
 KNOWN = {
     "empty": {"1x1": -1, "1x2": 0, "1x3": -1, "2x2": 2, "2x3": -2, "2x4": 2, "2x5": -2}
@@ -51,9 +54,9 @@ def test_a_larger_position_is_consistent_with_its_lines(rng):
         assert solution.margin == max(solution.values.values())
 
 
-@pytest.mark.skipif(not PROBLEMS.exists(), reason="Berlekamp's problems are not distributed")
+@pytest.mark.skipif(not PROBLEMS, reason="BERLEKAMP_PROBLEMS names no file")
 def test_berlekamps_problems():
-    for problem in json.loads(PROBLEMS.read_text()):
+    for problem in json.loads(Path(PROBLEMS).read_text()):
         solution = solve(problem["moves"], problem["board"])
         assert (solution.margin, solution.best) == (problem["margin"], problem["best"])
         expert = load("expert:nodes=20000", problem["board"], seed=0)
@@ -101,3 +104,16 @@ def test_review_finds_each_move_that_threw_a_result_away(rng):
         values = line_values(Position("2x2", game.moves[: verdict.move - 1]))
         assert (verdict.before, verdict.after) == (max(values.values()), values[verdict.line])
     assert any(verdict.threw_away for verdict in verdicts)
+
+
+def test_thrown_away_counts_won_positions_that_a_line_gives_up(rng):
+    player = load("careless", "2x3", 0)
+    games = positions_from_play(player, 8, 60, rng)
+    assert set(games.positions().open_lines) == {8}
+    solver = Solver("2x3")
+    results = solver.line_margins(games.positions(), clip=1)
+    player.reseed(1)
+    chosen = results[np.arange(60), player.choose(games)][results.max(1) == 1]
+    player.reseed(1)
+    assert thrown_away(player, games, solver, 10**6).tolist() == (chosen < 1).tolist()
+    assert 0 < (chosen < 1).sum() < len(chosen)

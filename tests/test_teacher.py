@@ -1,18 +1,20 @@
-"""The solver's targets, and the drills."""
+"""The solver's targets, the drills and the puzzles."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from reference import VARIANTS, line_values, random_position, stack
+from training import learner, self_play
 
 from doublecross.agents import Solver
-from doublecross.agents.network import Network, predict
-from doublecross.core.ranks import Ranks
+from doublecross.agents.network import Network
+from doublecross.agents.network.player import predict_all
 from doublecross.envs.rules import Positions
 from doublecross.train import load_config
-from doublecross.train.algorithms import Learner
-from doublecross.train.config import SolverConfig
-from doublecross.train.data import SelfPlay
+from doublecross.train.data import Replay
 from doublecross.train.data.drills import make_drills
+from doublecross.train.data.puzzles import pick_puzzles
 from doublecross.train.data.teacher import teach
 
 
@@ -26,8 +28,7 @@ def small(*overrides):
 def test_lessons_agree_with_brute_force(board, limit, rng):
     positions = [random_position(board, rng.integers(1, 10), rng, 0.7) for _ in range(12)]
     batch, solver = stack(positions).positions(), Solver(board, megabytes=1)
-    config = SolverConfig(teacher_size=7, teacher_margin=limit)
-    lessons = teach(solver, config, batch, 1 - batch.drawn)
+    lessons = teach(solver, batch, 1 - batch.drawn, limit * (solver.sizes(batch) <= 7))
     assert lessons.solved.tolist() == (solver.sizes(batch) <= 7).tolist()
     assert not (lessons.best | lessons.sound)[~lessons.solved].any()
     for game in np.flatnonzero(lessons.solved):
@@ -37,7 +38,10 @@ def test_lessons_agree_with_brute_force(board, limit, rng):
         assert list(np.flatnonzero(lessons.best[game])) == [n for n in lines if margins[n] == top]
         sound = [n for n in lines if np.sign(margins[n]) == np.sign(top)]
         assert list(np.flatnonzero(lessons.sound[game])) == sound
-        assert lessons.values[game] == pytest.approx(0.6 * np.sign(top) + 0.4 * top / limit)
+        assert lessons.results[game] == np.sign(top)
+        least, most = lessons.to_come[game] + board.sign * batch.lead[game]
+        assert least <= max(line_values(positions[game]).values()) <= most
+        assert np.clip([least, most], -limit, limit).tolist() == [top, top]
 
 
 @pytest.mark.parametrize(("largest", "sizes"), [(11, {7, 8, 9, 10, 11}), (4, {4})])
@@ -49,31 +53,56 @@ def test_drills_cover_their_sizes_and_no_others(largest, sizes, rng):
 
 @pytest.mark.parametrize("change", ["board=1x1", "solver.teacher_weight=0"])
 def test_with_nothing_to_drill_a_batch_is_just_its_decisions(change):
-    batch = SelfPlay(small(change), 0, 1).collect(Network(), 1)
-    assert (batch.decisions, batch.drills, len(batch.best)) == (8, 0, 8)
+    assert len(self_play(small(change)).collect(Network(), 1)) == 8
 
 
 def test_drills_are_no_decisions_of_the_learners():
-    plain, batch = (
-        SelfPlay(small(f"drills.games={games}"), 0, 1).collect(Network(), 1) for games in (0, 32)
-    )
-    assert (batch.decisions, plain.drills) == (8, 0)
-    assert batch.drills > 32
-    assert batch.own.tolist() == [True] * 8 + [False] * batch.drills
+    batch = self_play(small()).collect(Network(), 1)
+    assert len(batch) > 8 + 32
+    assert batch.own.tolist() == [True] * 8 + [False] * (len(batch) - 8)
     assert batch.steps < 8 * 24  # the drills' lines are not counted
 
 
-def test_drills_alone_teach_the_policy_and_the_value(rng):
-    config, network = small("rollout.games=1", "ppo.epochs=60"), Network(16, 2, 32)
-    batch = SelfPlay(config, 0, 1).collect(network, 1)
+def test_drills_alone_teach_the_policy_and_both_values(rng):
+    config, network = small("rollout.games=1", "ppo.epochs=80"), Network(16, 2, 32)
+    batch = self_play(config).collect(network, 1)
     taught = np.flatnonzero(batch.best.any(1))
 
     def errors():
         positions = Positions(batch.drawn, batch.lead)
-        logits, values = predict(network, config.variant, positions, batch.mask)
+        logits, values, margins = predict_all(network, config.variant, positions, batch.mask)
         wrong = ~batch.best[taught, logits[taught].argmax(1)]
-        return np.array([wrong.mean(), np.mean((values - batch.returns) ** 2)])
+        misses = values - batch.returns, margins - margins.clip(*batch.margins.T)
+        return np.array([wrong.mean(), *np.mean(np.square(misses), 1)])
 
     before = errors()
-    Learner(config, network, Ranks()).update(batch, 0, rng)
+    learner(config, network).update({config.variant: batch}, 0, rng)
     assert (errors() < before / 3).all()
+
+
+def test_puzzles_are_larger_than_lessons_and_favour_doubt(rng):
+    config = small("solver.teacher_size=10", "puzzles={count: 50, largest: 12}")
+    sizes, values = np.tile([10, 11, 12, 13], 200), np.repeat([0, 1], 400)
+    rows = pick_puzzles(config, sizes, values, rng)
+    assert (len(set(rows)), set(sizes[rows])) == (50, {11, 12})
+    assert values[rows].mean() < 0.2
+
+
+def test_puzzles_are_solved_and_come_back():
+    puzzles = "puzzles={count: 4, largest: 24, reuse: 3, replay: 100}"
+    play = self_play(small(puzzles, "solver.teacher_size=0", "drills.games=0", "starts.share=0"))
+    batches = [play.collect(Network(), 1) for _ in range(3)]
+    assert [len(batch) - 8 for batch in batches] == [4, 8, 12]
+    rows = batches[-1].select(slice(8, None))
+    assert rows.solved.all()
+    assert (rows.returns == Solver("3x3").margins(Positions(rows.drawn, rows.lead), clip=1)).all()
+
+
+def test_a_replay_keeps_the_latest_rows_and_reuses_them_as_told(rng):
+    rows = self_play(small()).collect(Network(), 1).select(slice(10))
+    replay, uses = Replay(size=50, reuse=4), np.zeros(200)
+    for update in range(200):
+        mixed = replay.mix(replace(rows, lead=np.full(10, update)), rng)
+        assert mixed.lead.min() >= update - 5
+        uses += np.bincount(mixed.lead, minlength=200) / 10
+    assert uses[10:-10].mean() == pytest.approx(4, abs=0.05)

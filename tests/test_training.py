@@ -22,9 +22,9 @@ from doublecross.agents.network import Network, read_weights
 from doublecross.arena import play_match
 from doublecross.core.lock import locked
 from doublecross.envs import DoublecrossError, InputError
-from doublecross.envs.features import ROLES, TOKENS
+from doublecross.envs.features import ROLES, SUMMARY, TOKENS
 from doublecross.train import load_config, train
-from doublecross.train.plot import _align, plot, read_curves
+from doublecross.train.plot import _align, _groups, plot, read_curves
 
 TINY = [
     *("steps=6000", "threads=2", "rollout.games=32", "solver.megabytes=1", "report.games=0"),
@@ -207,6 +207,20 @@ def test_a_users_own_network_trains_and_plays(tmp_path):
         load(tmp_path)
 
 
+def test_a_users_third_output_learns_the_margin(tmp_path):
+    class WithMargin(Table):
+        def __init__(self):
+            super().__init__()
+            self.margin = torch.nn.Linear(SUMMARY, 1)
+
+        def forward(self, x):
+            return *super().forward(x), self.margin(x.summary)[:, 0]
+
+    train("quick", tmp_path, [*TINY, "ppo.learning_rate=0.03"], network=WithMargin())
+    _, losses = read_curves(tmp_path)["losses/margin_loss"]
+    assert losses[-3:].mean() < losses[0] / 2
+
+
 def test_a_nan_output_is_named_too(tmp_path):
     with pytest.raises(DoublecrossError, match="output is NaN"):
         train("quick", tmp_path, TINY, network=Table(fails_after=0))
@@ -265,4 +279,14 @@ def test_two_ranks_play_their_own_games_and_resume(tmp_path):
     assert start(resumed, "--resume").wait() == 0
     assert ending(resumed) == ending(whole)
     first, second = read_weights(checkpoints(whole)[-1]).header.state["ranks"]
-    assert first["play"]["rng"] != second["play"]["rng"]
+    assert first["plays"][0]["rng"] != second["plays"][0]["rng"]
+
+
+def test_only_seeds_of_one_experiment_share_a_line(tmp_path):
+    short = [*TINY, "steps=1"]
+    for name, seed, network in (("a", 0, None), ("b", 1, None), ("c", 2, Table())):
+        train("quick", tmp_path / name, [*short, f"seed={seed}"], network=network)
+    assert [len(runs) for runs in _groups([tmp_path]).values()] == [2, 1]
+    for suffix, start in (("pdf", b"%PDF"), ("SVG", b"<?xml"), ("png", b"\x89PNG")):
+        plot([tmp_path], tmp_path / f"x.{suffix}", ["losses/value_loss"])
+        assert (tmp_path / f"x.{suffix}").read_bytes().startswith(start)

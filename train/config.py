@@ -1,7 +1,8 @@
-"""The training config. `docs/training.md` explains each key."""
+"""The training config as a whole, and how a file and its overrides make one."""
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -9,104 +10,35 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from doublecross.agents.network import Shape
 from doublecross.configs.base import Settings, read_settings, validate
 from doublecross.core.checks import MEMORY
-from doublecross.core.errors import InputError, one_of
+from doublecross.core.errors import InputError
 from doublecross.core.ranks import Ranks
-from doublecross.core.settings import Count, Section, with_overrides
+from doublecross.core.settings import Count, with_overrides
 from doublecross.core.types import PathLike
+from doublecross.envs.board import make_board
+from doublecross.train.finetune import GENTLE, shape_of
+from doublecross.train.sections import (
+    AlphaZeroConfig,
+    CheckpointsConfig,
+    DrillsConfig,
+    PoolConfig,
+    PPOConfig,
+    PuzzlesConfig,
+    ReportConfig,
+    RolloutConfig,
+    SolverConfig,
+    StartsConfig,
+)
 
-Share = Annotated[float, Field(ge=0, le=1)]
-Weight = Annotated[float, Field(ge=0, le=1000)]
 Lower = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
-SPARRING_BOTS = ("random", "careless", "greedy")
-EXAM_BOTS = ("doublecross", "chainrule", "solver")
 _PATHS = ("init_from",)
-
-
-class RolloutConfig(Section):
-    games: Count = Field(384, ge=1)
-    length: Count = Field(8, ge=1)
-    narrow: bool = True
-    overlap: bool = True
-    box_reward: Weight = 0.03
-
-
-class StartsConfig(Section):
-    share: Share = 0.92
-    earliest: Share = 0.3
-    latest: Share = 0.6
-    warmup: Share = 0.3
-
-    @model_validator(mode="after")
-    def _ordered(self) -> Self:
-        if self.earliest > self.latest:
-            raise InputError("earliest must not be above latest.")
-        return self
-
-
-class SolverConfig(Section):
-    cutoff_share: Share = 0.9
-    cutoff_size: int = Field(10, ge=0, le=30)
-    teacher_weight: Weight = 5.0
-    teacher_size: int = Field(15, ge=0, le=30)
-    teacher_margin: int = Field(1, ge=1, le=1024)
-    megabytes: Count = Field(256, ge=1, le=65_536)
-
-
-class DrillsConfig(Section):
-    games: Count = Field(0, ge=0)
-    smallest: int = Field(6, ge=0, le=30)
-
-
-class PoolConfig(Section):
-    share: Share = 0.0
-    size: int = Field(8, ge=0, le=64)
-    every: Count = Field(50, ge=1)
-    bots: tuple[str, ...] = ()
-
-    @field_validator("bots", mode="before")
-    @classmethod
-    def _sparring_only(cls, names: Any) -> Any:
-        names = [names] if isinstance(names, str) else names or []
-        if not isinstance(names, list | tuple):
-            return names
-        if exam := [name for name in names if str(name).lower() in EXAM_BOTS]:
-            raise InputError(f"{exam[0]} is the exam. Train against {', '.join(SPARRING_BOTS)}.")
-        return [one_of("bot", name, SPARRING_BOTS) for name in names]
-
-    @model_validator(mode="after")
-    def _used(self) -> Self:
-        if self.bots and not self.share:
-            raise InputError("bots are named, but share is 0. Set pool.share, for example to 0.2.")
-        return self
-
-
-class PPOConfig(Section):
-    minibatch: Count = Field(256, ge=2)
-    epochs: int = Field(1, ge=1, le=100)
-    clip: float = Field(0.2, gt=0, le=1)
-    gae_lambda: Share = 0.8
-    entropy: Weight = 0.01
-    final_entropy: Weight = 0.003
-    value_weight: Weight = 1.5
-    learning_rate: float = Field(5e-3, gt=0, le=1)
-    muon_rate: Share = 0.01
-    weight_decay: Share = 0.03
-    max_gradient: float = Field(1.0, gt=0)
-
-
-class ReportConfig(Section):
-    seconds: float = Field(30, gt=0)
-    games: Count = Field(100, ge=0, le=100_000)
-
-
-class CheckpointsConfig(Section):
-    seconds: float = Field(30, ge=0)
-    keep: int = Field(40, ge=3, le=10_000)
+_MAX_BOARDS = 64
 
 
 class TrainConfig(Settings):
     """A whole run. It ends at `steps` or after `minutes`, whichever comes first."""
 
+    boards: dict[str, Annotated[float, Field(gt=0, le=1e6)]] = Field({}, max_length=_MAX_BOARDS)
+    algorithm: Annotated[Literal["ppo", "alphazero"], Lower] = "ppo"
     steps: Annotated[Count, Field(ge=1)] | None = None
     minutes: Annotated[float, Field(gt=0)] | None = None
     device: Annotated[Literal["auto", "cpu", "cuda"], Lower] = "auto"
@@ -117,8 +49,10 @@ class TrainConfig(Settings):
     starts: StartsConfig = StartsConfig()
     solver: SolverConfig = SolverConfig()
     drills: DrillsConfig = DrillsConfig()
+    puzzles: PuzzlesConfig = PuzzlesConfig()
     pool: PoolConfig = PoolConfig()
     ppo: PPOConfig = PPOConfig()
+    alphazero: AlphaZeroConfig = AlphaZeroConfig()
     report: ReportConfig = ReportConfig()
     checkpoints: CheckpointsConfig = CheckpointsConfig()
 
@@ -128,6 +62,35 @@ class TrainConfig(Settings):
             raise InputError("The run has no end. Set steps or minutes.")
         return self
 
+    @field_validator("boards", mode="before")
+    @classmethod
+    def _weighed(cls, boards: Any) -> Any:
+        """Take a mapping of names to weights, or a list of names or of such pairs."""
+        weights = {}
+        for entry in boards if isinstance(boards, list | tuple) else [boards or {}]:
+            for name, weight in entry.items() if isinstance(entry, Mapping) else [(entry, 1)]:
+                if (name := make_board(name).name) in weights:
+                    raise InputError(f"{name} is listed twice. Give it a weight instead.")
+                weights[name] = 1 if weight is None else weight
+        return weights
+
+    @model_validator(mode="after")
+    def _main_board(self) -> Self:
+        """Among `boards`, `board` is the main one: the heaviest, unless it is given."""
+        for name in self.boards:
+            _ = self.model_copy(update={"board": name}).variant
+        if self.boards and "board" not in self.model_fields_set:
+            vars(self)["board"] = max(self.boards, key=self.boards.__getitem__)
+        if self.boards and self.board not in self.boards:
+            raise InputError(f"board is {self.board}, which is not among boards. Leave it out.")
+        return self
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each board's share of the games, the main board first."""
+        weights = {self.board: 1.0} | dict(sorted(self.boards.items()))
+        return {name: weight / sum(weights.values()) for name, weight in weights.items()}
+
     @field_validator("init_from", mode="before")
     @classmethod
     def _path_as_text(cls, source: Any) -> Any:
@@ -135,10 +98,10 @@ class TrainConfig(Settings):
 
     def check_memory(self) -> None:
         """Refuse a run that cannot fit, and name the keys that cost the most."""
-        line_count = self.variant.line_count
+        line_count = max(make_board(name).line_count for name in self.shares)
         net = self.network
         samples = self.rollout.games * self.rollout.length
-        sample_bytes = 20 * line_count + 100
+        sample_bytes = 30 * line_count + 100
         weights = 4 * net.rounds * net.width**2 + 3 * net.hidden**2
         needs = {
             "rollout.games or rollout.length": samples * sample_bytes,
@@ -148,7 +111,11 @@ class TrainConfig(Settings):
             ),
             "network.width, network.hidden or pool.size": weights * 4 * (8 + 3 * self.pool.size),
             "solver.megabytes": self.solver.megabytes << 20,
+            "puzzles.replay": bool(self.puzzles.count) * self.puzzles.replay * sample_bytes,
         }
+        if self.algorithm == "alphazero":
+            rows = self.rollout.games * self.alphazero.visits + self.alphazero.replay
+            needs["alphazero.visits or alphazero.replay"] = rows * sample_bytes
         needed = sum(needs.values())
         if needed > MEMORY:
             raise InputError(
@@ -166,9 +133,43 @@ def load_config(
 
     Among `ranks`, only the leader needs the file.
     """
+    ranks = ranks or Ranks()
     if isinstance(source, TrainConfig):
-        source = source.model_dump()
+        source = source.model_dump(exclude_unset=True)
     if isinstance(source, Mapping):
-        return validate(TrainConfig, with_overrides(source, overrides, _PATHS), "the config")
-    fields = (ranks or Ranks()).from_leader(lambda: read_settings(source, "train"))
-    return validate(TrainConfig, with_overrides(fields, overrides, _PATHS), source)
+        fields, name = source, "the config"
+    else:
+        fields, name = ranks.from_leader(partial(read_settings, source, "train")), str(source)
+    overrides = [overrides] if isinstance(overrides, str) else list(overrides)
+    fields = _without_moot(fields, with_overrides({}, overrides, _PATHS))
+    fields = with_overrides(fields, overrides, _PATHS)
+    config = validate(TrainConfig, fields, name)
+    if not config.init_from:
+        return config
+    defaults = ranks.from_leader(partial(_fine_tuning, config))
+    given = config.model_dump(exclude_unset=True)
+    changed = {key: values | given.get(key, {}) for key, values in defaults.items()}
+    return validate(TrainConfig, given | changed, name)
+
+
+def _without_moot(fields: Mapping[str, Any], overridden: Mapping[str, Any]) -> dict[str, Any]:
+    """Drop a file's boards if others are asked for, and what suits only untrained weights."""
+    kept = dict(fields)
+    if "board" in overridden or "boards" in overridden:
+        kept.pop("boards", None)
+    if overridden.get("boards"):
+        kept.pop("board", None)
+    if overridden.get("init_from") and not kept.get("init_from"):
+        kept.pop("network", None)
+        for key, keys in GENTLE.items():
+            if isinstance(section := kept.get(key), Mapping):
+                kept[key] = {name: value for name, value in section.items() if name not in keys}
+    return kept
+
+
+def _fine_tuning(config: TrainConfig) -> dict[str, Any]:
+    """The defaults of a run that starts from trained weights."""
+    # A stored config spells out its network, and resumes whatever has become of those weights.
+    spelt_out = config.network.model_fields_set >= {"width", "rounds", "hidden"}
+    shape = None if spelt_out else shape_of(str(config.init_from), config.variant)
+    return GENTLE | ({"network": shape.model_dump()} if shape else {})

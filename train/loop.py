@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import time
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
@@ -13,18 +14,19 @@ import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.checkpoints import checkpoints, weights_path
-from doublecross.agents.names import network_path
-from doublecross.agents.network import Network, read_weights
+from doublecross.agents.checkpoints import checkpoints
+from doublecross.agents.names import TIERS
+from doublecross.agents.network import Network
 from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.core.interrupts import Request, held_back, stop_for
 from doublecross.core.lock import locked
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.types import PathLike
-from doublecross.train.algorithms import Learner
+from doublecross.train.actor import Actor
+from doublecross.train.algorithms import ALGORITHMS, Learner
 from doublecross.train.config import TrainConfig, load_config
-from doublecross.train.data import Batch, SelfPlay
 from doublecross.train.errors import DivergedError
+from doublecross.train.finetune import initialise, shape_of
 from doublecross.train.folder import RunFolder
 from doublecross.train.monitor import Monitor
 from doublecross.train.process import pick_device, using_threads
@@ -32,6 +34,13 @@ from doublecross.train.process import pick_device, using_threads
 _CURVE_POINTS = 2000  # at most, so that a run's event files stay small however long it is
 _EXAMS = 200
 _EARLY_SAVES = 1.3  # skill comes fastest at first, so also save each time the steps grow this much
+_REHEARSAL = {
+    "board": "2x2",
+    "steps": 1,
+    "rollout": {"games": 2},
+    "starts": {"share": 1, "earliest": 0.1, "latest": 0.1},
+    "solver": {"megabytes": 1, "cutoff_size": 2, "teacher_size": 6},
+}
 
 
 @dataclass
@@ -42,7 +51,8 @@ class Status:
     updates: int = 0
     seconds: float = 0
     progress: float = 0  # from 0 to 1
-    score: float | None = None  # against `doublecross`, at the latest exam
+    score: float | None = None  # on the main board, at the latest exam
+    examiner: str = "doublecross"  # whom that score is against
 
 
 def train(
@@ -64,14 +74,18 @@ def train(
         config.check_memory()
         device = pick_device(config.device)
         threads = stack.enter_context(using_threads(config.threads))
-        folder = RunFolder(Path(out).expanduser(), config)
+        path = Path(out).expanduser()
+        fresh = ranks.from_leader(lambda: not (resume and checkpoints(path)))
+        if fresh and network is None and config.init_from in TIERS:
+            config = _in_shape_of_tier(config)
+        folder = RunFolder(path, config)
         if network is None:
             torch.manual_seed(config.seed)
             network = Network(**config.network.model_dump())
 
         def begin() -> dict[str, Any] | None:
-            if config.init_from and not (resume and checkpoints(folder.path)):
-                _initialise(network, config.init_from, config)
+            if config.init_from and fresh:
+                initialise(network, config.init_from, config.variant)
             stack.enter_context(locked(folder.path))
             return folder.begin(resume)
 
@@ -106,9 +120,10 @@ class _Run:
         self.ranks = ranks
         self.threads = threads
         self.behind = copy.deepcopy(network)
-        self.play = SelfPlay(self.config, ranks.rank, max(1, threads - self.config.rollout.overlap))
-        self.next_batch: Batch | None = None
-        self.learner = Learner(self.config, network, ranks)
+        algorithm = ALGORITHMS[self.config.algorithm](self.config)
+        playing = max(1, threads - self.config.rollout.overlap)
+        self.actor = Actor(self.config, algorithm, ranks.rank, playing)
+        self.learner = Learner(self.config, algorithm, network, ranks)
         self.status = Status(**state["status"]) if state else Status()
         if state:
             if len(state["ranks"]) != ranks.count:
@@ -120,9 +135,7 @@ class _Run:
             except RuntimeError as error:
                 raise InputError("Resume this run with the network that it had.") from error
             self.learner.restore(state["learner"])
-            mine = state["ranks"][ranks.rank]
-            self.play.restore(mine["play"], network)
-            self.next_batch = mine["next_batch"] and Batch.restore(mine["next_batch"])
+            self.actor.restore(state["ranks"][ranks.rank], network)
         else:
             network.load_state_dict(ranks.from_leader(network.state_dict))
         ranks.from_leader(folder.record_config)  # only now is it sure that the run will go on
@@ -136,13 +149,12 @@ class _Run:
 
     def finish(self, stop: Request, on_progress: Callable[[Status], None]) -> None:
         status = self.status
-        play = self.play
         if status.progress < 1:
             self._rehearse()
         clock = time.monotonic() - status.seconds
         while status.progress < 1:
             if status.updates % self.config.pool.every == 0:
-                play.pool.add(self.network)
+                self.actor.add_to_pools(self.network)
             figures, drawn = self._play_and_learn()
             reports = self.ranks.gather((drawn, time.monotonic() - clock, stop.signal))
             steps, seconds, signals = zip(*reports, strict=True)
@@ -152,37 +164,40 @@ class _Run:
             status.progress = self._progress()
             self._report(figures)
             if any(signals) or self._time_to_save():
-                with play.watch("checkpoints"):
+                with self.actor.watch("checkpoints"):
                     self._save()
             on_progress(status)
             if any(signals):
                 stop_for(max(signals))
 
     def _rehearse(self) -> None:
-        """Play a little on the side, so that compiling the kernels does not use up `minutes`."""
-        tiny = "rollout={games: 2, length: 1}", "solver.megabytes=1", "drills.games=0"
-        SelfPlay(load_config(self.config, tiny), 0, 1).collect(self.network, 1)
+        """Learn a little on the side, so that compiling the kernels does not use up `minutes`."""
+        config = TrainConfig.model_validate(_REHEARSAL | {"algorithm": self.config.algorithm})
+        algorithm = ALGORITHMS[config.algorithm](config)
+        network = Network(**self.config.network.model_dump())
+        batches = Actor(config, algorithm, 0, 1).collect(network, 1)
+        Learner(config, algorithm, network, Ranks()).update(batches, 1, np.random.default_rng(0))
         if self.monitor and self.config.report.games:
             self.monitor.rehearse()
 
     def _play_and_learn(self) -> tuple[dict[str, float], int]:
         """Make one update. With overlap, the next batch is played meanwhile by the old weights."""
-        play = self.play
+        actor = self.actor
         progress = self.status.progress
-        batch = self.next_batch or play.collect(self.network, progress)
-        rng = np.random.default_rng(play.rng.integers(1 << 63))
+        batches = actor.ahead or actor.collect(self.network, progress)
+        rng = np.random.default_rng(actor.rng.integers(1 << 63))
         torch.manual_seed(rng.integers(1 << 63))  # for networks with dropout
-        with ThreadPoolExecutor(1) as actor:
+        with ThreadPoolExecutor(1) as beside:
             playing = None
             if self.config.rollout.overlap:
                 self.behind.load_state_dict(self.network.state_dict())
-                playing = actor.submit(play.collect, self.behind, progress)
+                playing = beside.submit(actor.collect, self.behind, progress)
                 if self.threads == 1:
                     wait([playing])
-            with play.watch("update"):
-                figures = self.learner.update(batch, progress, rng)
-        self.next_batch = playing.result() if playing else None
-        return figures, batch.steps
+            with actor.watch("update"):
+                figures = self.learner.update(batches, progress, rng)
+        actor.ahead = playing.result() if playing else {}
+        return figures, sum(batch.steps for batch in batches.values())
 
     def _progress(self) -> float:
         by_steps = self.status.steps / (self.config.steps or np.inf)
@@ -191,7 +206,7 @@ class _Run:
     def _report(self, figures: dict[str, float]) -> None:
         status = self.status
         report = self.config.report
-        watch = self.play.watch
+        watch = self.actor.watch
         if not self.monitor:
             return
         last = status.progress == 1
@@ -200,6 +215,7 @@ class _Run:
         if report.games and (last or due):
             with watch("exams"):
                 status.score = self.monitor.examine(status.steps)
+            status.examiner = self.monitor.examiner
             self.examined = replace(status)
         if last or status.progress - self.logged.progress >= 1 / _CURVE_POINTS:
             updates = status.updates - self.logged.updates
@@ -219,8 +235,7 @@ class _Run:
         return overdue or status.progress == 1 or status.steps >= _EARLY_SAVES * saved.steps
 
     def _save(self) -> None:
-        next_batch = self.next_batch and vars(self.next_batch)
-        ranks = self.ranks.gather({"play": self.play.state(), "next_batch": next_batch})
+        ranks = self.ranks.gather(self.actor.state())
 
         def write() -> None:
             assert self.monitor
@@ -232,8 +247,10 @@ class _Run:
         self.saved = replace(self.status)
 
 
-def _initialise(network: nn.Module, source: str, config: TrainConfig) -> None:
-    path = network_path(source, config.variant)
-    if not path.exists():
-        raise InputError(f"init_from: there is no {path}. Name a run, a checkpoint or a tier.")
-    read_weights(weights_path(path)).fill(network, path)
+def _in_shape_of_tier(config: TrainConfig) -> TrainConfig:
+    """A shipped tier may change shape between releases, so its own wins over the config's."""
+    shape = shape_of(str(config.init_from), config.variant)
+    if shape != config.network:
+        message = f"The network keys are left aside, since {config.init_from} has {shape}."
+        warnings.warn(message, stacklevel=3)
+    return config.model_copy(update={"network": shape})

@@ -1,6 +1,6 @@
 """The network, its files, and the player that samples it. Importing this loads torch."""
 
-from doublecross.agents.network.model import MASKED, Network, evaluate
+from doublecross.agents.network.model import MASKED, Network, Outputs, evaluate, to_tensors
 from doublecross.agents.network.player import NetworkPlayer, predict
 from doublecross.agents.network.weights import (
     Header,
@@ -18,6 +18,7 @@ __all__ = [
     "Header",
     "Network",
     "NetworkPlayer",
+    "Outputs",
     "Sampling",
     "Shape",
     "Weights",
@@ -26,5 +27,6 @@ __all__ = [
     "predict",
     "read_weights",
     "readable",
+    "to_tensors",
     "write_weights",
 ]

@@ -1,16 +1,29 @@
 """The policy and value network: message passing between strings and their junctions."""
 
-from collections.abc import Callable
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, relu
 
+from doublecross.agents.network.cycles import LONGEST, count_cycles, trace_cycles
+from doublecross.agents.network.fused import FusedRound
+from doublecross.core.lanes import LANES
 from doublecross.core.types import Array
 from doublecross.envs.features import ROLES, SUMMARY, TOKENS, Features
 
 # Finite, unlike minus infinity, so that entropy and gradients are too.
 MASKED = -1e9
+T = TypeVar("T")
+
+
+class Outputs(NamedTuple, Generic[T]):
+    """What a network says of N positions, for their movers."""
+
+    logits: T  # [N, L]
+    values: T  # [N] the result, from -1 for a loss to 1 for a win
+    margins: T  # [N] the margin still to be made, as a share of the boxes left
 
 
 def _add_rows(total: Tensor, where: Tensor, rows: Tensor) -> Tensor:
@@ -31,7 +44,8 @@ class Round(nn.Module):
         nn.init.normal_(self.sides.weight, std=0.3)
         self.update.weight.data *= 0.5
 
-    def forward(self, strings: Tensor, a: Tensor, b: Tensor, junctions: Tensor) -> Tensor:
+    def forward(self, strings: Tensor, ends: Tensor, junctions: Tensor) -> Tensor:
+        a, b = ends.T.contiguous()
         heard = self.sides.weight.index_select(0, junctions)
         heard = _add_rows(_add_rows(heard, a, strings), b, strings)
         # A product of two readings expresses "one or the other" directly, and parity is made of it.
@@ -41,15 +55,22 @@ class Round(nn.Module):
         return torch.addmm(strings, mixed.relu_(), self.update.weight.T)
 
 
+def _fused(step: nn.Module, *inputs: Tensor) -> Any:
+    return FusedRound.apply(*inputs, *step.parameters())  # type: ignore[no-untyped-call]
+
+
 class Network(nn.Module):
     """Maps `Features` to a logit for each line [N, L] and the mover's value [N].
 
     No weight depends on the board, and mirror images get mirrored answers by construction.
     """
 
-    def __init__(self, width: int = 32, rounds: int = 4, hidden: int = 128) -> None:
+    def __init__(
+        self, width: int = 32, rounds: int = 4, hidden: int = 128, cycles: bool = False
+    ) -> None:
         super().__init__()
-        self.shape = {"width": width, "rounds": rounds, "hidden": hidden}
+        self.shape: dict[str, Any] = {"width": width, "rounds": rounds, "hidden": hidden}
+        self.shape["cycles"] = cycles
         self.token = nn.Embedding(TOKENS, width)
         self.length = nn.Parameter(torch.zeros(width))
         self.rounds = nn.ModuleList(Round(width) for _ in range(rounds))
@@ -64,34 +85,58 @@ class Network(nn.Module):
         self.value = nn.Linear(hidden, 1)
         nn.init.normal_(self.token.weight, std=0.5)
         self.policy.weight.data *= 0.1
+        self.cycles = nn.Parameter(torch.randn(LONGEST, width) / 2) if cycles else None
+        self.margin = nn.Linear(hidden, 1)  # last, since stored optimisers go by the order
+        self.register_load_state_dict_pre_hook(_supply_margin)  # type: ignore[no-untyped-call]
 
     def forward(self, x: Features[Tensor]) -> tuple[Tensor, Tensor]:
+        return self.heads(x)[:2]
+
+    def heads(self, x: Features[Tensor], compiled: bool = False) -> Outputs[Tensor]:
+        """Return the margins too. The `compiled` kernels trust `x`, and need it on the CPU."""
+
         def pool(strings: Tensor) -> Tensor:
             total = strings.new_zeros(x.summary.shape[0], strings.shape[1])
             return _add_rows(total, x.games, strings) / 8
 
-        a, b = x.ends[:, 0].contiguous(), x.ends[:, 1].contiguous()
-        strings = self.token.weight.index_select(0, x.tokens) + x.lengths[:, None] / 8 * self.length
-        *early, last = self.rounds
+        fused = compiled and len(self.length) % LANES == 0
+        *early, last = (partial(_fused, step) if fused else step for step in self.rounds)
+        strings = self.token.weight.index_select(0, x.tokens)
+        strings = strings + x.lengths[:, None] / 8 * self.length
+        if self.cycles is not None:
+            strings = torch.addmm(strings, _cycles(x, compiled), self.cycles)
         for step in early:
-            strings = step(strings, a, b, x.junctions)
+            strings = step(strings, x.ends, x.junctions)
         # The last round knows the whole position, so it can ask what each string does for it.
         context = relu(self.context(torch.cat([pool(strings), x.summary], 1)))
         strings = strings + self.broadcast(context).index_select(0, x.games)
-        strings = last(strings, a, b, x.junctions)
+        strings = last(strings, x.ends, x.junctions)
 
         whole = context + self.trunk(torch.cat([pool(strings), context], 1))
         asked = self.answer(strings).add_(self.question(whole).index_select(0, x.games))
         logits = self.policy(asked.relu_()).flatten().gather(0, x.slots.flatten())
-        return logits.view_as(x.slots), self.value(whole)[:, 0]
+        return Outputs(logits.view_as(x.slots), self.value(whole)[:, 0], self.margin(whole)[:, 0])
 
 
-def evaluate(
-    network: Callable[[Features[Tensor]], tuple[Tensor, Tensor]],
-    features: Features[Array],
-    device: torch.device | str = "cpu",
-) -> tuple[Tensor, Tensor]:
-    """Run any network on a batch, and mask its logits."""
-    tensors = Features(*(torch.from_numpy(array).to(device) for array in features))
-    logits, value = network(tensors)
-    return logits.masked_fill(~tensors.mask, MASKED), value
+def _cycles(x: Features[Tensor], compiled: bool) -> Tensor:
+    if compiled:
+        return torch.from_numpy(trace_cycles(x.ends.numpy(), len(x.junctions)))
+    return count_cycles(x.ends, x.junctions.shape[0], x.slots.shape[1])
+
+
+def _supply_margin(network: Network, weights: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Weights of version 1 have no margin head, and get one that says 0."""
+    for name, parameter in network.margin.named_parameters(f"{prefix}margin"):
+        weights.setdefault(name, torch.zeros_like(parameter))
+
+
+def to_tensors(features: Features[Array], device: torch.device | str) -> Features[Tensor]:
+    return Features(*(torch.from_numpy(array).to(device) for array in features))
+
+
+def evaluate(network: nn.Module, x: Features[Tensor]) -> Outputs[Tensor]:
+    """Run any network on what `encode` made, and mask its logits. Missing margins are 0."""
+    outputs = network.heads(x, x.mask.is_cpu) if type(network) is Network else network(x)
+    logits, values, *more = outputs
+    margins = more[0] if more else torch.zeros_like(values)
+    return Outputs(logits.masked_fill(~x.mask, MASKED), values, margins)

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.network.model import evaluate
+from doublecross.agents.network.model import Outputs, evaluate, to_tensors
 from doublecross.agents.network.weights import Sampling
 from doublecross.agents.player import Player, Seed, random_lines
 from doublecross.core.types import Array
@@ -16,20 +16,29 @@ from doublecross.envs.rules import WAIT, Games, Positions
 _LINES_AT_ONCE = 1 << 15  # larger batches fall out of the processor's cache
 
 
+def predict_all(
+    network: nn.Module, board: Board, positions: Positions, mask: Array
+) -> Outputs[Array]:
+    """Run a network on any number of positions. The logits are masked."""
+    device = next(network.parameters()).device
+    count = len(mask)
+    logits = np.empty(mask.shape, np.float32)
+    values, margins = np.empty((2, count), np.float32)
+    batch = max(1, _LINES_AT_ONCE // board.line_count) if device.type == "cpu" else count or 1
+    with torch.inference_mode():
+        for first in range(0, count, batch):
+            part = slice(first, first + batch)
+            features = to_tensors(encode(board, positions.select(part), mask[part]), device)
+            out = evaluate(network, features)
+            logits[part], values[part], margins[part] = (tensor.cpu().numpy() for tensor in out)
+    return Outputs(logits, values, margins)
+
+
 def predict(
     network: nn.Module, board: Board, positions: Positions, mask: Array
 ) -> tuple[Array, Array]:
     """Return masked logits [N, L] and the movers' values [N]."""
-    device = next(network.parameters()).device
-    logits = np.empty(mask.shape, np.float32)
-    values = np.empty(len(mask), np.float32)
-    batch = max(1, _LINES_AT_ONCE // board.line_count) if device.type == "cpu" else len(mask) or 1
-    with torch.inference_mode():
-        for first in range(0, len(mask), batch):
-            part = slice(first, first + batch)
-            out = evaluate(network, encode(board, positions.select(part), mask[part]), device)
-            logits[part], values[part] = (tensor.cpu().numpy() for tensor in out)
-    return logits, values
+    return predict_all(network, board, positions, mask)[:2]
 
 
 def choices(board: Board, drawn: Array, narrow: bool) -> Array:
@@ -50,6 +59,11 @@ def draw_to_next_choice(games: Games, lines: Array, narrow: bool) -> int:
         lines = np.full(len(games), WAIT)
         lines[moving] = mask[forced].argmax(1)
     return drawn
+
+
+def softmax(logits: Array) -> Array:
+    weights = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(weights / weights.sum(1, keepdims=True))
 
 
 def sample(rng: np.random.Generator, logits: Array, temperature: float = 1) -> Array:

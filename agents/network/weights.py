@@ -21,7 +21,7 @@ from doublecross.core.settings import Section
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, make_board
 
-VERSION = 1
+VERSION = 2
 _NETWORK = "network."
 _JSON_STARTS = 8  # in a safetensors file, after its own length
 
@@ -32,6 +32,7 @@ class Shape(Section):
     width: int = Field(32, ge=4, le=1024)
     rounds: int = Field(4, ge=1, le=32)
     hidden: int = Field(128, ge=4, le=4096)
+    cycles: bool = False  # whether it is told of the short cycles through each string
 
 
 class Sampling(Section):
@@ -103,7 +104,7 @@ class Weights(NamedTuple):
         tensors = {_NETWORK + name: tensor for name, tensor in self.network.items()}
         tensors |= self.state
         tensors = {name: t.detach().cpu().contiguous().clone() for name, t in tensors.items()}
-        header = json.dumps(self.header.model_dump())
+        header = json.dumps(self.header.model_dump() | {"version": VERSION})
         sums = {"sha256": _checksum(header, tensors), "layout_sha256": _layout_checksum(tensors)}
         return safetensors.torch.save(tensors, {"doublecross": header, **sums})
 

@@ -1,6 +1,7 @@
-"""A tree search guided by a network, and the expert that plays by it."""
+"""A tree search over any evaluator, and the expert that plays by it."""
 
 from doublecross.agents.search.expert import Expert
-from doublecross.agents.search.tree import Tree
+from doublecross.agents.search.gumbel import Choice, gumbel_search
+from doublecross.agents.search.tree import Evaluator, Forest
 
-__all__ = ["Expert", "Tree"]
+__all__ = ["Choice", "Evaluator", "Expert", "Forest", "gumbel_search"]

@@ -6,15 +6,19 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from doublecross.agents.network.player import choices, draw_to_next_choice, predict
+from doublecross.agents.network.player import choices, draw_to_next_choice, predict, softmax
 from doublecross.agents.player import Player, Seed
-from doublecross.agents.search.tree import BATCH, Tree
+from doublecross.agents.search.tree import ANY_LINE, Forest
 from doublecross.agents.solver import UNSOLVED, Solver
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.rules import Games
+from doublecross.envs.rules import Games, Positions
 
 SOLVER_NODES = 50  # cost about as much as one node of the tree
+_BATCH = 32  # leaves that go to the network together
+_LEAF_SIZE = 15  # the solver takes a leaf from this size down
+_POLICY_TEMPERATURE = 1.5  # a trained policy is surer than a search should be
+_VALUE_RANGE = 1.2  # a proven win counts for more than the network's surest guess
 _NODES_A_SECOND = 8000  # roughly; used only to plan
 _MAX_TREE_LINES = 1 << 24
 _OPENING_SIZE = 42  # with more strings than this, searching long tells little
@@ -43,6 +47,17 @@ class Budget:
         left = self.left()
         nodes = self.nodes and int(left * self.nodes * SOLVER_NODES / games)
         return {"nodes": nodes, "seconds": self.seconds and left * self.seconds}
+
+
+def _grow(tree: Forest) -> None:
+    tree.grow(np.zeros(_BATCH, np.int64), np.full(_BATCH, ANY_LINE))
+
+
+def _preference(tree: Forest) -> Array:
+    """[L] how much the search likes each line: by proof, then visits, then the policy."""
+    visits, values, proven = tree.tried()
+    liking = 1e9 * proven * values + visits + softmax(tree.logits)
+    return np.asarray(np.where(tree.mask, liking, -np.inf)[0])
 
 
 class Expert(Player):
@@ -85,8 +100,15 @@ class Expert(Player):
 
     def _rehearse(self, game: Games) -> None:
         """Search a little off the clock, so that compiling does not use up the first move."""
-        Tree(game, self.network, self.solver, BATCH).grow()
+        _grow(self._plant(game, _BATCH))
         self._rehearsed = True
+
+    def _evaluate(self, positions: Positions, mask: Array) -> tuple[Array, Array]:
+        logits, values = predict(self.network, self.board, positions, mask)
+        return logits / _POLICY_TEMPERATURE, values / _VALUE_RANGE
+
+    def _plant(self, game: Games, leaves: int) -> Forest:
+        return Forest(game, self._evaluate, self.solver, leaves, _LEAF_SIZE)
 
     def _think(self, game: Games) -> int:
         mask = choices(self.board, game.drawn, narrow=True)[0]
@@ -106,10 +128,11 @@ class Expert(Player):
             share = 0.1 if self.solver.sizes(position)[0] > _OPENING_SIZE else 1
 
         room = min(budget.nodes or 4 * budget.planned, _MAX_TREE_LINES / self.board.line_count)
-        tree = Tree(game, self.network, self.solver, int(share * room) + BATCH)
-        while 1 - budget.left() < share and tree.grow():
+        tree = self._plant(game, int(share * room) + _BATCH)
+        while 1 - budget.left() < share and tree.room and not tree.settled[0]:
+            _grow(tree)
             budget.tree_nodes = tree.size
-        preference = tree.preference() + 1e-4 * self.rng.random(len(mask))
+        preference = _preference(tree) + 1e-4 * self.rng.random(len(mask))
         return self._prove(game, preference, budget) if provable else int(preference.argmax())
 
     def _prove(self, game: Games, preference: Array, budget: Budget) -> int:

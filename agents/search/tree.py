@@ -1,37 +1,36 @@
-"""A tree search guided by a network, with the solver at the leaves.
+"""Tree searches of many games at once, guided by any evaluator, with the solver at the leaves.
 
 Results are kept in seat 0's terms, so an extra turn needs no special case.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from torch import nn
 
-from doublecross.agents.network import predict
-from doublecross.agents.network.player import choices, draw_to_next_choice
+from doublecross.agents.network.player import choices, draw_to_next_choice, softmax
 from doublecross.agents.solver import Solver
 from doublecross.core.jit import kernel, lean
 from doublecross.core.types import Array
-from doublecross.envs.rules import Games
+from doublecross.envs.rules import Games, Positions
 
-BATCH = 32  # leaves that go to the network together
+# From N positions and their mask to logits [N, L] and the movers' values [N], from -1 to 1.
+Evaluator = Callable[[Positions, Array], tuple[Array, Array]]
+
+ANY_LINE = -1  # in place of a first line: the search picks it
 UNPROVEN = 2  # in place of a result of -1, 0 or 1
 _EXPLORATION = 1.5
-_POLICY_TEMPERATURE = 1.5  # a trained policy is surer than a search should be
 _UNTRIED_PENALTY = 0.2  # a line not yet tried is taken to be this much worse than its position
 _LEAST_PRIOR = 1e-3
-_VALUE_RANGE = 1.2  # box rewards take the network's value a little past a win's
-_LEAF_SIZE = 15  # the solver takes a leaf from this size down
 _NEW = -1
 _PENDING = -2
 
 
 class Branches(NamedTuple):
-    """K positions, each with a choice to make. Node 0 is the root."""
+    """K positions, each with a choice to make. The first N are the roots."""
 
     sign: Array  # [K] 1 if seat 0 is to move, else -1
-    parent: Array  # [K]
+    parent: Array  # [K] -1 for a root
     line: Array  # [K] that led here
     visits: Array  # [K]
     total: Array  # [K] of the values found below
@@ -46,7 +45,7 @@ def _most_promising(branches: Branches, node: int) -> int:
     visits = branches.visits[node]
     untried = sign * branches.total[node] / visits - _UNTRIED_PENALTY
     best = -np.inf
-    choice = -1
+    choice = ANY_LINE
     for line, prior in enumerate(branches.prior[node]):
         child = branches.child[node, line]
         if not prior or child == _PENDING or (child >= 0 and branches.proven[child] == -sign):
@@ -64,31 +63,33 @@ def _most_promising(branches: Branches, node: int) -> int:
 def _count(branches: Branches, node: int, visits: int, value: float, lose: int) -> None:
     """Add visits from a node up to the root. `lose` adds or withdraws a virtual loss."""
     while node >= 0:
+        parent = branches.parent[node]
         branches.visits[node] += visits
-        branches.total[node] += value - (lose * branches.sign[branches.parent[node]] if node else 0)
-        node = branches.parent[node]
+        branches.total[node] += value - (lose * branches.sign[parent] if parent >= 0 else 0)
+        node = parent
 
 
 @kernel
-def _descend(branches: Branches, first: int, wanted: int) -> int:
-    """Reserve up to `wanted` leaves from `first` on. Virtual losses spread them out."""
+def _descend(branches: Branches, first: int, roots: Array, first_lines: Array) -> int:
+    """Reserve at most a leaf for each request, from `first` on. Virtual losses spread them out."""
     found = 0
-    for _ in range(wanted):
-        node = 0
-        line = -1
-        while branches.proven[node] == UNPROVEN:
-            line = _most_promising(branches, node)
-            if line < 0 or branches.child[node, line] == _NEW:
+    for request, node in enumerate(roots):
+        line = first_lines[request]
+        while line != ANY_LINE or branches.proven[node] == UNPROVEN:
+            if line == ANY_LINE:
+                line = _most_promising(branches, node)
+            if line == ANY_LINE or branches.child[node, line] < 0:
                 break
             node = branches.child[node, line]
-        if branches.proven[node] != UNPROVEN:
-            _count(branches, node, 1, float(branches.proven[node]), 0)
-        elif line >= 0:
+            line = ANY_LINE
+        if line != ANY_LINE and branches.child[node, line] == _NEW:
             branches.child[node, line] = _PENDING
             branches.parent[first + found] = node
             branches.line[first + found] = line
             _count(branches, node, 1, 0.0, 1)
             found += 1
+        elif branches.proven[node] != UNPROVEN:
+            _count(branches, node, 1, float(branches.proven[node]), 0)
     return found
 
 
@@ -120,17 +121,39 @@ def _back_up(branches: Branches, first: int, values: Array) -> None:
             node = branches.parent[node]
 
 
-class Tree:
-    """The search of one position."""
+class Tried(NamedTuple):
+    """What a search has found of each root's lines, for the mover there. All are [N, L]."""
 
-    def __init__(self, game: Games, network: nn.Module, solver: Solver, capacity: int) -> None:
-        self.network = network
+    visits: Array
+    values: Array  # the result if it is proven, else the mean; 0 for a line not tried
+    proven: Array  # whether the value is exact
+
+
+class Forest:
+    """A tree for each of N unfinished games, with room for `leaves` more positions in all.
+
+    The solver takes a leaf of at most `leaf_size`, so at 0 it only scores the ends of games.
+    """
+
+    def __init__(
+        self,
+        games: Games,
+        evaluator: Evaluator,
+        solver: Solver,
+        leaves: int,
+        leaf_size: int,
+        narrow: bool = True,
+    ) -> None:
+        self.evaluator = evaluator
         self.solver = solver
-        self.board = game.board
-        self.games = Games.new(game.board, capacity)
-        self.games.assign([0], game)
-        self.size = 1
-        by_line = capacity, game.board.line_count
+        self.leaf_size = leaf_size
+        self.narrow = narrow
+        self.roots = np.arange(len(games))
+        self.size = len(games)
+        capacity = len(games) + leaves
+        self.games = Games.new(games.board, capacity)
+        self.games.assign(self.roots, games)
+        by_line = capacity, games.board.line_count
         self.branches = Branches(
             sign=np.zeros(capacity, np.int64),
             parent=np.full(capacity, -1),
@@ -141,46 +164,57 @@ class Tree:
             prior=np.zeros(by_line, np.float32),
             child=np.full(by_line, _NEW, np.int32),
         )
-        self.branches.sign[0] = 1 - 2 * game.to_play[0]
-        self.branches.total[:1] = self._consult(np.array([0]))
+        self.branches.sign[self.roots] = 1 - 2 * games.to_play
+        self.logits, self.values = self._consult(self.roots)  # the evaluator's, at the roots
+        self.branches.total[self.roots] = self.values * self.branches.sign[self.roots]
 
-    def grow(self) -> bool:
-        """Add a batch of leaves. Return whether there is any point in more."""
+    @property
+    def room(self) -> int:
+        return len(self.games) - self.size
+
+    @property
+    def mask(self) -> Array:
+        """[N, L] the lines that each root chooses among."""
+        return np.asarray(self.branches.prior[self.roots] > 0)
+
+    @property
+    def settled(self) -> Array:
+        """[N] whether each root's result is proven."""
+        return np.asarray(self.branches.proven[self.roots] != UNPROVEN)
+
+    def grow(self, roots: Array, first_lines: Array) -> None:
+        """Visit each of these roots by the line beside it, or `ANY_LINE`, while there is room."""
         branches = self.branches
         first = self.size
-        self.size += _descend(branches, first, min(BATCH, len(self.games) - first))
+        self.size += _descend(branches, first, roots[: self.room], first_lines)
         new = np.arange(first, self.size)
         games = self.games.select(branches.parent[new])
-        draw_to_next_choice(games, branches.line[new], narrow=True)
+        draw_to_next_choice(games, branches.line[new], self.narrow)
         self.games.assign(new, games)
         branches.sign[new] = 1 - 2 * games.to_play
 
-        small = self.solver.sizes(games.positions()) <= _LEAF_SIZE
+        small = self.solver.sizes(games.positions()) <= self.leaf_size
         values = np.zeros(len(new))
-        values[small] = (
-            self.solver.margins(games.positions(small), clip=1) * branches.sign[new[small]]
-        )
+        values[small] = self.solver.margins(games.positions(small), clip=1)
+        values[~small] = self._consult(new[~small])[1]
+        values *= branches.sign[new]
         branches.proven[new[small]] = values[small]
-        values[~small] = self._consult(new[~small])
         _back_up(branches, first, values)
-        return self.size < len(self.games) and branches.proven[0] == UNPROVEN
 
-    def _consult(self, which: Array) -> Array:
-        """Set these positions' priors from the network, and return its values for seat 0."""
+    def _consult(self, which: Array) -> tuple[Array, Array]:
+        """Set these positions' priors, and return what the evaluator says of them."""
         positions = self.games.positions(which)
-        mask = choices(self.board, positions.drawn, narrow=True)
-        logits, values = predict(self.network, self.board, positions, mask)
-        weights = np.exp((logits - logits.max(1, keepdims=True)) / _POLICY_TEMPERATURE)
-        self.branches.prior[which] = (weights / weights.sum(1, keepdims=True) + _LEAST_PRIOR) * mask
-        return np.asarray(np.clip(values / _VALUE_RANGE, -1, 1) * self.branches.sign[which])
+        mask = choices(self.games.board, positions.drawn, self.narrow)
+        logits, values = self.evaluator(positions, mask)
+        logits = np.where(mask, logits, -np.inf)
+        self.branches.prior[which] = (softmax(logits) + _LEAST_PRIOR) * mask
+        return logits, np.clip(values, -1, 1)
 
-    def preference(self) -> Array:
-        """[L] how much the search likes each line: by proof, then visits, then the policy."""
+    def tried(self) -> Tried:
         branches = self.branches
-        child = branches.child[0]
-        prior = branches.prior[0]
-        proven = np.where(
-            branches.proven[child] == UNPROVEN, 0, branches.proven[child] * branches.sign[0]
-        )
-        liking = np.where(child >= 0, 1e9 * proven + branches.visits[child], 0) + prior
-        return np.where(prior > 0, liking, -np.inf)
+        child = branches.child[self.roots]
+        visits = np.where(child >= 0, branches.visits[child], 0)
+        proven = (child >= 0) & (branches.proven[child] != UNPROVEN)
+        means = branches.total[child] / branches.visits[child] * (child >= 0)
+        values = np.where(proven, branches.proven[child], means)
+        return Tried(visits, values * branches.sign[self.roots, None], proven)

@@ -1,4 +1,4 @@
-# The run behind the shipped 5x5 tiers.
+# The run behind the 5x5 tiers of release 0.1.0. `all` is stronger.
 board: 5x5
 seed: 0
 steps: 7_000_000

@@ -1,9 +1,11 @@
 # Under five minutes on two cores, start-up and the last exam included.
 board: 5x5
 seed: 0
-minutes: 4.5
+minutes: 4.6
+network: {rounds: 6, cycles: true}
 rollout: {games: 256}
 starts: {share: 0.8, earliest: 0.2, warmup: 0.2}
-solver: {cutoff_share: 0.7, teacher_size: 14, teacher_margin: 7}
-drills: {games: 256}
+solver: {cutoff_share: 0.7, teacher_size: 13, teacher_margin: 7}
+drills: {games: 224}
+puzzles: {count: 64, largest: 17, reuse: 5, replay: 30_000}
 ppo: {learning_rate: 0.01}

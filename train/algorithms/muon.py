@@ -35,11 +35,14 @@ class Muon(torch.optim.Optimizer):
         (group,) = self.param_groups
         by_shape = defaultdict(list)
         for matrix in group["params"]:
-            momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-            momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-            by_shape[matrix.shape].append((matrix, matrix.grad.lerp(momentum, _MOMENTUM)))
-        for (rows, columns), pairs in by_shape.items():
-            matrices, directions = zip(*pairs, strict=True)
+            if not self.state[matrix]:
+                self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+            by_shape[matrix.shape].append(matrix)
+        for (rows, columns), matrices in by_shape.items():
+            gradients = [matrix.grad for matrix in matrices]
+            momenta = [self.state[matrix]["momentum"] for matrix in matrices]
+            torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+            steps = orthogonalise(torch.stack(gradients).lerp_(torch.stack(momenta), _MOMENTUM))
             rate = group["lr"] * max(1, rows / columns) ** 0.5
-            for matrix, step in zip(matrices, orthogonalise(torch.stack(directions)), strict=True):
-                matrix.mul_(1 - group["lr"] * group["weight_decay"]).sub_(step, alpha=rate)
+            torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_sub_(matrices, steps.unbind(), alpha=rate)

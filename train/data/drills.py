@@ -37,4 +37,5 @@ def drill(config: TrainConfig, solver: Solver, rng: np.random.Generator) -> Batc
     undecided = np.flatnonzero(mask.sum(1) > 1)
     positions = positions.select(undecided)
     mask = mask[undecided]
-    return Batch.of_drills(positions, mask, teach(solver, config.solver, positions, mask))
+    limits = np.full(len(mask), config.solver.teacher_margin)
+    return Batch.of_lessons(positions, mask, teach(solver, positions, mask, limits))

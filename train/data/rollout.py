@@ -1,15 +1,17 @@
 """A stretch of self-play as it was recorded, and the batch that it makes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from doublecross.agents.network import Outputs
+from doublecross.agents.search import Choice
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
 from doublecross.train.data.batch import Batch
 from doublecross.train.data.returns import advantages
-from doublecross.train.data.teacher import Lessons
+from doublecross.train.data.teacher import LEAST, MOST, Lessons, boxes_left
 
 
 class Look(NamedTuple):
@@ -18,25 +20,19 @@ class Look(NamedTuple):
     positions: Positions
     movers: Array  # [N]
     mask: Array  # [N, L] the lines on offer
-    logits: Array  # [N, L]
-    values: Array  # [N] for the movers
+    outputs: Outputs[Array]
 
 
 class Decision(NamedTuple):
     """A line chosen in each of N games, and what followed until the next choice."""
 
     look: Look
-    lines: Array  # [N]
+    choice: Choice
     own: Array  # [N] whether the learner chose, and not an opponent from the pool
     steps: int  # lines drawn, the forced ones too
-    rewards: Array  # [N] seat 0's
+    boxes: Array  # [N] how much seat 0's margin grew
+    results: Array  # [N] seat 0's, where the game ended
     ended: Array  # [N]
-
-    def log_probs(self) -> Array:
-        """[N] of the chosen lines."""
-        logits = self.look.logits - self.look.logits.max(1, keepdims=True)
-        chosen = logits[np.arange(len(logits)), self.lines]
-        return np.asarray(chosen - np.log(np.exp(logits).sum(1)))
 
 
 @dataclass(frozen=True)
@@ -54,33 +50,56 @@ class Rollout:
     def mask(self) -> Array:
         return np.concatenate([decision.look.mask for decision in self.decisions])
 
-    def advantages_and_returns(self, gae_lambda: float) -> tuple[Array, Array]:
-        looks = [*(decision.look for decision in self.decisions), self.last]
-        values = np.stack([look.values for look in looks])
-        gains = advantages(
-            rewards=np.stack([decision.rewards for decision in self.decisions]),
-            values=values,
-            movers=np.stack([look.movers for look in looks]),
-            ended=np.stack([decision.ended for decision in self.decisions]),
-            lam=gae_lambda,
-        )
-        return gains.ravel(), (gains + values[:-1]).ravel()
+    @property
+    def values(self) -> Array:
+        """The network's, without any search."""
+        return np.concatenate([decision.look.outputs.values for decision in self.decisions])
 
-    def batch(self, lessons: Lessons, gae_lambda: float) -> Batch:
-        """Return the rows with their targets. A known result replaces the noisy guess at it."""
-        gains, returns = self.advantages_and_returns(gae_lambda)
-        drawn, lead = self.positions
-        return Batch(
-            steps=sum(decision.steps for decision in self.decisions),
-            drawn=drawn,
-            lead=lead,
-            mask=self.mask,
-            lines=np.concatenate([decision.lines for decision in self.decisions]),
-            log_probs=np.concatenate([decision.log_probs() for decision in self.decisions]),
-            values=np.concatenate([decision.look.values for decision in self.decisions]),
-            advantages=gains,
-            returns=np.where(lessons.solved, lessons.values, returns),
-            own=np.concatenate([decision.own for decision in self.decisions]),
-            best=lessons.best,
-            sound=lessons.sound,
+    def batch(self, lessons: Lessons, gae_lambda: float, box_reward: float) -> Batch:
+        """Return the rows with their targets. What the solver knows replaces the guesses first."""
+        decisions = self.decisions
+        lines, policy, values = map(
+            np.concatenate, zip(*(d.choice for d in decisions), strict=True)
         )
+        values = np.where(lessons.solved, lessons.results, values)
+        result_gains = self._advantages(
+            [d.results for d in decisions],
+            np.append(values, self.last.outputs.values),
+            lessons.solved,
+            gae_lambda,
+        )
+
+        least, most = lessons.to_come[:, LEAST], lessons.to_come[:, MOST]
+        to_come = np.concatenate([_margin_to_come(d.look) for d in decisions]).clip(least, most)
+        box_gains = self._advantages(
+            [d.boxes for d in decisions],
+            np.append(to_come, _margin_to_come(self.last)),
+            least == most,
+            gae_lambda,
+        )
+
+        returns = np.where(lessons.solved, values, values + result_gains)
+        margins = (to_come + box_gains).clip(least, most)
+        lessons = lessons._replace(results=returns, to_come=np.stack([margins, margins], 1))
+        return replace(
+            Batch.of_lessons(self.positions, self.mask, lessons),
+            steps=sum(d.steps for d in decisions),
+            own=np.concatenate([d.own for d in decisions]),
+            lines=lines,
+            policy=policy.astype(np.float32),
+            values=self.values,
+            advantages=result_gains + np.float32(box_reward) * box_gains,
+        ).with_unit_advantages()
+
+    def _advantages(self, rewards: list[Array], values: Array, exact: Array, lam: float) -> Array:
+        """[T × N] from `values` for the rows and the last look, and which rows' are exact."""
+        movers = np.stack([*(d.look.movers for d in self.decisions), self.last.movers])
+        ended = np.stack([d.ended for d in self.decisions])
+        exact = np.append(exact, np.zeros(movers.shape[1], bool)).reshape(movers.shape)
+        values = values.reshape(movers.shape)
+        return advantages(np.stack(rewards), values, movers, ended, exact, lam).ravel()
+
+
+def _margin_to_come(look: Look) -> Array:
+    assert look.positions.board
+    return np.asarray(look.outputs.margins * boxes_left(look.positions.board, look.positions.drawn))

@@ -7,7 +7,7 @@ from doublecross.agents.player import random_lines
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.rules import WAIT, Games
-from doublecross.train.config import StartsConfig
+from doublecross.train.sections import StartsConfig
 
 _LAPSES = 0.02  # a few careless lines leave the odd sacrifice behind
 

@@ -12,7 +12,7 @@ from doublecross.agents.names import load
 from doublecross.agents.network import Header, NetworkPlayer, Sampling
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
-from doublecross.arena.habits import habits
+from doublecross.arena.habits import habits, positions_from_play, thrown_away
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
 from doublecross.envs.board import Board
 
@@ -22,6 +22,9 @@ MEDIUM_HABITS = {"misses_box": 0.01, "needless_third_side": 0.02, "double_deals"
 _AMPLE = 0.85  # a step this wide is wide enough
 _FINALISTS = 4
 _MEDIUM_TRIALS = 8
+_JUDGED_OPEN = 0.55  # of the lines: about where the fight for control ends
+_JUDGING_NODES = 20_000
+_KEPT_WEIGHT = 3  # a game has several such positions, so a mistake in 100 costs about 0.03 of score
 _GREEDS = (0, 1, 2, 4, 8, 16)
 _LAPSES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.45)
 
@@ -69,6 +72,18 @@ class Examiner:
         match = play_match(self._player(a), self._player(b), 2 * self.games, openings)
         return float(match.points.mean())
 
+    def wins_kept(self, candidates: list[Candidate]) -> list[float]:
+        """The share of the same won positions, from their own loose play, that each keeps won."""
+        self.tick()
+        rng = np.random.default_rng(self._seeds.spawn(1)[0])
+        open_lines = max(1, round(_JUDGED_OPEN * (self.board.start_drawn == 0).sum()))
+        loose = self._player(candidates[0].sampled(temperature=1))
+        games = positions_from_play(loose, open_lines, 5 * self.games, rng)
+        thrown = (
+            thrown_away(self._player(c), games, self._solver, _JUDGING_NODES) for c in candidates
+        )
+        return [1 - float(lost.sum()) / max(1, len(lost)) for lost in thrown]
+
     def habits(self, match: Match) -> dict[str, float | None]:
         return habits(match, 0, self._solver)
 
@@ -103,8 +118,12 @@ def choose_tiers(checkpoints: list[Candidate], examiner: Examiner) -> dict[str, 
 
 
 def _champion(finalists: list[Candidate], examiner: Examiner) -> Candidate:
-    """Return the winner of a round robin."""
-    points = dict.fromkeys(finalists, 0.0)
+    """Return the best by a round robin and by solved positions."""
+    kept = examiner.wins_kept(finalists)
+    points = {
+        c: _KEPT_WEIGHT * (len(finalists) - 1) * share
+        for c, share in zip(finalists, kept, strict=True)
+    }
     for a, b in itertools.combinations(finalists, 2):
         score = examiner.against_rival(a, b)
         points[a] += score

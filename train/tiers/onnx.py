@@ -20,7 +20,7 @@ class _Masked(nn.Module):
 
     def forward(self, arrays: list[Tensor]) -> tuple[Tensor, Tensor]:
         features = Features(*arrays)
-        logits, value = self.network(features)
+        logits, value, *_ = self.network(features)
         return logits.masked_fill(~features.mask, MASKED), value
 
 

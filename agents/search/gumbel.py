@@ -1,0 +1,58 @@
+"""Gumbel root sampling with sequential halving: a better policy from a few visits.
+
+The method is that of Danihelka and others, "Policy improvement by planning with Gumbel" (2022).
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from doublecross.agents.network.player import softmax
+from doublecross.agents.search.tree import Forest
+from doublecross.core.types import Array
+
+_FREE_VISITS = 50  # even one visit's values are trusted as if there had been this many more
+
+
+class Choice(NamedTuple):
+    """A line in each of N games, with the policy and the value behind it."""
+
+    lines: Array  # [N]
+    policy: Array  # [N, L]
+    values: Array  # [N] for the movers
+
+
+def gumbel_search(
+    forest: Forest, visits: int, candidates: int, trust: float, rng: np.random.Generator
+) -> Choice:
+    """Draw `candidates` lines at each root, and halve them until one is left, in `visits` or fewer.
+
+    `trust` turns values into logits, and so sets how far the search may overrule the evaluator.
+    """
+    mask = forest.mask
+    noisy = forest.logits + rng.gumbel(size=mask.shape)
+    running = np.argsort(-noisy, axis=1)[:, : min(candidates, visits)]
+    halvings = max(1, math.ceil(math.log2(running.shape[1])))
+    for left in range(halvings, 0, -1):
+        roots, places = np.nonzero(np.take_along_axis(mask, running, 1))
+        width = running.shape[1]
+        passes = min(max(1, visits // (left * width)), visits // width)
+        for _ in range(passes):
+            forest.grow(roots, running[roots, places])
+        visits -= passes * width
+        scores = np.take_along_axis(noisy + _completed(forest, trust)[1], running, 1)
+        running = np.take_along_axis(running, np.argsort(-scores, axis=1)[:, : (width + 1) // 2], 1)
+    values, bonus = _completed(forest, trust)
+    policy = softmax(forest.logits + bonus)
+    return Choice(running[:, 0], policy, (policy * values).sum(1))
+
+
+def _completed(forest: Forest, trust: float) -> tuple[Array, Array]:
+    """Return a value for every line, and it as a logit. Untried lines get their root's value."""
+    visits, values, _ = forest.tried()
+    weights = (softmax(forest.logits) + 1e-9) * (visits > 0)
+    searched = (weights * values).sum(1) / weights.sum(1)
+    root = (forest.values + visits.sum(1) * searched) / (1 + visits.sum(1))
+    values = np.where(visits > 0, values, root[:, None])
+    return values, trust * (_FREE_VISITS + visits.max(1, keepdims=True)) * values
