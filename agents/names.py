@@ -91,9 +91,12 @@ def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
 
 
 def shipped_tier(tier: str, board: Board) -> Path:
-    """Return the shipped file for this board's rules. Each serves boards of any size."""
-    rules = "classic" if board.classic else "misere" if board.misere else "no-extra-turn"
-    return SHIPPED / rules / f"{tier}.safetensors"
+    """Return the shipped file for this board's rules. Only classic 3x3 has a specialist."""
+    if board.classic:
+        folder = "3x3" if board.name == "3x3" else "classic"
+    else:
+        folder = "misere" if board.misere else "no-extra-turn"
+    return SHIPPED / folder / f"{tier}.safetensors"
 
 
 def network_path(source: str, board: Board) -> Path:

@@ -110,11 +110,11 @@ def perfect():
 
 
 def expert5():
-    score(EXPERT, "solver", "5x5", 200)
+    score(EXPERT, "solver", "5x5", 100)
 
 
 def expert4():
-    score(EXPERT, "solver", "4x4", 200)
+    score(EXPERT, "solver", "4x4", 100)
 
 
 def speed():

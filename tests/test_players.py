@@ -55,7 +55,7 @@ def test_the_ladder(a, b, least):
     assert play_match(load(a, seed=1), load(b, seed=2), 400).points.mean() > least
 
 
-@pytest.mark.parametrize("board", ["3x3", "9x9", "4x7", "tri7"])
+@pytest.mark.parametrize("board", ["4x4", "9x9", "4x7", "tri7"])
 def test_hard_is_strong_on_other_boards(board):
     assert (
         play_match(load("hard", board, 1), load("doublecross", board, 2), 60).points.mean() > 0.85
@@ -141,6 +141,7 @@ def test_names_load_the_tier_for_the_rules():
         return shipped_tier("hard", make_board(name, **rules)).parent.name
 
     assert {folder(name) for name in ("2x2", "4x4", "9x9", "tri5")} == {"classic"}
+    assert folder("3x3") == "3x3"
     assert folder("5x5", misere=True) == "misere"
     assert folder("3x3", extra_turn=False) == "no-extra-turn"
     with pytest.warns(RulesWarning, match="trained for 4x4"):
@@ -151,7 +152,7 @@ def test_shipped_tiers_are_whole_and_small():
     from doublecross.agents.network import read_weights
 
     files = list(shipped_tier("hard", make_board()).parent.parent.glob("*/*"))
-    assert sorted(path.stem for path in files) == sorted(TIERS * 3)
+    assert sorted(path.stem for path in files) == sorted(TIERS * 4)
     assert sum(path.stat().st_size for path in files) < 10**7
     for path in files:
         header = read_weights(path).header
