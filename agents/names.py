@@ -30,6 +30,7 @@ BOTS: dict[str, type[Player]] = {
 TIERS = ("easy", "medium", "hard")
 NAMES = (*BOTS, *TIERS, "expert")
 SHIPPED = Path(__file__).parent / "tiers"
+_FOR_SPECIALIST = ("2x3", "3x2", "3x3")  # where the 3x3 tiers beat those for every board
 _OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer}
 _SAMPLING = ("temperature", "greed", "lapse")
 _OPTIONS = dict.fromkeys(BOTS, ()) | {
@@ -91,9 +92,9 @@ def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
 
 
 def shipped_tier(tier: str, board: Board) -> Path:
-    """Return the shipped file for this board's rules. Only classic 3x3 has a specialist."""
+    """Return the shipped file for this board's rules."""
     if board.classic:
-        folder = "3x3" if board.name == "3x3" else "classic"
+        folder = "3x3" if board.name in _FOR_SPECIALIST else "classic"
     else:
         folder = "misere" if board.misere else "no-extra-turn"
     return SHIPPED / folder / f"{tier}.safetensors"
