@@ -41,9 +41,9 @@ def gumbel_search(
         for _ in range(passes):
             forest.grow(roots, running[roots, places])
         visits -= passes * width
-        scores = np.take_along_axis(noisy + _completed(forest, trust)[1], running, 1)
+        values, bonus = _completed(forest, trust)
+        scores = np.take_along_axis(noisy + bonus, running, 1)
         running = np.take_along_axis(running, np.argsort(-scores, axis=1)[:, : (width + 1) // 2], 1)
-    values, bonus = _completed(forest, trust)
     policy = softmax(forest.logits + bonus)
     return Choice(running[:, 0], policy, (policy * values).sum(1))
 

@@ -6,7 +6,7 @@ import math
 import numpy as np
 from torch import Tensor, nn
 
-from doublecross.agents.network.player import predict, sample, softmax
+from doublecross.agents.network.player import predict
 from doublecross.agents.search import Choice, Forest, gumbel_search
 from doublecross.train.algorithms.protocol import Figures, entropy, mean
 from doublecross.train.config import TrainConfig
@@ -21,8 +21,7 @@ class AlphaZero:
         """Search the games that the teacher will not solve anyway, and sample in the others."""
         ours = self.config
         solving = play.config.solver
-        logits, values, _ = look.outputs
-        choice = Choice(sample(play.rng, logits), softmax(logits), values.copy())
+        choice = look.sampled(play.rng)
         taught = solving.teacher_size if solving.teacher_weight else -1
         rows = np.flatnonzero(play.solver.sizes(look.positions) > taught)
         if not len(rows):

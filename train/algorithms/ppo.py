@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.network.player import sample, softmax
 from doublecross.agents.search import Choice
 from doublecross.train.algorithms.protocol import Figures, entropy, mean
 from doublecross.train.config import TrainConfig
@@ -15,8 +14,7 @@ class PPO:
         self.config = config.ppo
 
     def choose(self, play: SelfPlay, network: nn.Module, look: Look) -> Choice:
-        logits, values, _ = look.outputs
-        return Choice(sample(play.rng, logits), softmax(logits), values)
+        return look.sampled(play.rng)
 
     def new_replay(self, share: float) -> Replay:
         return Replay()

@@ -1,11 +1,13 @@
 """A stretch of self-play as it was recorded, and the batch that it makes."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from doublecross.agents.network import Outputs
+from doublecross.agents.network.player import sample, softmax
 from doublecross.agents.search import Choice
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
@@ -21,6 +23,11 @@ class Look(NamedTuple):
     movers: Array  # [N]
     mask: Array  # [N, L] the lines on offer
     outputs: Outputs[Array]
+
+    def sampled(self, rng: np.random.Generator) -> Choice:
+        """Draw each game's line from the network's policy. The arrays are the caller's own."""
+        logits, values, _ = self.outputs
+        return Choice(sample(rng, logits), softmax(logits), values.copy())
 
 
 class Decision(NamedTuple):
@@ -42,15 +49,15 @@ class Rollout:
     decisions: list[Decision]
     last: Look  # at where the games then stood: its values stand in for the rest of them
 
-    @property
+    @cached_property
     def positions(self) -> Positions:
         return Positions.join([decision.look.positions for decision in self.decisions])
 
-    @property
+    @cached_property
     def mask(self) -> Array:
         return np.concatenate([decision.look.mask for decision in self.decisions])
 
-    @property
+    @cached_property
     def values(self) -> Array:
         """The network's, without any search."""
         return np.concatenate([decision.look.outputs.values for decision in self.decisions])

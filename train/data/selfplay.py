@@ -20,7 +20,7 @@ from doublecross.train.data.puzzles import pick_puzzles
 from doublecross.train.data.replay import Replay
 from doublecross.train.data.rollout import Decision, Look, Rollout
 from doublecross.train.data.starts import make_starts
-from doublecross.train.data.teacher import teach
+from doublecross.train.data.teacher import Lessons, teach
 from doublecross.train.errors import DivergedError
 
 Chooser = Callable[["SelfPlay", nn.Module, Look], Choice]
@@ -71,7 +71,8 @@ class SelfPlay:
         played = rollout.batch(lessons, config.ppo.gae_lambda, config.rollout.box_reward)
         batch = self.replay.mix(played, self.rng)
         if len(puzzles):
-            solved = Batch.of_lessons(positions, mask, lessons).select(puzzles)
+            theirs = Lessons._make(column[puzzles] for column in lessons)
+            solved = Batch.of_lessons(positions.select(puzzles), mask[puzzles], theirs)
             batch += self.puzzles.mix(solved, self.rng)
         if teaching and config.drills.games:
             with self.watch("drills"):
