@@ -30,6 +30,10 @@ def read_text(
     path: PathLike, limit: int = MAX_TEXT_BYTES, encodings: tuple[str, ...] = UNICODE
 ) -> str:
     """Read at most `limit` bytes of text, in the first of `encodings` that fits."""
+    return decode(read_bytes(path, limit), path, encodings)
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
     try:
         with open(path, "rb") as file:
             data = file.read(limit + 1)
@@ -37,6 +41,10 @@ def read_text(
         raise _cannot_read(path, error) from error
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit >> 20} MiB.")
+    return data
+
+
+def decode(data: bytes, path: PathLike, encodings: tuple[str, ...]) -> str:
     # Our files are not prose. By the look of its text, a short UTF-8 name often passes for
     # Windows-1252, so take every reading that decodes, and let the order of `encodings` decide.
     readings = charset_normalizer.from_bytes(

@@ -13,11 +13,16 @@ from doublecross.envs.board import Board, make_board
 
 LineLike = int | np.integer[Any] | str
 Moves = str | Iterable[LineLike]
+_NUMBERING = re.compile(r"\b[0-9]{1,9}(\.+|[):])(?![0-9])")
 
 
 def column_name(column: int) -> str:
     """Return `a` to `z`, then `aa` and onward."""
     return "a" * (column // 26) + chr(ord("a") + column % 26)
+
+
+def column_number(name: str) -> int:
+    return 26 * (len(name) - 1) + ord(name[-1]) - ord("a")
 
 
 def _dot_names(board: Board, line: int) -> list[str]:
@@ -72,10 +77,16 @@ def action_line(board: Board, action: Any) -> int:
         raise
 
 
+def split_moves(text: str) -> list[str]:
+    """Return the words of a text of moves. Spaces round a dash, and numbering, do not count."""
+    tight = re.sub(r" ?([-–]) ?", r"\1", " ".join(text.split()))
+    return re.findall(r"[^ ,;\[\]]+", _NUMBERING.sub(" ", tight))
+
+
 def line_numbers(board: Board, moves: Moves) -> list[int]:
     """Return the numbers of several lines, which may be one text such as `3, 17, a1-b1`."""
     if isinstance(moves, str):
-        moves = re.findall(r"[^\s,;\[\]]+", re.sub(r"\s*([-–])\s*", r"\1", moves))
+        moves = split_moves(moves)
     if not np.iterable(moves) or isinstance(moves, bytes):
         raise InputError(f"Moves are a list of lines, or a text of them, not {shown(moves)}.")
     return [line_number(board, line) for line in moves]

@@ -1,22 +1,26 @@
-"""The game record: one JSON object that replays. A `.jsonl` file holds one on each line."""
+"""The game record: our own JSON object, and the way to and from every other format."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from doublecross.core.errors import InputError, one_of
 from doublecross.core.files import (
     check_version,
+    decode,
     json_lines,
     parse_json,
-    read_text,
+    read_bytes,
     write_atomically,
 )
 from doublecross.core.types import PathLike
-from doublecross.envs.board import Board, Rules
+from doublecross.envs.board import Board, Rules, make_board
 from doublecross.envs.notation import line_names
 from doublecross.envs.position import Position
+from doublecross.envs.records.formats import ANY_ENCODING, WRITERS, format_of
+from doublecross.envs.records.transcript import lower_keys
 from doublecross.envs.render import NAMES
 
 VERSION = 1
@@ -48,10 +52,8 @@ class Record:
 
     @classmethod
     def from_json(cls, text: str, source: object = "The record") -> Self:
-        fields = parse_json(text, source)
-        if isinstance(fields, dict):
-            fields = {key.strip().lower(): value for key, value in fields.items()}
-        if not isinstance(fields, dict) or not {"board", "moves"} <= fields.keys():
+        fields = lower_keys(parse_json(text, source))
+        if not {"board", "moves"} <= fields.keys():
             raise InputError(f"{source} is not a game record: it needs a board and moves.")
         check_version(fields.get("version", VERSION), VERSION, source)
         players = fields.get("players", NAMES)
@@ -70,16 +72,62 @@ class Record:
         names = str(players[0]), str(players[1])
         return cls(position.board, tuple(position.moves), names, str(forfeit) if forfeit else None)
 
-    def save(self, path: PathLike) -> None:
-        write_atomically(path, self.to_json() + "\n")
+    def to_text(self, format: str = "json") -> str:
+        """Write the game as `json`, `littlegolem` or `championship`. Only `json` has a forfeit."""
+        format = one_of("format", format, ["json", *WRITERS])
+        if format == "json":
+            return self.to_json() + "\n"
+        if not self.board.classic or self.board.start != "empty":
+            raise InputError(f"The {format} format has no variants, so cannot hold {self.board}.")
+        return WRITERS[format](self.replay(), self.players)
+
+    def save(self, path: PathLike, format: str = "json") -> None:
+        write_atomically(path, self.to_text(format))
 
     @classmethod
-    def load(cls, path: PathLike, game: int = 1) -> Self:
-        """Read a record, or game number `game` of a `.jsonl` file."""
-        many = Path(path).suffix.lower() == ".jsonl"
-        count = 0
-        for text in json_lines(path, MAX_BYTES) if many else [read_text(path, MAX_BYTES)]:
-            count += 1
-            if count == game:
-                return cls.from_json(text, path)
-        raise InputError(f"{path} has no game {game}: it holds {count}.")
+    def from_text(
+        cls,
+        text: str,
+        game: int = 1,
+        board: str | Board | None = None,
+        source: object = "The text",
+        **rules: Unpack[Rules],
+    ) -> Self:
+        """Read game number `game` in any format. `board` and `rules` say what the text does not."""
+        text = text.removeprefix("\ufeff")
+        kind = format_of(text, source)
+        text = _pick(kind.split(text), game, source)
+        if kind.read is None:
+            record = cls.from_json(text, source)
+            stated = record.board
+        else:
+            try:
+                transcript = kind.read(text)
+                stated = make_board(transcript.board or board or transcript.usual_board, **rules)
+                record = cls.of(transcript.replay(stated), transcript.players)
+            except InputError as error:
+                raise type(error)(f"{source}: {error}") from None
+        wanted = make_board(board or stated)
+        if wanted.name != stated.name or make_board(stated, **rules) is not stated:
+            raise InputError(f"{source} has its own board, {stated}. Leave yours out.")
+        return record
+
+    @classmethod
+    def load(
+        cls, path: PathLike, game: int = 1, board: str | Board | None = None, **rules: Unpack[Rules]
+    ) -> Self:
+        """Read a file as `from_text` does. A `.jsonl` file has a game on each line."""
+        if Path(path).suffix.lower() == ".jsonl":
+            text = _pick(json_lines(path, MAX_BYTES), game, path)
+            return cls.from_text(text, 1, board, path, **rules)
+        data = read_bytes(path, MAX_BYTES)
+        encodings = format_of(decode(data, path, ANY_ENCODING), path).encodings
+        return cls.from_text(decode(data, path, encodings), game, board, path, **rules)
+
+
+def _pick(games: Iterable[str], game: int, source: object) -> str:
+    count = 0
+    for count, text in enumerate(games, 1):
+        if count == game:
+            return text
+    raise InputError(f"{source} has no game {game}: it holds {count}.")
