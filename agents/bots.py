@@ -6,7 +6,7 @@ import numpy as np
 
 from doublecross.agents.player import Player, Seed, random_lines
 from doublecross.agents.solver import UNSOLVED, Solver
-from doublecross.agents.solver.endgame import Ledger, estimate, new_ledger
+from doublecross.agents.solver.endgame import LEDGER_ROWS, estimate
 from doublecross.agents.solver.skeleton import build, cut, gain, length_of
 from doublecross.core.jit import inline, kernel, lean, wide
 from doublecross.core.types import Array
@@ -37,7 +37,7 @@ class Notes(NamedTuple):
     ratings: Array  # [L]
     free: Array  # [L]
     skeletons: Array  # [horizon + 3, L], one for each step of looking ahead
-    ledger: Ledger
+    ledger: Array
 
 
 @inline
@@ -141,7 +141,7 @@ def _play(
         ratings=np.zeros(line_count, np.int32),
         free=np.zeros(line_count, np.int8),
         skeletons=np.zeros((horizon + 3, line_count), np.int64),
-        ledger=new_ledger(line_count),
+        ledger=np.zeros((LEDGER_ROWS, line_count + 1), np.int64),
     )
     lines = np.empty(len(drawn), np.int64)
     for game, row in enumerate(drawn):

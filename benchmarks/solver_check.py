@@ -31,7 +31,7 @@ def brute_force(cells, count, sign, extra_turn):
 
 def positions(board, count, most_open, rng):
     """From tidy to messy: each game has its own share of lines drawn without looking."""
-    games, bot = Games.new(board, count), load("greedy", board.name, 0, start=board.start)
+    games, bot = Games.new(board, count), load("greedy", board, 0)
     stop, messy = rng.integers(6, most_open + 1, count), rng.random(count) ** 2
     while (going := games.positions().open_lines > stop).any():
         blind = rng.random(count) < messy
@@ -51,7 +51,9 @@ if __name__ == "__main__":
     for name, (misere, extra_turn), start in variants:
         board = make_board(name, misere=misere, extra_turn=extra_turn, start=start)
         batch = positions(board, -(-wanted // len(variants)), 16 if board.classic else 12, rng)
-        for drawn, lead, ours in zip(*batch, Solver(board).line_margins(batch), strict=True):
+        for drawn, lead, ours in zip(
+            *batch, Solver(board, threads=2).line_margins(batch), strict=True
+        ):
             lines = np.flatnonzero(drawn == 0)
             bits = np.zeros(board.line_count, np.int64)
             bits[lines] = 1 << np.arange(len(lines))

@@ -1,12 +1,18 @@
-"""The time to find an exact margin on one core, from an empty table each time."""
+"""The solver beside that of release 0.1.0, on the same positions, from an empty table each time."""
 
 import argparse
+import json
+import os
+import subprocess
+import sys
 import time
 
 import numpy as np
+from release import checkout
 
-from doublecross.agents import NotSolvedError, load, solve
+from doublecross.agents import Solver, load, solve
 from doublecross.envs import Position
+from doublecross.envs.rules import Games
 
 
 def timed(position, part="margin", **limits):
@@ -21,27 +27,60 @@ def safe_random_play(open_lines, seed):
     return position
 
 
+def batches(threads, moves):
+    """As training asks: every line of many small positions, with one table throughout."""
+    solver = Solver("5x5", megabytes=256, threads=threads)
+    total, start = 0, time.perf_counter()
+    for batch in np.array(moves):
+        games = Games.new(solver.board, len(batch))
+        for lines in batch.T:
+            games.draw(lines)
+        total += int(solver.line_margins(games.positions(), clip=7).max(1).sum())
+    return total, time.perf_counter() - start
+
+
+def measure(work):
+    """Return each row's answers and times, with whichever release is imported."""
+    timed(Position("2x2"))  # compiles
+    rows = {f"Empty {board}": [timed(Position(board))] for board in ("3x3", "3x4")}
+    for lines, games in work["positions"].items():
+        rows[f"5x5, {lines} lines open"] = [timed(Position("5x5", moves)) for moves in games]
+    for threads in (1, 2):
+        rows[f"Batches, threads={threads}"] = [batches(threads, work["batches"])]
+    return rows
+
+
+def compare(count):
+    work = {
+        "positions": {
+            lines: [safe_random_play(lines, seed).moves for seed in range(count)]
+            for lines in (34, 38, 42)
+        },
+        "batches": [
+            [safe_random_play(31, 200 * k + g).moves for g in range(200)] for k in range(20)
+        ],
+    }
+    command = [sys.executable, __file__, "--measure"]
+    environment = os.environ | {"PYTHONPATH": str(checkout())}
+    theirs = subprocess.check_output(command, input=json.dumps(work), env=environment, text=True)
+    for (name, ours), old in zip(measure(work).items(), json.loads(theirs).values(), strict=True):
+        (answers, now), (old_answers, then) = np.transpose(ours), np.transpose(old)
+        assert (answers == old_answers).all(), name
+        medians = f"{np.median(then):.2g} s | {np.median(now):.2g} s"
+        print(f"| {name} | {medians} | {then.sum() / now.sum():.1f} |")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--positions", type=int, default=31)
-    parser.add_argument("--empty-4x4", action="store_true", help="try only this, for 20 minutes")
+    parser.add_argument("--empty-4x4", action="store_true", help="only this, with 8 GB")
+    parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    timed(Position("2x2"))  # compiles
-    if options.empty_4x4:
-        try:
-            print(
-                "Empty 4x4: {:+} in {:.0f} s".format(
-                    *timed(Position("4x4"), seconds=1200, megabytes=8192)
-                )
-            )
-        except NotSolvedError as error:
-            print(error)
+    if options.measure:
+        print(json.dumps(measure(json.load(sys.stdin))))
+    elif options.empty_4x4:
+        timed(Position("2x2"))
+        values, seconds = timed(Position("4x4"), "values", megabytes=8192)
+        print(f"The first lines of 4x4 are worth {set(values.values())}: {seconds:.0f} s")
     else:
-        for board in ("3x3", "3x4"):
-            print("Empty {}: {:+} in {:.3f} s".format(board, *timed(Position(board))))
-        for lines in (34, 38, 42):
-            positions = [safe_random_play(lines, seed) for seed in range(options.positions)]
-            for part in ("outcome", "margin"):
-                times = [timed(position, part)[1] for position in positions]
-                low, median, high = np.percentile(times, [25, 50, 75])
-                print(f"{lines} open, {part}: median {median:.3f} s ({low:.3f} to {high:.3f})")
+        compare(options.positions)

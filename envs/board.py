@@ -72,6 +72,24 @@ class Board:
     def rules(self) -> Rules:
         return Rules(misere=self.misere, extra_turn=self.extra_turn, start=self.start)
 
+    @functools.cached_property
+    def symmetries(self) -> Array:
+        """[S, L] where each line goes under each turn and mirroring of the shape, identity first.
+
+        They take no account of the start.
+        """
+        middles = self.dot_xy[self.line_dots].mean(1) @ np.array([1, 1j])
+        middles -= middles.mean()
+        turns = 3 if self.triangular else 4 if self.rows == self.columns else 2
+        images = [
+            mirrored * np.exp(2j * np.pi * turn / turns)
+            for mirrored in (middles, -middles.conj())
+            for turn in range(turns)
+        ]
+        table = np.array([np.abs(image[:, None] - middles).argmin(1) for image in images])
+        table.flags.writeable = False
+        return table
+
     def plays_like(self, other: "Board") -> bool:
         """Whether a position is worth the same on both. Which start led to it does not matter."""
         ours = (self.name, self.misere, self.extra_turn)

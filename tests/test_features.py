@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from reference import SlowGame, random_position, slow_strings, stack
 
-from doublecross.agents.solver.endgame import estimate, new_ledger
+from doublecross.agents.solver.endgame import LEDGER_ROWS, estimate
 from doublecross.agents.solver.skeleton import build
 from doublecross.envs import make_board
 from doublecross.envs.chains import find_offer, new_strings
@@ -142,6 +142,8 @@ def test_the_estimate_of_an_endgame_agrees_with_its_slow_twin(name, rng):
         while safe := [min(x.lines) for x in described_strings(position) if x.length == 0]:
             position.draw(rng.choice(safe))
         count = build(s, position.drawn, skeleton)
-        margins.append(estimate(new_ledger(board.line_count), skeleton, count))
+        margins.append(
+            estimate(np.zeros((LEDGER_ROWS, board.line_count + 1), np.int64), skeleton, count)
+        )
         assert margins[-1] in slow_estimates(position)
     assert min(margins) < 0 < max(margins)

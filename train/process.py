@@ -4,10 +4,10 @@ import contextlib
 import os
 from collections.abc import Iterator
 
-import psutil
 import torch
 
 from doublecross.core.errors import InputError
+from doublecross.core.threads import cores
 
 
 def pick_device(name: str) -> torch.device:
@@ -25,10 +25,7 @@ def pick_device(name: str) -> torch.device:
 def using_threads(wanted: int) -> Iterator[int]:
     """Use the wanted threads or, for 0, this rank's share of up to 8 cores."""
     before = torch.get_num_threads()
-    cores = min(psutil.cpu_count(logical=False) or 1, 8)
-    if hasattr(os, "sched_getaffinity"):
-        cores = min(cores, len(os.sched_getaffinity(0)))
-    threads = wanted or max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
+    threads = wanted or cores()
     # Our matrices are too small to share out: the cores go to self-play and the solver first.
     torch.set_num_threads(max(1, threads // 4))
     try:

@@ -10,7 +10,7 @@ from doublecross.core.settings import Count, Section
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1000)]
 SPARRING_BOTS = ("random", "careless", "greedy")
-EXAM_BOTS = ("doublecross", "chainrule", "solver")
+EXAM_BOTS = ("doublecross", "chainrule", "solver", "perfect")
 
 
 class RolloutConfig(Section):

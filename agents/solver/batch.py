@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import NamedTuple, Unpack
+from concurrent.futures import FIRST_COMPLETED, wait
+from typing import Unpack
 
 import numpy as np
 
@@ -12,12 +12,15 @@ from doublecross.agents.solver.margins import (
     LINE_MARGINS,
     MARGINS,
     UNSOLVED,
+    Answers,
     count_strings,
+    recall_bounds,
     solve_batch,
 )
-from doublecross.agents.solver.search import METER_SIZE, NODES, STOP
-from doublecross.agents.solver.table import UNBOUNDED, new_table
+from doublecross.agents.solver.search import new_searches
+from doublecross.agents.solver.table import UNBOUNDED, age_of, new_table
 from doublecross.core.checks import as_array, as_number, as_whole
+from doublecross.core.threads import MAX_THREADS, standing_threads
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
 from doublecross.envs.rules import Positions, as_positions
@@ -26,17 +29,15 @@ _NO_LIMIT = 1 << 62
 _LISTEN_SECONDS = 0.1
 
 
-class _Answers(NamedTuple):
-    margins: Array  # [N]
-    line_margins: Array  # [N, L]
-
-
 class Solver:
     """Solves batches of positions on one board, and remembers what it learns between calls.
 
     Margins are final, for the mover, and counted so that more is better under misère too. `clip`
     limits them to plus or minus that much: `clip=1` asks only who wins, and is the fastest.
     `nodes` limits each position, and `seconds` the whole call. What is cut short is `UNSOLVED`.
+
+    `threads` take different positions, and then help each other with the last ones. Under a limit
+    on nodes they do not help, so that one position's answer never depends on timing.
     """
 
     def __init__(
@@ -49,7 +50,7 @@ class Solver:
     ) -> None:
         self.board = make_board(board, **rules)
         self.megabytes = megabytes
-        self.threads = as_whole("threads", threads)
+        self.threads = min(as_whole("threads", threads), MAX_THREADS)
         self.nodes = 0  # searched so far
         self.seconds = 0.0  # spent searching so far, without compiling
         self.on_progress: Callable[[int], None] | None = None
@@ -58,6 +59,7 @@ class Solver:
     def forget(self) -> None:
         """Empty the table, so that what fits a node limit no longer depends on earlier calls."""
         self._table = new_table(self.megabytes)
+        self._forgotten = self.nodes
 
     def sizes(self, positions: Positions) -> Array:
         """[N] how many moves the search has to choose among, which is what sets its cost.
@@ -116,9 +118,19 @@ class Solver:
         """
         positions = as_positions(self.board, positions)
         lines = _in_order(_by_line("The preference", preference, positions), positions)
-        margins, line_margins = self._run(BEST_LINES, positions, lines, clip, nodes, seconds)
+        margins, line_margins, *_ = self._run(BEST_LINES, positions, lines, clip, nodes, seconds)
         achieves = (line_margins == margins[:, None]) & (line_margins != UNSOLVED)
         return margins, np.where(achieves.any(1), achieves.argmax(1), -1)
+
+    def bounds(self, positions: Positions) -> Array:
+        """[N, 2] the least and the most that each margin can be, by the table alone.
+
+        It searches nothing, so `on_progress` may call it.
+        """
+        drawn, lead = as_positions(self.board, positions)
+        board = self.board
+        rules = board.line_cells, board.cell_lines, board.sign, board.extra_turn
+        return recall_bounds(drawn, lead, self._table, new_searches(board, 1), *rules)
 
     def _run(
         self,
@@ -128,7 +140,7 @@ class Solver:
         clip: int,
         nodes: int | None,
         seconds: float | None,
-    ) -> _Answers:
+    ) -> Answers:
         board = self.board
         drawn, lead = positions
         count = len(lead)
@@ -137,47 +149,58 @@ class Solver:
             _NO_LIMIT if nodes is None else int(np.clip(as_number("nodes", nodes), 0, _NO_LIMIT))
         )
         seconds = np.inf if seconds is None else as_number("seconds", seconds)
-        answers = _Answers(
-            np.full(count, UNSOLVED, np.int32), np.full(drawn.shape, UNSOLVED, np.int32)
+        answers = Answers(
+            margins=np.full(count, UNSOLVED, np.int32),
+            line_margins=np.full(drawn.shape, UNSOLVED, np.int32),
+            done=np.zeros(count, bool),
         )
-        meters = np.zeros((max(1, min(self.threads, count)), METER_SIZE), np.int64)
+        helping = nodes is None
+        threads = max(1, self.threads if helping else min(self.threads, count))
+        searches = new_searches(board, threads, age_of(self._table, self.nodes - self._forgotten))
 
-        def work(thread: int, games: int = count) -> None:
+        def work(thread: int, games: Array) -> None:
             solve_batch(
                 task,
-                drawn[:games],
+                games,
+                drawn,
                 lead,
                 lines,
-                answers.margins,
-                answers.line_margins,
-                first=thread,
-                stride=len(meters),
                 clip=clip,
                 nodes=limit,
+                answers=answers,
                 table=self._table,
-                meter=meters[thread],
+                team=searches if helping else searches[thread : thread + 1],
+                member=thread if helping else 0,
                 line_cells=board.line_cells,
                 cell_lines=board.cell_lines,
                 sign=board.sign,
                 extra_turn=board.extra_turn,
             )
 
-        work(0, games=0)  # compile here, where Ctrl-C reaches and the clock is not yet running
+        def share(thread: int) -> Array:
+            own = np.arange(thread, count, threads)
+            return np.concatenate([own, np.arange(count)[::-1]]) if helping else own
+
+        work(0, np.arange(0))  # compile here, where Ctrl-C reaches and the clock is not yet running
         start = time.monotonic()
         # Compiled code is deaf to Ctrl-C and to the clock, so this thread listens for it.
-        with ThreadPoolExecutor(len(meters)) as pool:
-            try:
-                jobs = [pool.submit(work, thread) for thread in range(len(meters))]
-                while (left := start + seconds - time.monotonic()) > 0:
-                    if not wait(jobs, min(left, _LISTEN_SECONDS)).not_done:
-                        break
-                    if self.on_progress:
-                        self.on_progress(self.nodes + int(meters[:, NODES].sum()))
-            finally:
-                meters[:, STOP] = 1
+        jobs = []
+        try:
+            for thread in range(threads):
+                jobs.append(standing_threads().submit(work, thread, share(thread)))
+            running = set(jobs)
+            while running and (left := start + seconds - time.monotonic()) > 0:
+                running = wait(running, min(left, _LISTEN_SECONDS), FIRST_COMPLETED).not_done
+                if answers.done.all():
+                    break
+                if self.on_progress:
+                    self.on_progress(self.nodes + int(searches["nodes"].sum()))
+        finally:
+            searches["stop"] = 1
+            wait(jobs)
         for job in jobs:
             job.result()
-        self.nodes += int(meters[:, NODES].sum())
+        self.nodes += int(searches["nodes"].sum())
         self.seconds += time.monotonic() - start
         return answers
 

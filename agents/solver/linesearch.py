@@ -10,14 +10,19 @@ from doublecross.agents.solver.search import (
     YES,
     Search,
     bounds,
+    enter,
+    known,
     list_move,
-    out_of_time,
+    new_move,
+    taken,
     which_of,
 )
-from doublecross.agents.solver.table import remember, scramble
+from doublecross.agents.solver.table import prefetch, remember, scramble
 from doublecross.core.jit import inline, lean
 from doublecross.core.types import Array
 from doublecross.envs.chains import Strings, closes, is_safe
+
+_NO_HINT = 0
 
 
 @inline
@@ -45,8 +50,11 @@ def _has_earlier_twin(s: Strings, lines: Array, which: int) -> bool:
 
 @lean
 def reaches_by_lines(
+    table: Array,
+    team: Array,
     search: Search,
     s: Strings,
+    depth: int,
     count: int,
     key: int,
     boxes: int,
@@ -56,45 +64,60 @@ def reaches_by_lines(
 ) -> int:
     """Whether the mover can net `goal`. The open lines are `search.skeletons[0, :count]`."""
     goal += (goal + boxes) & 1
-    low, high = bounds(search, key, boxes)
+    low, high = bounds(table, key, boxes)
     if low >= goal or high < goal:
         return YES if low >= goal else NO
-    if out_of_time(search.meter):
+    if not enter(table, team, search, depth, count, key, goal):
         return GAVE_UP
 
     lines = search.skeletons[0]
-    moves = search.moves[count]
-    listed = 0
+    moves = search.moves[depth]
+    worth = search.age + count
+    for which in range(count):
+        prefetch(table, key - line_key(lines[which]))
+    hopeful = 0
     for which in range(count):
         line = lines[which]
         if _has_earlier_twin(s, lines, which):
             continue
         closed = closes(s, line)
-        floor, ceiling = bounds(search, key - line_key(line), boxes - closed)
-        if sign * closed + (floor if closed and extra_turn else -ceiling) >= goal:
-            remember(search.table, key, goal, high, count)
+        floor, ceiling = bounds(table, key - line_key(line), boxes - closed)
+        least, most = (floor, ceiling) if closed and extra_turn else (-ceiling, -floor)
+        if sign * closed + least >= goal:
+            remember(table, key, goal, high, _NO_HINT, worth)
             return YES
-        rank = 5 - sign * (2 * closed + is_safe(s, line))
-        listed = list_move(moves, listed, rank * len(s.line_cells) + line, which)
+        if sign * closed + most >= goal:
+            rank = 5 - sign * (2 * closed + is_safe(s, line))
+            hopeful = list_move(moves, hopeful, new_move(rank * len(s.line_cells) + line, which))
 
-    for move in moves[:listed]:
-        which = which_of(move)
-        last = count - 1
+    tried = 0
+    listed = hopeful
+    while tried < listed:
+        which = which_of(moves[tried])
         line = lines[which]
+        child = key - line_key(line)
+        tried += 1
+        if 1 < tried <= hopeful and taken(team, depth + 1, count, child):
+            moves[listed] = which
+            listed += 1
+            continue
+        last = count - 1
         closed = closes(s, line)
         again = closed > 0 and extra_turn
         needed = goal - sign * closed
+        wanted = needed if again else 1 - needed
+        left = boxes - closed
         lines[which], lines[last] = lines[last], line
         _change_sides(s, line, -1)
-        child = key - line_key(line)
-        wanted = needed if again else 1 - needed
-        answer = reaches_by_lines(search, s, last, child, boxes - closed, wanted, sign, extra_turn)
+        answer = reaches_by_lines(
+            table, team, search, s, depth + 1, last, child, left, wanted, sign, extra_turn
+        )
         _change_sides(s, line, 1)
         lines[which], lines[last] = line, lines[which]
         if answer == GAVE_UP:
-            return GAVE_UP
+            return known(table, key, goal)
         if (answer == YES) == again:
-            remember(search.table, key, goal, high, count)
+            remember(table, key, goal, high, _NO_HINT, worth)
             return YES
-    remember(search.table, key, low, goal - 2, count)
+    remember(table, key, low, goal - 2, _NO_HINT, worth)
     return NO

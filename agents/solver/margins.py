@@ -1,21 +1,15 @@
 """From the searches' answers of yes or no to margins, for positions however messy."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from doublecross.agents.solver.chainsearch import cancel_pairs, key_of, reaches
+from doublecross.agents.solver.chainsearch import reaches
+from doublecross.agents.solver.keys import plain_key
 from doublecross.agents.solver.linesearch import line_key, reaches_by_lines
-from doublecross.agents.solver.search import (
-    GAVE_UP,
-    MAX_STRINGS,
-    NO,
-    NODE_LIMIT,
-    NODES,
-    YES,
-    Search,
-    new_search,
-)
-from doublecross.agents.solver.skeleton import FIRST_JUNCTION, build
-from doublecross.core.jit import kernel, lean, wide
+from doublecross.agents.solver.search import GAVE_UP, MAX_STRINGS, NO, YES, Search, spent
+from doublecross.agents.solver.skeleton import build, cancel_pairs, length_of
+from doublecross.core.jit import inline, kernel, lean, wide
 from doublecross.core.types import Array
 from doublecross.envs.chains import (
     Strings,
@@ -30,128 +24,209 @@ UNSOLVED = -32768  # in place of a margin: the search gave up, or the line was n
 MARGINS, LINE_MARGINS, BEST_LINES = range(3)  # the tasks
 
 
-@lean
-def _can_net(
-    search: Search, s: Strings, drawn: Array, goal: int, sign: int, extra_turn: bool
-) -> int:
-    """Whether the mover in any position, however messy, can net `goal` from here on."""
-    if sign < 0 or not extra_turn:
-        count_sides(s, drawn)
-        count = key = boxes = 0
-        for line in range(len(drawn)):
-            if not drawn[line]:
-                search.skeletons[0, count] = line
-                count += 1
-                key += line_key(line)
-        for sides in s.sides:
-            boxes += sides > 0
-        if count > MAX_STRINGS:
-            return GAVE_UP
-        return reaches_by_lines(search, s, count, key, boxes, goal, sign, extra_turn)
+class Answers(NamedTuple):
+    """What the threads have found out so far about N positions."""
 
-    offer = find_offer(s, drawn)
-    count = cancel_pairs(search.skeletons[0], build(s, s.rest, search.skeletons[0]))
-    if count > MAX_STRINGS:
-        return GAVE_UP
-    junctions = FIRST_JUNCTION
+    margins: Array  # [N]
+    line_margins: Array  # [N, L]
+    done: Array  # [N] whether a thread is through with it
+
+
+class _Work(NamedTuple):
+    """All that one thread needs to answer questions on one board."""
+
+    table: Array
+    team: Array  # the searches of all threads that share a position
+    search: Search
+    s: Strings
+    skeleton: Array  # [L] of a position that may prove too large
+    sign: int
+    extra_turn: bool
+
+
+@inline
+def _boxes_left(s: Strings) -> int:
+    boxes = 0
     for sides in s.sides:
-        junctions += sides > 2
-    key, boxes = key_of(search, search.skeletons[0], count, junctions)
-    depth = wide(0)
-    by_taking = reaches(search, depth, count, junctions, key, boxes, goal - offer.boxes)
+        boxes += sides > 0
+    return boxes
+
+
+@lean
+def _by_lines(work: _Work, drawn: Array, goal: int) -> int:
+    table, team, search, s, _, sign, extra_turn = work
+    count_sides(s, drawn)
+    count = key = depth = wide(0)
+    for line in range(len(drawn)):
+        if not drawn[line]:
+            if count == MAX_STRINGS:
+                search.node_limit = search.nodes
+                return GAVE_UP
+            search.skeletons[0, count] = line
+            count += 1
+            key += line_key(line)
+    boxes = _boxes_left(s)
+    return reaches_by_lines(
+        table, team, search, s, depth, count, key, boxes, goal, sign, extra_turn
+    )
+
+
+@lean
+def _by_chains(work: _Work, drawn: Array, goal: int) -> int:
+    table, team, search, s, skeleton, _, _ = work
+    offer = find_offer(s, drawn)
+    strings = build(s, s.rest, skeleton)
+    count = cancel_pairs(skeleton, strings)
+    if count > MAX_STRINGS:
+        search.node_limit = search.nodes
+        return GAVE_UP
+    boxes = depth = wide(0)
+    for sides in s.sides:
+        boxes += sides > 2
+    for k in range(count):
+        search.skeletons[0, k] = skeleton[k]
+        boxes += length_of(skeleton[k])
+    key = plain_key(skeleton, count)
+    by_taking = reaches(table, team, search, depth, count, key, boxes, goal - offer.boxes)
     if by_taking != NO or not offer.price:
         return by_taking
     after_dealing = offer.boxes - 2 * offer.price
-    refuted = reaches(search, depth, count, junctions, key, boxes, after_dealing - goal + 1)
+    refuted = reaches(table, team, search, depth, count, key, boxes, after_dealing - goal + 1)
     return GAVE_UP if refuted == GAVE_UP else YES if refuted == NO else NO
 
 
 @lean
-def _margin(
-    search: Search,
-    s: Strings,
-    drawn: Array,
-    lead: int,
-    low: int,
-    high: int,
-    sign: int,
-    extra_turn: bool,
-) -> int:
+def _can_net(work: _Work, drawn: Array, goal: int) -> int:
+    """Whether the mover in any position, however messy, can net `goal` from here on."""
+    if work.sign > 0 and work.extra_turn:
+        return _by_chains(work, drawn, goal)
+    return _by_lines(work, drawn, goal)
+
+
+@lean
+def _margin(work: _Work, drawn: Array, lead: int, low: int, high: int) -> int:
     """The mover's final margin, clipped to `low`..`high`, by tests that work outward from 0."""
-    most = len(s.cell_lines) + abs(lead)
-    low, high = min(max(low, -most), high), max(min(high, most), low)
+    count_sides(work.s, drawn)
+    ahead = work.sign * lead
+    left = _boxes_left(work.s)
+    low, high = min(max(low, ahead - left), high), max(min(high, ahead + left), low)
     while low < high:
         goal = min(max(1, low + 1), high)
-        answer = _can_net(search, s, drawn, goal - sign * lead, sign, extra_turn)
-        if answer == GAVE_UP:
+        answer = _can_net(work, drawn, goal - ahead)
+        odd = (goal - ahead + left) & 1  # a margin has the parity of the boxes that are left
+        if answer == YES:
+            low = min(goal + odd, high)
+        elif answer == NO:
+            high = max(goal - 2 + odd, low)
+        elif spent(work.search):  # otherwise another thread's answer was lost from a full table
             return UNSOLVED
-        low, high = (goal, high) if answer == YES else (low, goal - 1)
     return low
 
 
 @lean
-def _line_margin(
-    search: Search,
-    s: Strings,
-    drawn: Array,
-    line: int,
-    lead: int,
-    low: int,
-    high: int,
-    sign: int,
-    extra_turn: bool,
-) -> int:
-    count_sides(s, drawn)
-    closed = closes(s, line)
+def _line_margin(work: _Work, drawn: Array, line: int, lead: int, low: int, high: int) -> int:
+    count_sides(work.s, drawn)
+    closed = closes(work.s, line)
     drawn[line] = 1
-    if closed and extra_turn:
-        margin = _margin(search, s, drawn, lead + closed, low, high, sign, extra_turn)
+    if closed and work.extra_turn:
+        margin = _margin(work, drawn, lead + closed, low, high)
     else:
-        margin = _margin(search, s, drawn, -lead - closed, -high, -low, sign, extra_turn)
+        margin = _margin(work, drawn, -lead - closed, -high, -low)
         margin = margin if margin == UNSOLVED else -margin
     drawn[line] = 0
     return margin
 
 
+@lean
+def _do(
+    task: int,
+    work: _Work,
+    drawn: Array,
+    lead: int,
+    lines: Array,
+    clip: int,
+    answers: Answers,
+    game: int,
+) -> None:
+    """Write only what is solved, and solve only what is not yet written: others may be at it."""
+    low, high = -clip, clip
+    if task != LINE_MARGINS:
+        high = answers.margins[game]
+        if high == UNSOLVED:
+            high = _margin(work, drawn, lead, low, clip)
+        if high == UNSOLVED:
+            return
+        answers.margins[game] = high
+        low = high - 1
+    for line in lines:
+        if line < 0:
+            return
+        margin = answers.line_margins[game, line]
+        if margin == UNSOLVED:
+            margin = _line_margin(work, drawn, line, lead, low, high)
+        if margin == UNSOLVED:
+            return
+        answers.line_margins[game, line] = margin
+        if task == BEST_LINES and margin == high:
+            return
+
+
 @kernel
 def solve_batch(
     task: int,
+    games: Array,
     drawn: Array,
     lead: Array,
     lines: Array,
-    margins: Array,
-    line_margins: Array,
-    first: int,
-    stride: int,
     clip: int,
     nodes: int,
+    answers: Answers,
     table: Array,
-    meter: Array,
+    team: Array,
+    member: int,
     line_cells: Array,
     cell_lines: Array,
     sign: int,
     extra_turn: bool,
 ) -> None:
-    """Do `task` for every `stride`-th game. `lines` has the ones to try in each, and then -1."""
-    search = new_search(table, meter, len(line_cells))
+    """Do `task` for each of `games` that is not done. `lines` has the ones to try, and then -1."""
+    search = team[member]
     s = new_strings(line_cells, cell_lines)
-    for game in range(first, len(drawn), stride):
-        meter[NODE_LIMIT] = meter[NODES] + nodes
-        position = drawn[game].copy()
-        ahead = wide(lead[game])
-        low, high = -clip, clip
-        if task != LINE_MARGINS:
-            margins[game] = high = _margin(search, s, position, ahead, low, high, sign, extra_turn)
-            if task == MARGINS or high == UNSOLVED:
-                continue
-            low = high - 1
-        for line in lines[game]:
-            if line < 0:
-                break
-            margin = _line_margin(search, s, position, line, ahead, low, high, sign, extra_turn)
-            line_margins[game, line] = margin
-            if margin == UNSOLVED or (task == BEST_LINES and margin == high):
-                break
+    skeleton = np.empty(len(line_cells), np.int64)
+    work = _Work(table, team, search, s, skeleton, sign, extra_turn)
+    for game in games:
+        if not answers.done[game]:
+            search.node_limit = search.nodes + nodes
+            _do(task, work, drawn[game].copy(), wide(lead[game]), lines[game], clip, answers, game)
+            answers.done[game] = True
+
+
+@kernel
+def recall_bounds(
+    drawn: Array,
+    lead: Array,
+    table: Array,
+    team: Array,
+    line_cells: Array,
+    cell_lines: Array,
+    sign: int,
+    extra_turn: bool,
+) -> Array:
+    """Ask of every margin with a search that may have no nodes."""
+    s = new_strings(line_cells, cell_lines)
+    work = _Work(table, team, team[0], s, np.empty(len(line_cells), np.int64), sign, extra_turn)
+    bounds = np.empty((len(drawn), 2), np.int64)
+    for game, row in enumerate(drawn):
+        count_sides(s, row)
+        most = _boxes_left(s)
+        least = -most
+        for goal in range(least + 2, most + 1, 2):
+            answer = _can_net(work, row, goal)
+            least = goal if answer == YES else least
+            most = min(most, goal - 2) if answer == NO else most
+        bounds[game, 0] = sign * lead[game] + least
+        bounds[game, 1] = sign * lead[game] + most
+    return bounds
 
 
 @kernel

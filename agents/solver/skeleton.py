@@ -1,8 +1,8 @@
 """A quiet position, one with no box on offer, reduced to its strings.
 
 Only a string's length and its two ends matter to the result, not where it lies on the board. So a
-skeleton is just an array of strings, each packed into an integer. An end is a junction's number,
-or `GROUND` for the border; a loop has `RING` at both ends.
+skeleton is just an array of strings, each packed into an integer. An end is a junction, numbered
+by its cell, or `GROUND` for the border; a loop has `RING` at both ends.
 """
 
 from typing import NamedTuple
@@ -48,21 +48,22 @@ def length_of(string: int) -> int:
     return string >> 32
 
 
+@inline
+def price_of(string: int) -> int:
+    a, _, length = unpack(string)
+    return LOOP_PRICE if a == RING else CHAIN_PRICE if length >= LONG else 0
+
+
 @lean
 def build(s: Strings, drawn: Array, skeleton: Array) -> int:
     """Fill `skeleton` from a quiet position, in the order of `s`, and return its size."""
     count = find_strings(s, drawn)
-    number = s.path
-    junctions = FIRST_JUNCTION
-    for cell in range(len(s.cell_lines)):
-        number[cell] = junctions
-        junctions += s.sides[cell] > 2
     for k in range(count):
         if s.kinds[k, LOWER] == LOOP:
             a = b = RING
         else:
-            a = GROUND if s.kinds[k, LOWER] == BORDER else number[s.ends[k, LOWER]]
-            b = GROUND if s.kinds[k, HIGHER] == BORDER else number[s.ends[k, HIGHER]]
+            a = GROUND if s.kinds[k, LOWER] == BORDER else FIRST_JUNCTION + s.ends[k, LOWER]
+            b = GROUND if s.kinds[k, HIGHER] == BORDER else FIRST_JUNCTION + s.ends[k, HIGHER]
         skeleton[k] = pack(a, b, s.length[k])
     return count
 
@@ -100,11 +101,11 @@ def _settle(skeleton: Array, count: int, junction: int) -> tuple[int, int]:
 def cut(skeleton: Array, count: int, which: int, after: Array) -> Cut:
     """Draw the middle line of a string, and put in `after` what is left once its boxes go."""
     a, b, boxes = unpack(skeleton[which])
+    price = price_of(skeleton[which])
     for k in range(count):
         after[k] = skeleton[k]
     count -= 1
     after[which] = after[count]
-    price = LOOP_PRICE if a == RING else CHAIN_PRICE if boxes >= LONG else 0
     count, stem = _settle(after, count, b)
     if stem >= 0:
         # The string was a noose. Its junction falls too, and the stem that it hung from.
@@ -116,6 +117,28 @@ def cut(skeleton: Array, count: int, which: int, after: Array) -> Cut:
     elif a != b:
         count, _ = _settle(after, count, a)
     return Cut(count, boxes, price)
+
+
+@inline
+def cancel_pairs(skeleton: Array, count: int) -> int:
+    """Drop separate short chains two by two: whoever gives one is given its twin."""
+    for length in range(1, LONG):
+        short = pack(GROUND, GROUND, length)
+        twin = -1
+        k = 0
+        while k < count:
+            if skeleton[k] != short:
+                k += 1
+            elif twin < 0:
+                twin = k
+                k += 1
+            else:
+                skeleton[k] = skeleton[count - 1]
+                skeleton[twin] = skeleton[count - 2]
+                count -= 2
+                k = twin
+                twin = -1
+    return count
 
 
 @inline

@@ -11,13 +11,16 @@ from doublecross.agents.solver.batch import Solver
 from doublecross.agents.solver.margins import UNSOLVED
 from doublecross.agents.solver.table import UNBOUNDED, check_megabytes
 from doublecross.core.errors import DoublecrossError
+from doublecross.core.threads import cores
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules
 from doublecross.envs.notation import Moves
 from doublecross.envs.position import Position
 from doublecross.envs.rules import Positions, as_positions
 
-_SIZE_IN_A_MEGABYTE = 20  # a position of this size fits one; each more doubles the need
+# A position of so many strings, or open lines, fits a megabyte. Each more doubles the need.
+_STRINGS_IN_A_MEGABYTE = 24
+_LINES_IN_A_MEGABYTE = 16
 
 
 class NotSolvedError(DoublecrossError):
@@ -68,6 +71,12 @@ class Solution:
         results = self._ask(self.solver.line_margins, lines, level, clip=1)
         return [line for line, result in zip(lines, results, strict=True) if result == 0]
 
+    @property
+    def bounds(self) -> tuple[int, int]:
+        """The least and the most that the margin can be, by what is proven so far."""
+        least, most = self.solver.bounds(self._positions)[0]
+        return int(least), int(most)
+
     def _ask(
         self,
         question: Callable[..., Array],
@@ -92,16 +101,20 @@ def solve(
     nodes: int | None = None,
     seconds: float | None = None,
     megabytes: float = 256,
+    threads: int = 0,
     **rules: Unpack[Rules],
 ) -> Solution:
     """Solve the position after `moves`. The search runs when the result is first asked for.
 
     The table takes at most `megabytes`. A small position gets a small one, which is faster.
+    `threads` defaults to all cores for a large one, but under a limit on nodes only one works.
     """
     position = moves.copy() if isinstance(moves, Position) else Position(board, moves, **rules)
     check_megabytes(megabytes)
-    solver = Solver(position.board, megabytes=min(megabytes, 1))
+    solver = Solver(position.board, megabytes=min(megabytes, 1), threads=threads)
     size = int(solver.sizes(position.games.positions())[0])
-    solver.megabytes = min(megabytes, 1 << max(0, size - _SIZE_IN_A_MEGABYTE))
+    fits = _STRINGS_IN_A_MEGABYTE if position.board.classic else _LINES_IN_A_MEGABYTE
+    solver.megabytes = min(megabytes, 1 << max(0, size - fits))
+    solver.threads = solver.threads or (cores() if size > fits else 1)
     solver.forget()
     return Solution(position, solver, nodes, seconds)

@@ -20,8 +20,11 @@ UNBOUNDED = 30_000
 MAX_MEGABYTES = 65_536
 _WAYS = 4  # entries to a bucket, which fills one cache line
 _DATA, _CHECK = range(2)  # an entry's words
-_HIGH, _SIZE = 16, 32  # the data holds the low bound, and these from these bits up
+_HIGH, _HINT, _WORTH = 16, 32, 44  # the data holds the low bound, and these from these bits up
 _BOUND = (1 << _HIGH) - 1
+_HINTS = (1 << _WORTH - _HINT) - 1
+_NOTHING = 2 * UNBOUNDED << _HIGH  # the data of a position that is not there
+_MAX_AGE = 1 << 18
 
 
 def check_megabytes(megabytes: float) -> None:
@@ -42,9 +45,18 @@ def new_table(megabytes: float) -> Array:
     return room[skip : skip + buckets * words].reshape(buckets, _WAYS, 2)
 
 
+def age_of(table: Array, nodes: int) -> int:
+    """How far new entries outrank the first: one size for each time the table has been filled."""
+    return min(2 * nodes // (len(table) * _WAYS), _MAX_AGE)
+
+
 @inline
 def scramble(x: int) -> int:
-    """Spread every bit of an integer over all 64."""
+    """Spread every bit of an integer over all 64.
+
+    Keys are sums of these, for numbers whose own sums often agree. Two rounds leave traces of that.
+    """
+    x *= 0x3C6EF372FE94F82B
     x = (x ^ (x >> 32 & 0xFFFFFFFF)) * 0x2545F4914F6CDD1D
     x = (x ^ (x >> 29 & 0x7FFFFFFFF)) * 0x5851F42D4C957F2D
     return x ^ (x >> 32 & 0xFFFFFFFF)
@@ -74,27 +86,32 @@ def prefetch(table: Array, key: int) -> None:
 
 
 @inline
-def recall(table: Array, key: int) -> tuple[int, int]:
-    """Return the least and the most that a position is known to be worth."""
-    bucket = key & (len(table) - 1)
+def recall(table: Array, key: int) -> tuple[int, int, int]:
+    """Return the least and the most that a position is known to be worth, and its hint."""
+    bucket = np.uint64(key & (len(table) - 1))
+    found = _NOTHING
     for way in range(_WAYS):
         data = table[bucket, way, _DATA]
-        if table[bucket, way, _CHECK] ^ data == key and data:
-            return (data & _BOUND) - UNBOUNDED, (data >> _HIGH & _BOUND) - UNBOUNDED
-    return -UNBOUNDED, UNBOUNDED
+        found = data if (table[bucket, way, _CHECK] ^ data == key) & (data != 0) else found
+    return (
+        (found & _BOUND) - UNBOUNDED,
+        (found >> _HIGH & _BOUND) - UNBOUNDED,
+        found >> _HINT & _HINTS,
+    )
 
 
 @inline
-def remember(table: Array, key: int, low: int, high: int, size: int) -> None:
-    """Store bounds. In a full bucket the smallest position goes: it is the cheapest to redo."""
-    bucket = key & (len(table) - 1)
-    chosen = 0
+def remember(table: Array, key: int, low: int, high: int, hint: int, worth: int) -> None:
+    """Store bounds, and a hint at the best move. In a full bucket the least worth goes.
+
+    A position's worth is its size, since the small are cheap to redo, plus the table's age.
+    """
+    bucket = np.uint64(key & (len(table) - 1))
+    least = 1 << 62
     for way in range(_WAYS):
         data = table[bucket, way, _DATA]
-        if table[bucket, way, _CHECK] ^ data == key:
-            chosen = way
-            break
-        if data >> _SIZE < table[bucket, chosen, _DATA] >> _SIZE:
-            chosen = way
-    data = (low + UNBOUNDED) | (high + UNBOUNDED) << _HIGH | size << _SIZE
-    table[bucket, chosen, _DATA], table[bucket, chosen, _CHECK] = data, key ^ data
+        theirs = -1 if table[bucket, way, _CHECK] ^ data == key else data >> _WORTH
+        least = min(least, theirs * _WAYS + way)
+    way = least & (_WAYS - 1)
+    data = (low + UNBOUNDED) | (high + UNBOUNDED) << _HIGH | hint << _HINT | worth << _WORTH
+    table[bucket, way, _DATA], table[bucket, way, _CHECK] = data, key ^ data
