@@ -6,13 +6,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from doublecross.arena.entrants import short_names
 from doublecross.arena.standings import Standings, verdict_in_words
 from doublecross.core.files import write_together
-from doublecross.envs.render import geometry, initials
+from doublecross.envs.render import geometry
+from doublecross.envs.render.page import fill_page, replay
 
 _REPLAYS = 200  # in all; every game is in games.jsonl
 _REPLAYS_A_PAIR = 6
@@ -58,19 +58,7 @@ def _replays(standings: Standings) -> list[dict[str, Any]]:
         games = [(leg, g) for leg in legs[:each] for g in range(len(leg.match.margins))[:each]]
         for leg, game in games[:each]:
             record = standings.record(leg, game)
-            position = record.replay()
-            owned = position.history().boxes.any(1)
-            replays.append(
-                {
-                    "players": record.players,
-                    "initials": initials(record.players),
-                    "moves": record.moves,
-                    "owners": position.owners.tolist(),
-                    "closedAt": (~owned).sum(0).tolist(),
-                    "score": position.score,
-                    "forfeit": record.forfeit,
-                }
-            )
+            replays.append(replay(record.replay(), record.players) | {"forfeit": record.forfeit})
     return replays
 
 
@@ -86,10 +74,9 @@ def to_html(standings: Standings) -> str:
     board = standings.config.variant
     scores = {(p["a"], p["b"]): p["score"] for p in summary["pairs"]}
     scores |= {(b, a): 1 - score for (a, b), score in scores.items()}
-    source = Path(__file__).with_name("report.html").read_text("utf-8")
-    template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
-    return template.render(
-        summary,
+    return fill_page(
+        Path(__file__).with_name("report.html"),
+        **summary,
         variant=str(board),
         verdict=summary["sequential"] and verdict_in_words(summary),
         ticks=_axis(summary["players"]),

@@ -5,14 +5,17 @@ import io
 import os
 import signal
 import sys
+import time
 import warnings
 from collections.abc import Callable
 from importlib import metadata
 from typing import Annotated, Any, NoReturn
 
+import psutil
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from doublecross.cli.analyse import analyse
 from doublecross.cli.common import err, say
 from doublecross.cli.play import play
 from doublecross.cli.solve import solve
@@ -23,6 +26,7 @@ from doublecross.core.interrupts import handling, stop_for
 from doublecross.core.ranks import SHARED, is_leader, own_rank
 
 USER_ERROR = 2  # the exit status
+_EXIT_SECONDS = 0.4  # to unload torch
 
 
 def _with_bare_flags(parameters: list[Any]) -> list[Any]:
@@ -46,19 +50,22 @@ class _Group(TyperGroup):
 app = typer.Typer(
     cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
 )
-for command in (train, watch, plot, export, tournament, solve, play):
+for command in (train, watch, plot, export, tournament, solve, analyse, play):
     app.command(cls=_Command)(command)
 
 
 @app.callback(invoke_without_command=True)
 def _options(version: Annotated[bool, typer.Option("--version", help="Print it.")] = False) -> None:
-    """Dots and boxes: train agents, run tournaments, solve positions and play."""
+    """Dots and boxes: train agents, run tournaments, analyse games and play."""
     if version:
         say(metadata.version("doublecross"))
         raise typer.Exit
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # For a command whose time limit covers all of it, the imports and the exit too.
+    age = time.time() - psutil.Process().create_time() + _EXIT_SECONDS if arguments is None else 0
+    started = time.monotonic() - age
     # Our networks are too small to gain from torch's threads, which crawl on a busy machine.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -66,7 +73,7 @@ def main(arguments: list[str] | None = None) -> None:
     with warnings.catch_warnings(), handling(stop_for, signal.SIGTERM):
         warnings.showwarning = _warner()
         try:
-            app(arguments, prog_name="doublecross")
+            app(arguments, prog_name="doublecross", obj=started)
         except DoublecrossError as error:
             _fail(error, f"{error}")
         except OSError as error:

@@ -1,69 +1,64 @@
 """The command `solve`."""
 
-import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 from doublecross import agents
 from doublecross.analysis import advise, review_game
-from doublecross.cli import common
+from doublecross.cli import common, subject
 from doublecross.cli.common import given, print_json, progress_bar, say
-from doublecross.core.errors import one_of
-from doublecross.envs import InputError, Position, Record, line_name
+from doublecross.core.threads import cores
+from doublecross.envs import Position, Record, line_name
 from doublecross.envs.render import NAMES, diagram
 from doublecross.envs.snapshot import Snapshot
 
 NOT_SOLVED = 1  # the exit status
 _REVIEW_SECONDS = 10
-_SEATS = {"a": 0, "b": 1, "0": 0, "1": 1}
 
 
 def solve(
     board: common.Board = None,
-    moves: Annotated[str | None, typer.Option(help="From the start, like 3,17,a1-b1.")] = None,
-    position: Annotated[str | None, typer.Option(help="OpenSpiel's string of 0 and 1.")] = None,
-    score: Annotated[
-        str | None, typer.Option(help="With --position: A's and B's, like 3:1.")
-    ] = None,
-    to_play: Annotated[str | None, typer.Option(help="With --position: the mover, A or B.")] = None,
-    record: Annotated[Path | None, typer.Option(help="A game record to review.")] = None,
-    game: Annotated[int, typer.Option(help="Which game of a .jsonl record.")] = 1,
+    moves: subject.Moves = None,
+    position: subject.Typed = None,
+    score: subject.Score = None,
+    to_play: subject.ToPlay = None,
+    record: Annotated[Path | None, typer.Option(help="A game to review, in any format.")] = None,
+    game: subject.Game = 1,
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
     start: common.Start = None,
     seconds: Annotated[float | None, typer.Option(help="Default: 60; for a record, 10.")] = None,
     nodes: Annotated[int | None, typer.Option(min=1, help="The most to search, in all.")] = None,
     megabytes: Annotated[float, typer.Option(help="The most that the table may take.")] = 256,
+    threads: Annotated[int, typer.Option(min=0, help="0 is every core.")] = 0,
     as_json: common.Json = False,
 ) -> None:
     """Find the exact value of each line, or where a recorded game was thrown away."""
     variant = given(board=board, misere=misere, extra_turn=extra_turn, start=start)
-    if len(given(moves=moves, position=position, record=record)) > 1 or (record and variant):
-        raise InputError(
-            "Give one of --moves, --position and --record. A record has its own board."
-        )
-    if position is None and given(score=score, to_play=to_play):
-        raise InputError("--score and --to-play go with --position. Moves already tell both.")
-    names = NAMES
-    if record:
-        saved = Record.load(record, game)
-        here = saved.replay()
-        names = saved.players
-    elif position is not None:
-        here = Snapshot(position, score=_score(score), to_play=_seat(to_play), **variant)
-    else:
-        here = Position(moves=moves or "", **variant)
+    what = subject.read_subject(record, game, moves, position, score, to_play, variant)
+    here = what.replay() if isinstance(what, Record) else what
     if seconds is None and nodes is None:
         seconds = _REVIEW_SECONDS if record else 60
-    solution = agents.solve(here, nodes=nodes, seconds=seconds, megabytes=megabytes)
+    solution = agents.solve(
+        here, nodes=nodes, seconds=seconds, megabytes=megabytes, threads=threads
+    )
+    solver = solution.solver
+    if record:
+        solver = agents.Solver(here.board, megabytes=megabytes, threads=threads or cores())
 
     with progress_bar() as bar:
         task = bar.add_task("Solving", total=None)
-        solver = agents.Solver(here.board, megabytes=megabytes) if record else solution.solver
-        solver.on_progress = lambda count: bar.update(task, description=f"{count:,} nodes")
+
+        def report(count: int) -> None:
+            so_far = "" if record else f"; {_so_far(solution)}"
+            bar.update(task, description=f"{count:,} nodes{so_far}")
+
+        report(0)  # which compiles what it needs, off the clock
+        solver.on_progress = report
         if record:
             verdicts = review_game(here, solver, nodes, seconds)
             found: dict[str, Any] = {
@@ -74,24 +69,23 @@ def solve(
             found = _analyse(solution)
     if as_json:
         print_json({"board": here.board.name, **here.board.rules, **found, "nodes": solver.nodes})
-    elif record:
-        _print_review(here, names, found["moves"])
+    elif isinstance(what, Record):
+        _print_review(here, what.players, found["moves"])
     else:
         _print_analysis(here, found)
     if not found["solved"]:
         raise typer.Exit(NOT_SOLVED)
 
 
-def _score(text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    if not (match := re.fullmatch(r"\s*(\d{1,4})\s*[-–:, ]\s*(\d{1,4})\s*", text)):
-        raise InputError(f"Write --score as A's boxes and then B's, like 3:1, not {text!r}.")
-    return int(match[1]), int(match[2])
-
-
-def _seat(text: str | None) -> int | None:
-    return None if text is None else _SEATS[one_of("mover", text, _SEATS)]
+def _so_far(solution: agents.Solution) -> str:
+    least, most = solution.bounds
+    if least < most:
+        return f"the margin is from {least:+} to {most:+}"
+    here = solution.position
+    after = here.games.select(np.zeros(len(here.legal), int))
+    after.draw(np.array(here.legal, int))
+    solved = (np.ptp(solution.solver.bounds(after.positions()), axis=1) == 0).sum()
+    return f"the margin is {least:+}; {solved} of {len(after)} lines are solved"
 
 
 def _analyse(solution: agents.Solution) -> dict[str, Any]:
@@ -105,6 +99,7 @@ def _analyse(solution: agents.Solution) -> dict[str, Any]:
     except agents.NotSolvedError:
         pass
     found |= {"solved": found["margin"] is not None, "to_play": here.to_play, "score": here.score}
+    found["bounds"] = (found["margin"],) * 2 if found["solved"] else solution.bounds
     found |= asdict(advice) | {"favoured": advice.favoured}
     if isinstance(here, Snapshot) and not here.score_known:
         found |= dict.fromkeys(("score", "outcome"))
@@ -115,11 +110,12 @@ def _analyse(solution: agents.Solution) -> dict[str, Any]:
 
 def _print_analysis(here: Position, found: dict[str, Any]) -> None:
     labels = {line: f"{value:+}" for line, value in (found["values"] or {}).items()}
-    unknown = None if found["score"] else "The string has no score. Give --score and --to-play."
-    say(diagram(here, labels, footer=unknown) + "\n")
+    unknown = None if found["score"] else "The position has no score. Give --score and --to-play."
+    names = here.names if isinstance(here, Snapshot) else NAMES
+    say(diagram(here, labels, names, unknown) + "\n")
     if here.over:
         return
-    mover = "the mover" if found["to_play"] is None else NAMES[here.to_play]
+    mover = "the mover" if found["to_play"] is None else names[here.to_play]
     if found["outcome"] is not None:
         result = ("loses", "draws", "wins")[found["outcome"] + 1]
         margin = f", with a final margin of {found['margin']:+}" if found["solved"] else ""
@@ -131,6 +127,9 @@ def _print_analysis(here: Position, found: dict[str, Any]) -> None:
     if found["values"] is None:
         part = "Each line's value is not solved" if found["solved"] else "Not solved"
         say(f"{part} within the limit. Raise --seconds or --nodes, or give more moves.")
+    if not found["solved"]:
+        say("The margin is from {:+} to {:+}.".format(*found["bounds"]))
+        say("For estimates, use `doublecross analyse`.")
     for kind, loop in (("Chains", False), ("Loops", True)):
         pieces = (chain for chain in found["chains"] if chain["loop"] == loop)
         sizes = [f"{len(c['cells'])}" + " (opened)" * c["opened"] for c in pieces]
@@ -138,7 +137,7 @@ def _print_analysis(here: Position, found: dict[str, Any]) -> None:
     say(f"Safe lines: {len(found['safe_lines'])}")
     if (even := found["wants_even"]) is not None:
         say(
-            f"{NAMES[even]} wants an even number of long chains, and {NAMES[1 - even]} an odd one. "
+            f"{names[even]} wants an even number of long chains, and {names[1 - even]} an odd one. "
             f"The count is {found['long_chains']} so far."
         )
 
@@ -158,3 +157,5 @@ def _print_review(here: Position, names: tuple[str, str], verdicts: list[dict[st
             )
     if not any(v["threw_away"] for v in verdicts):
         say("None of these moves changed the result.")
+    if verdicts[0]["move"] > 1:
+        say("For estimates of the earlier moves, use `doublecross analyse`.")

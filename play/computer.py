@@ -1,11 +1,14 @@
 """The computer's thinking, done in threads so that it never holds up another game."""
 
 import asyncio
+import collections
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from doublecross.agents.names import BOTS, TIERS, load, runs_code, split_name
+from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
 from doublecross.analysis import review_game
 from doublecross.core.errors import InputError
@@ -15,6 +18,36 @@ from doublecross.envs.position import Position
 T = TypeVar("T")
 _HINTER = "expert:seconds=0.5"
 _REVIEW_SECONDS = 3
+_SLOW_THREADS = 4
+
+
+class _Idle:
+    """Players that search, kept between moves for their trees and tables. Those are large."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._players = collections.deque[tuple[Player, list[int]]](maxlen=_SLOW_THREADS)
+
+    def choose(self, name: str, position: Position) -> int:
+        player = self._take(name, position) or load(name, position.board)
+        line = int(player.choose(position.games)[0])
+        with self._lock:
+            self._players.append((player, position.moves))
+        return line
+
+    def _take(self, name: str, position: Position) -> Player | None:
+        """The player that last moved in this game, or else another of its name and board."""
+        with self._lock:
+            fitting = [
+                (player, moves)
+                for player, moves in self._players
+                if player.name == name and player.board is position.board
+            ]
+            if not fitting:
+                return None
+            same_game = (kept for kept in fitting if position.moves[: len(kept[1])] == kept[1])
+            self._players.remove(kept := next(same_game, fitting[0]))
+            return kept[0]
 
 
 class Computer:
@@ -25,23 +58,25 @@ class Computer:
             if runs_code(name):
                 raise InputError(f"{name} can enter tournaments only. Name a checkpoint or a tier.")
             load(name)
-        self.opponents = list(dict.fromkeys([*TIERS, "expert", *BOTS, *extras]))
+        self.opponents = list(dict.fromkeys([*TIERS, "expert", *BOTS, "perfect", *extras]))
+        self._searchers = _Idle()
         # Quick players do not queue behind those that search.
         self._quick = ThreadPoolExecutor(2)
-        self._slow = ThreadPoolExecutor(4)
+        self._slow = ThreadPoolExecutor(_SLOW_THREADS)
 
     def warm_up(self) -> None:
         """Compile and import in the background, before anyone is waiting for a move."""
         for name in ("chainrule", "hard", "expert:nodes=64"):
-            self._slow.submit(_choose, name, Position("4x4"))
+            self._slow.submit(_choose, name, Position("3x5"))
 
     async def _run(self, slow: bool, work: Callable[..., T], *arguments: object) -> T:
         pool = self._slow if slow else self._quick
         return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
 
     async def choose(self, name: str, position: Position) -> int:
-        slow = split_name(name)[0] in ("expert", "solver")
-        return await self._run(slow, _choose, name, position.copy())
+        slow = split_name(name)[0] in ("expert", "solver", "perfect")
+        choose = self._searchers.choose if slow else _choose
+        return await self._run(slow, choose, name, position.copy())
 
     async def hint(self, position: Position, seat: int) -> tuple[int | None, str]:
         """Return a good line for the mover, and a sentence."""

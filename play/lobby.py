@@ -8,6 +8,7 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
+from doublecross.agents.perfect import check_solvable
 from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.render import geometry
@@ -139,6 +140,8 @@ class Lobby:
         )
         if max(board.rows, board.columns) > MAX_SIDE:
             raise InputError(f"In the browser, a board has at most {MAX_SIDE} boxes a side.")
+        if solo.opponent == "perfect":
+            check_solvable(board)
         room = self._new_room(board)
         self._seat(client, room, Seat(solo.shown_name("You")))
         room.sit(Seat(solo.opponent, computer=True))

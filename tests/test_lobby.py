@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from doublecross.agents import load, solve
-from doublecross.envs import InputError, Record
+from doublecross.envs import InputError, Position, Record
 from doublecross.play import computer, lobby
 from doublecross.play.computer import Computer
 from doublecross.play.lobby import Lobby
@@ -188,12 +188,12 @@ def test_rounds_against_the_computer(hall, tmp_path, monkeypatch):
 
 
 def test_thinking_experts_stall_no_other_game(hall, monkeypatch):
-    release, choose = threading.Event(), computer._choose
+    release, load = threading.Event(), computer.load
 
-    def slow(name, position):
+    def slow(name, board):
         if name == "expert":
             release.wait(60)
-        return choose("greedy", position)
+        return load("greedy", board)
 
     async def play():
         pages = [Page(hall) for _ in range(9)]
@@ -204,7 +204,35 @@ def test_thinking_experts_stall_no_other_game(hall, monkeypatch):
         assert [len(page["moves"]) for page in pages] == [1] * 8 + [2]
         release.set()
 
-    monkeypatch.setattr(computer, "_choose", slow)
+    monkeypatch.setattr(computer, "load", slow)
+    asyncio.run(play())
+
+
+def test_a_searching_player_is_loaded_once_and_stays_with_its_game(monkeypatch):
+    loaded, load = [], computer.load
+    monkeypatch.setattr(computer, "load", lambda *a: loaded.append(load(*a)) or loaded[-1])
+    idle = computer._Idle()
+    games = [Position("3x3", [0]), Position("3x3", [5])]
+    idle.choose("solver", games[0])
+    busy = idle._take("solver", games[0])
+    idle.choose("solver", games[1])
+    idle._players.append((busy, [0]))
+    assert idle._take("solver", Position("3x3", [0, 1, 2])) is loaded[0]
+    idle.choose("solver", Position("3x3", [5, 6, 7]))
+    assert len(loaded) == 2
+    idle.choose("solver", Position("2x2"))
+    assert len(loaded) == 3
+
+
+def test_perfect_is_refused_on_a_large_board(hall):
+    async def play():
+        page = Page(hall)
+        page.say("solo", opponent="perfect", board="5x5")
+        assert not hall.rooms
+        page.say("solo", opponent="perfect", board="2x2")
+        page.say("move", line=0)
+        await page.until(lambda: len(page["moves"]) == 2)
+
     asyncio.run(play())
 
 

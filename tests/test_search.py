@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from reference import line_values, random_position, stack
 
-from doublecross.agents import Solver
+from doublecross.agents import Solver, load
 from doublecross.agents.search import Expert, Forest, gumbel_search
-from doublecross.agents.search.tree import ANY_LINE
+from doublecross.agents.search.branches import ANY_LINE
+from doublecross.agents.search.thinker import Thinker
 from doublecross.envs import Position, make_board
 from doublecross.envs.chains import narrowed_mask
 
@@ -126,8 +127,68 @@ def planted(rng, count):
 
 def test_the_expert_follows_the_value_where_it_can_prove_nothing(rng, monkeypatch):
     expert = Expert(make_board("5x5"), None, 0, nodes=200)
-    monkeypatch.setattr(expert, "_evaluate", knows_who_wins("5x5"))
+    monkeypatch.setattr(expert.thinker, "evaluate", knows_who_wins("5x5"))
     monkeypatch.setattr(expert.solver, "within_reach", lambda *_: [False])
     positions = planted(rng, 8)
     assert {game.to_play[0] for game, _ in positions} == {0, 1}
     assert all(wins[expert.choose(game)[0]] for game, wins in positions)
+
+
+def counting(calls):
+    def evaluator(positions, mask):
+        calls.extend((row.tobytes(), lead) for row, lead in zip(*positions, strict=True))
+        return knows_nothing(positions, mask)
+
+    return evaluator
+
+
+def visit(trees, count):
+    for _ in range(count // 8):
+        trees.grow(np.zeros(8, int))
+
+
+def test_a_position_is_evaluated_once_however_it_is_reached():
+    calls = []
+    trees = forest(Position("2x3").games, counting(calls), 800, narrow=True)
+    visit(trees, 800)
+    assert len(calls) == trees.size < 1.05 * len(set(calls))  # a few differ only in the mover
+    children = trees.branches.child[: trees.size]
+    assert (children >= 0).sum() > 1.5 * trees.size
+    assert trees.tried().visits.sum() == pytest.approx(800, abs=16)
+    assert not trees.branches.waiting.any()
+
+
+def test_a_new_root_keeps_what_lies_below_it_and_no_more():
+    calls, position = [], Position("2x3", "a1-b1")
+    old = forest(position.games, counting(calls), 2000, narrow=True)
+    visit(old, 2000)
+    position.draw(old.preference().argmax())
+    known = old.tried(old.nodes_of(position.games))
+    new = Forest(position.games, counting(calls), old.solver, 10_000, 0, earlier=old)
+    assert known.visits.sum() > 50
+    assert all((ours == theirs).all() for ours, theirs in zip(new.tried(), known, strict=True))
+    assert new.games.drawn[: new.size, position.moves].all()
+    while not new.settled[0]:
+        visit(new, 8)
+    _, values, proven = new.tried()
+    assert (values == old.solver.line_margins(position.games.positions(), clip=1))[proven].all()
+
+
+def test_the_expert_keeps_a_tree_for_each_game_until_it_is_reseeded():
+    expert = load("expert:nodes=400", "5x5", 0)
+    games = stack([random_position("5x5", 46, np.random.default_rng(k), tidy=1) for k in (0, 1)])
+    first = expert.choose(games)
+    expert.choose(games)
+    assert [tree.tried().visits.sum() > 500 for tree in expert._trees] == [True, True]
+    expert.reseed(0)
+    assert (expert.choose(games) == first).all()
+    assert max(tree.tried().visits.sum() for tree in expert._trees) < 500
+
+
+def test_threads_share_out_a_batch_and_give_the_same_answers(rng):
+    network = load("hard").network
+    games = stack([random_position("5x5", 44, rng, tidy=1) for _ in range(64)])
+    asked = games.positions(), narrowed_mask(games.board, games.drawn)
+    alone, shared = (Thinker(network, Solver("5x5", threads=n)).evaluate(*asked) for n in (1, 3))
+    for ours, theirs in zip(alone, shared, strict=True):
+        assert ours == pytest.approx(theirs, abs=1e-4)

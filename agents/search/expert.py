@@ -1,67 +1,32 @@
 """The strongest player: a network, a tree search and the solver, within a budget."""
 
-import time
-from typing import Any
+import collections
 
 import numpy as np
 from torch import nn
 
-from doublecross.agents.network.player import choices, draw_to_next_choice, predict, softmax
+from doublecross.agents.network.player import predict
 from doublecross.agents.player import Player, Seed
-from doublecross.agents.search.tree import ANY_LINE, Forest
-from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.agents.search.budget import SOLVER_NODES, Budget, table_megabytes
+from doublecross.agents.search.thinker import Thinker
+from doublecross.agents.search.tree import Forest
+from doublecross.agents.solver import UNSOLVED, Solver, book
+from doublecross.agents.solver.traps import ease
+from doublecross.core.threads import cores
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.rules import Games, Positions
+from doublecross.envs.choices import choices
+from doublecross.envs.rules import Games
 
-SOLVER_NODES = 50  # cost about as much as one node of the tree
-_BATCH = 32  # leaves that go to the network together
-_LEAF_SIZE = 15  # the solver takes a leaf from this size down
-_POLICY_TEMPERATURE = 1.5  # a trained policy is surer than a search should be
-_VALUE_RANGE = 1.2  # a proven win counts for more than the network's surest guess
-_NODES_A_SECOND = 8000  # roughly; used only to plan
-_MAX_TREE_LINES = 1 << 24
 _OPENING_SIZE = 42  # with more strings than this, searching long tells little
 
 
-class Budget:
-    """What is left for one move, in tree nodes or in seconds, whichever ends first."""
-
-    def __init__(self, solver: Solver, nodes: float | None, seconds: float | None) -> None:
-        self.solver = solver
-        self.nodes = nodes
-        self.seconds = seconds
-        self.planned = min(nodes or np.inf, _NODES_A_SECOND * (seconds or np.inf))
-        self.tree_nodes = 0
-        self._start = time.monotonic()
-        self._searched = solver.nodes
-
-    def left(self) -> float:
-        """The share that is not yet spent."""
-        nodes = self.tree_nodes + (self.solver.nodes - self._searched) / SOLVER_NODES
-        seconds = time.monotonic() - self._start
-        return max(0, 1 - max(nodes / (self.nodes or np.inf), seconds / (self.seconds or np.inf)))
-
-    def limits(self, games: int = 1) -> dict[str, Any]:
-        """The rest, as the solver's keywords for a batch of so many games."""
-        left = self.left()
-        nodes = self.nodes and int(left * self.nodes * SOLVER_NODES / games)
-        return {"nodes": nodes, "seconds": self.seconds and left * self.seconds}
-
-
-def _grow(tree: Forest) -> None:
-    tree.grow(np.zeros(_BATCH, np.int64), np.full(_BATCH, ANY_LINE))
-
-
-def _preference(tree: Forest) -> Array:
-    """[L] how much the search likes each line: by proof, then visits, then the policy."""
-    visits, values, proven = tree.tried()
-    liking = 1e9 * proven * values + visits + softmax(tree.logits)
-    return np.asarray(np.where(tree.mask, liking, -np.inf)[0])
-
-
 class Expert(Player):
-    """Searches for `nodes` or `seconds` a move; by default, a second. Only nodes are repeatable."""
+    """Searches for `nodes` or `seconds` a move; by default, a second.
+
+    It keeps its trees and its table from move to move. By the clock it uses every core. Only a
+    budget in nodes alone, which uses one, repeats its games.
+    """
 
     games_at_once = 2
 
@@ -75,14 +40,17 @@ class Expert(Player):
     ) -> None:
         super().__init__(board, seed)
         self.network = network
-        self.solver = Solver(board, megabytes=128)
         self.nodes = nodes
         self.seconds = seconds if nodes or seconds else 1
-        self._rehearsed = False
+        megabytes = table_megabytes(self.nodes, self.seconds)
+        self.solver = Solver(board, megabytes=megabytes, threads=1 if nodes else cores())
+        self.thinker = Thinker(network, self.solver)
+        self._trees = collections.deque[Forest](maxlen=self.games_at_once)
 
     def reseed(self, seed: Seed) -> None:
         super().reseed(seed)
         self.solver.forget()
+        self._trees.clear()
 
     def choose(self, games: Games) -> Array:
         self.check(games)
@@ -98,25 +66,26 @@ class Expert(Player):
         best = margins == margins.max(1, keepdims=True)
         return np.asarray(np.where(best, logits, -np.inf).argmax(1))
 
-    def _rehearse(self, game: Games) -> None:
-        """Search a little off the clock, so that compiling does not use up the first move."""
-        _grow(self._plant(game, _BATCH))
-        self._rehearsed = True
-
-    def _evaluate(self, positions: Positions, mask: Array) -> tuple[Array, Array]:
-        logits, values = predict(self.network, self.board, positions, mask)
-        return logits / _POLICY_TEMPERATURE, values / _VALUE_RANGE
-
-    def _plant(self, game: Games, leaves: int) -> Forest:
-        return Forest(game, self._evaluate, self.solver, leaves, _LEAF_SIZE)
+    def _search(self, game: Games, budget: Budget, share: float) -> Array:
+        """[L] the preference of a tree, grown on from the one that knows most of this game."""
+        earlier = max(self._trees, key=lambda tree: len(tree.still_possible(game)), default=None)
+        tree = self.thinker.plant(game, budget, share, earlier)
+        if earlier and len(earlier.still_possible(game)):
+            self._trees.remove(earlier)
+        self._trees.append(tree)
+        self.thinker.grow(tree, budget, until=1 - share)
+        return np.asarray(tree.preference()[0] + 1e-4 * self.rng.random(self.board.line_count))
 
     def _think(self, game: Games) -> int:
-        mask = choices(self.board, game.drawn, narrow=True)[0]
         position = game.positions()
+        _, (booked,) = book.look_up(self.board, position)
+        if booked.any():
+            return int(self.rng.choice(np.flatnonzero(booked)))
+        mask = choices(self.board, game.drawn, narrow=True)[0]
         if mask.sum() == 1:
             return int(mask.argmax())
-        if self.seconds and not self._rehearsed:
-            self._rehearse(game)
+        if self.seconds:
+            self.thinker.rehearse()
         budget = Budget(self.solver, self.nodes, self.seconds)
         effort = SOLVER_NODES * budget.planned
         provable = self.solver.within_reach(position, 4 * effort)[0]
@@ -126,13 +95,7 @@ class Expert(Player):
             share = 0.3
         else:
             share = 0.1 if self.solver.sizes(position)[0] > _OPENING_SIZE else 1
-
-        room = min(budget.nodes or 4 * budget.planned, _MAX_TREE_LINES / self.board.line_count)
-        tree = self._plant(game, int(share * room) + _BATCH)
-        while 1 - budget.left() < share and tree.room and not tree.settled[0]:
-            _grow(tree)
-            budget.tree_nodes = tree.size
-        preference = _preference(tree) + 1e-4 * self.rng.random(len(mask))
+        preference = self._search(game, budget, share)
         return self._prove(game, preference, budget) if provable else int(preference.argmax())
 
     def _prove(self, game: Games, preference: Array, budget: Budget) -> int:
@@ -154,15 +117,8 @@ class Expert(Player):
 
     def _hardest_to_answer(self, game: Games, lines: Array, budget: Budget) -> int:
         """Of lines with one result, the one that leaves the smallest share of right replies."""
-        after = game.select(np.zeros(len(lines), int))
-        draw_to_next_choice(after, lines, narrow=True)
-        replies = choices(self.board, after.drawn, narrow=True)
-        replies[after.to_play == game.to_play] = 0
-        limits = budget.limits(len(lines))
-        results = self.solver.line_margins(after.positions(), replies, clip=1, **limits)
-        right = (results == results.max(1, keepdims=True)) | (results == UNSOLVED)
-        ease = ((right * replies).sum(1) + 1e-6) / (replies.sum(1) + 1e-6)
-        hardest = lines[ease == ease.min()]
+        eases = ease(self.solver, game, lines, **budget.limits(len(lines)))
+        hardest = lines[eases == eases.min()]
         chosen = np.isin(np.arange(self.board.line_count), hardest)[None]
         margins = self.solver.line_margins(game.positions(), chosen, **budget.limits())[0]
         return int(hardest[margins[hardest].argmax()])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doublecross.agents.network.player import softmax
+from doublecross.agents.sampling import softmax
 from doublecross.agents.search.tree import Forest
 from doublecross.core.types import Array
 

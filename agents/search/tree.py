@@ -1,138 +1,55 @@
-"""Tree searches of many games at once, guided by any evaluator, with the solver at the leaves.
-
-Results are kept in seat 0's terms, so an extra turn needs no special case.
-"""
+"""Searches of many games at once, guided by any evaluator, with the solver at the leaves."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from doublecross.agents.network.player import choices, draw_to_next_choice, softmax
+from doublecross.agents.sampling import softmax
+from doublecross.agents.search.branches import (
+    ANY_LINE,
+    NEW,
+    UNPROVEN,
+    back_up,
+    descend,
+    new_branches,
+)
 from doublecross.agents.solver import Solver
-from doublecross.core.jit import kernel, lean
 from doublecross.core.types import Array
+from doublecross.envs.choices import choices, draw_to_next_choice
 from doublecross.envs.rules import Games, Positions
 
 # From N positions and their mask to logits [N, L] and the movers' values [N], from -1 to 1.
 Evaluator = Callable[[Positions, Array], tuple[Array, Array]]
 
-ANY_LINE = -1  # in place of a first line: the search picks it
-UNPROVEN = 2  # in place of a result of -1, 0 or 1
-_EXPLORATION = 1.5
-_UNTRIED_PENALTY = 0.2  # a line not yet tried is taken to be this much worse than its position
 _LEAST_PRIOR = 1e-3
-_NEW = -1
-_PENDING = -2
-
-
-class Branches(NamedTuple):
-    """K positions, each with a choice to make. The first N are the roots."""
-
-    sign: Array  # [K] 1 if seat 0 is to move, else -1
-    parent: Array  # [K] -1 for a root
-    line: Array  # [K] that led here
-    visits: Array  # [K]
-    total: Array  # [K] of the values found below
-    proven: Array  # [K]
-    prior: Array  # [K, L] 0 for the lines outside the narrowed mask
-    child: Array  # [K, L]
-
-
-@lean
-def _most_promising(branches: Branches, node: int) -> int:
-    sign = branches.sign[node]
-    visits = branches.visits[node]
-    untried = sign * branches.total[node] / visits - _UNTRIED_PENALTY
-    best = -np.inf
-    choice = ANY_LINE
-    for line, prior in enumerate(branches.prior[node]):
-        child = branches.child[node, line]
-        if not prior or child == _PENDING or (child >= 0 and branches.proven[child] == -sign):
-            continue
-        tried = branches.visits[child] if child >= 0 else 0
-        value = sign * branches.total[child] / tried if tried else untried
-        value += _EXPLORATION * prior * np.sqrt(visits) / (1 + tried)
-        if value > best:
-            best = value
-            choice = line
-    return choice
-
-
-@lean
-def _count(branches: Branches, node: int, visits: int, value: float, lose: int) -> None:
-    """Add visits from a node up to the root. `lose` adds or withdraws a virtual loss."""
-    while node >= 0:
-        parent = branches.parent[node]
-        branches.visits[node] += visits
-        branches.total[node] += value - (lose * branches.sign[parent] if parent >= 0 else 0)
-        node = parent
-
-
-@kernel
-def _descend(branches: Branches, first: int, roots: Array, first_lines: Array) -> int:
-    """Reserve at most a leaf for each request, from `first` on. Virtual losses spread them out."""
-    found = 0
-    for request, node in enumerate(roots):
-        line = first_lines[request]
-        while line != ANY_LINE or branches.proven[node] == UNPROVEN:
-            if line == ANY_LINE:
-                line = _most_promising(branches, node)
-            if line == ANY_LINE or branches.child[node, line] < 0:
-                break
-            node = branches.child[node, line]
-            line = ANY_LINE
-        if line != ANY_LINE and branches.child[node, line] == _NEW:
-            branches.child[node, line] = _PENDING
-            branches.parent[first + found] = node
-            branches.line[first + found] = line
-            _count(branches, node, 1, 0.0, 1)
-            found += 1
-        elif branches.proven[node] != UNPROVEN:
-            _count(branches, node, 1, float(branches.proven[node]), 0)
-    return found
-
-
-@lean
-def _prove(branches: Branches, node: int) -> bool:
-    """Settle a node if one of its lines is proven to win, or all of them are proven."""
-    sign = branches.sign[node]
-    best = -1
-    complete = True
-    for line, child in enumerate(branches.child[node]):
-        if child >= 0 and branches.proven[child] != UNPROVEN:
-            best = max(best, sign * branches.proven[child])
-        elif branches.prior[node, line]:
-            complete = False
-    if complete or best == 1:
-        branches.proven[node] = sign * best
-    return complete or best == 1
-
-
-@kernel
-def _back_up(branches: Branches, first: int, values: Array) -> None:
-    for leaf, value in enumerate(values, first):
-        node = branches.parent[leaf]
-        branches.child[node, branches.line[leaf]] = leaf
-        branches.visits[leaf] = 1
-        branches.total[leaf] = value
-        _count(branches, node, 0, float(value), -1)
-        while node >= 0 and branches.proven[leaf] != UNPROVEN and _prove(branches, node):
-            node = branches.parent[node]
+_LEAST_LOGIT = -1e9  # finite, since a finished game has no line at all
 
 
 class Tried(NamedTuple):
-    """What a search has found of each root's lines, for the mover there. All are [N, L]."""
+    """What a search has found of some positions' lines, for the mover there. All are [N, L]."""
 
     visits: Array
     values: Array  # the result if it is proven, else the mean; 0 for a line not tried
     proven: Array  # whether the value is exact
 
 
-class Forest:
-    """A tree for each of N unfinished games, with room for `leaves` more positions in all.
+def _keys(games: Games) -> list[bytes]:
+    """What tells two positions apart. Who owns which box does not."""
+    first_score = games.score[:, :1].copy().view(np.uint8)
+    rows = np.hstack(
+        [np.packbits(games.drawn, 1), first_score, games.to_play[:, None].view(np.uint8)]
+    )
+    return [row.tobytes() for row in rows]
 
-    The solver takes a leaf of at most `leaf_size`, so at 0 it only scores the ends of games.
+
+class Forest:
+    """A tree for each of N games, with room for `leaves` more positions in all.
+
+    A position is evaluated once, however many ways and trees lead to it. The solver takes a leaf of
+    at most `leaf_size`, so at 0 it only scores the ends of games. What an `earlier` forest knows of
+    positions that can still arise is kept. If `linked`, one tree may lead into another's root.
+    Do not then force a root's first lines, which would drag its value down.
     """
 
     def __init__(
@@ -143,30 +60,49 @@ class Forest:
         leaves: int,
         leaf_size: int,
         narrow: bool = True,
+        earlier: "Forest | None" = None,
+        linked: bool = False,
     ) -> None:
         self.evaluator = evaluator
         self.solver = solver
         self.leaf_size = leaf_size
         self.narrow = narrow
-        self.roots = np.arange(len(games))
-        self.size = len(games)
-        capacity = len(games) + leaves
+        kept = earlier.still_possible(games) if earlier else np.zeros(0, int)
+        capacity = len(kept) + len(games) + leaves
         self.games = Games.new(games.board, capacity)
-        self.games.assign(self.roots, games)
-        by_line = capacity, games.board.line_count
-        self.branches = Branches(
-            sign=np.zeros(capacity, np.int64),
-            parent=np.full(capacity, -1),
-            line=np.zeros(capacity, np.int64),
-            visits=np.ones(capacity, np.int64),
-            total=np.zeros(capacity),
-            proven=np.full(capacity, UNPROVEN),
-            prior=np.zeros(by_line, np.float32),
-            child=np.full(by_line, _NEW, np.int32),
-        )
-        self.branches.sign[self.roots] = 1 - 2 * games.to_play
+        self.branches = new_branches(capacity, games.board.line_count)
+        self.size = 0
+        self._nodes: dict[bytes, int] = {}
+        if earlier:
+            self._take_over(earlier, kept)
+
+        # A root is a node of its own even if another root is the same, so each has its own visits.
+        self.roots = self._add(games)
         self.logits, self.values = self._consult(self.roots)  # the evaluator's, at the roots
-        self.branches.total[self.roots] = self.values * self.branches.sign[self.roots]
+        self.settle(
+            self.roots[games.over], np.sign(games.margin * (1 - 2 * games.to_play))[games.over]
+        )
+        for root, key in zip(self.roots.tolist(), _keys(games), strict=True):
+            if (known := self._nodes.get(key, root)) < len(kept):
+                self.branches.child[root] = self.branches.child[known]
+                self.branches.visits[root] = self.branches.visits[known]
+                self.branches.value[root] = self.branches.value[known]
+            if linked:
+                self._nodes[key] = root
+
+    def still_possible(self, games: Games) -> Array:
+        """The nodes that have every line which all of these games have."""
+        return np.flatnonzero(self.games.drawn[: self.size, games.drawn.all(0)].all(1))
+
+    def _take_over(self, earlier: "Forest", kept: Array) -> None:
+        games = earlier.games.select(kept)
+        nodes = self._add(games)
+        self._nodes = dict(zip(_keys(games), nodes.tolist(), strict=True))
+        for ours, theirs in zip(self.branches, earlier.branches, strict=True):
+            ours[nodes] = theirs[kept]
+        renumbered = np.full(earlier.size + 1, NEW)  # the last entry is where NEW itself points
+        renumbered[kept] = nodes
+        self.branches.child[nodes] = renumbered[self.branches.child[nodes]]
 
     @property
     def room(self) -> int:
@@ -182,39 +118,80 @@ class Forest:
         """[N] whether each root's result is proven."""
         return np.asarray(self.branches.proven[self.roots] != UNPROVEN)
 
-    def grow(self, roots: Array, first_lines: Array) -> None:
-        """Visit each of these roots by the line beside it, or `ANY_LINE`, while there is room."""
+    def settle(self, nodes: Array, results: Array) -> None:
+        """Take in the movers' results at some nodes, which are known from elsewhere."""
+        self.branches.value[nodes] = self.branches.proven[nodes] = (
+            results * self.branches.sign[nodes]
+        )
+
+    def grow(self, roots: Array, first_lines: Array | None = None) -> None:
+        """Visit these roots, counted from 0, while there is room, by `first_lines` if given."""
         branches = self.branches
-        first = self.size
-        self.size += _descend(branches, first, roots[: self.room], first_lines)
-        new = np.arange(first, self.size)
-        games = self.games.select(branches.parent[new])
-        draw_to_next_choice(games, branches.line[new], self.narrow)
-        self.games.assign(new, games)
-        branches.sign[new] = 1 - 2 * games.to_play
+        first_lines = np.full(len(roots), ANY_LINE) if first_lines is None else first_lines
+        paths = descend(branches, self.roots[roots[: self.room]], first_lines)
+        ends = np.flatnonzero(paths.is_new), paths.lengths[paths.is_new] - 1
+        parents, lines = paths.nodes[ends], paths.lines[ends]
+        games = self.games.select(parents)
+        draw_to_next_choice(games, lines, self.narrow)
 
-        small = self.solver.sizes(games.positions()) <= self.leaf_size
-        values = np.zeros(len(new))
-        values[small] = self.solver.margins(games.positions(small), clip=1)
-        values[~small] = self._consult(new[~small])[1]
-        values *= branches.sign[new]
-        branches.proven[new[small]] = values[small]
-        _back_up(branches, first, values)
+        unseen: list[int] = []
+        for visit, key in enumerate(_keys(games)):
+            free = self.size + len(unseen)
+            branches.child[parents[visit], lines[visit]] = node = self._nodes.setdefault(key, free)
+            if node == free:
+                unseen.append(visit)
+        new = self._add(games.select(unseen))
+        positions = self.games.positions(new)
+        small = self.solver.sizes(positions) <= self.leaf_size
+        if small.any():
+            self.settle(new[small], self.solver.margins(positions.select(small), clip=1))
+        self._consult(new[~small])
+        back_up(branches, paths)
 
-    def _consult(self, which: Array) -> tuple[Array, Array]:
-        """Set these positions' priors, and return what the evaluator says of them."""
-        positions = self.games.positions(which)
+    def _add(self, games: Games) -> Array:
+        nodes = np.arange(self.size, self.size + len(games))
+        self.size += len(games)
+        self.games.assign(nodes, games)
+        self.branches.sign[nodes] = 1 - 2 * games.to_play
+        self.branches.child[nodes] = NEW
+        return nodes
+
+    def _consult(self, nodes: Array) -> tuple[Array, Array]:
+        """Set these positions' priors and values, and return what the evaluator says of them."""
+        positions = self.games.positions(nodes)
         mask = choices(self.games.board, positions.drawn, self.narrow)
         logits, values = self.evaluator(positions, mask)
-        logits = np.where(mask, logits, -np.inf)
-        self.branches.prior[which] = (softmax(logits) + _LEAST_PRIOR) * mask
-        return logits, np.clip(values, -1, 1)
-
-    def tried(self) -> Tried:
+        logits, values = np.where(mask, logits, -np.inf), np.clip(values, -1, 1)
         branches = self.branches
-        child = branches.child[self.roots]
-        visits = np.where(child >= 0, branches.visits[child], 0)
-        proven = (child >= 0) & (branches.proven[child] != UNPROVEN)
-        means = branches.total[child] / branches.visits[child] * (child >= 0)
-        values = np.where(proven, branches.proven[child], means)
-        return Tried(visits, values * branches.sign[self.roots, None], proven)
+        branches.prior[nodes] = (softmax(logits.clip(_LEAST_LOGIT)) + _LEAST_PRIOR) * mask
+        branches.guess[nodes] = branches.value[nodes] = values * branches.sign[nodes]
+        return logits, values
+
+    def tried(self, nodes: Array | None = None) -> Tried:
+        """What is known of the lines at the roots, or at other nodes."""
+        nodes = self.roots if nodes is None else nodes
+        branches = self.branches
+        child = branches.child[nodes]
+        return Tried(
+            visits=branches.visits[nodes],
+            values=branches.value[child] * (child >= 0) * branches.sign[nodes, None],
+            proven=(child >= 0) & (branches.proven[child] != UNPROVEN),
+        )
+
+    def preference(self, nodes: Array | None = None) -> Array:
+        """[N, L] how much the search likes each line: by proof, then visits, then the policy."""
+        visits, values, proven = self.tried(nodes)
+        prior = self.branches.prior[self.roots if nodes is None else nodes]
+        return np.where(prior > 0, 1e9 * proven * values + visits + prior, -np.inf)
+
+    def nodes_of(self, games: Games) -> Array:
+        """[N] each game's node, or `NEW` if it has none."""
+        return np.array([self._nodes.get(key, NEW) for key in _keys(games)], int)
+
+    def preference_in(self, game: Games) -> Array:
+        """[1, L] the same in any one game. Where no tree has been, it is the evaluator's."""
+        nodes = self.nodes_of(game)
+        if nodes[0] != NEW and self.branches.prior[nodes].any():
+            return self.preference(nodes)
+        mask = choices(game.board, game.drawn, self.narrow)
+        return np.where(mask, self.evaluator(game.positions(), mask)[0], -np.inf)

@@ -35,6 +35,15 @@ class Shape(NamedTuple):
     text: str = ""
 
 
+def _dot_labels(board: Board) -> Iterator[tuple[Array, str]]:
+    """Yield the rows' numbers and the columns' letters, each with its place."""
+    for (row, column), dot in zip(board.dots, board.dot_xy, strict=True):
+        if column == 0:
+            yield dot - [0.38, 0], str(row + 1)
+        if row == (column if board.triangular else 0):
+            yield dot + ([0.33, -0.12] if board.triangular else [0, -0.38]), column_name(column)
+
+
 def geometry(board: Board) -> dict[str, Any]:
     """Return what a web page needs to draw the board, as JSON."""
     return {
@@ -42,6 +51,7 @@ def geometry(board: Board) -> dict[str, Any]:
         "lines": board.line_dots.tolist(),
         "cells": board.cell_dots.tolist(),
         "names": line_names(board),
+        "labels": [[*place.round(3).tolist(), text] for place, text in _dot_labels(board)],
         "drawnAtStart": np.flatnonzero(board.start_drawn).tolist(),
     }
 
@@ -68,13 +78,9 @@ def _shapes(position: View, names: Sequence[str], labels: Mapping[int, str]) -> 
     yield from (Shape("line", end, FAINT, 0.03) for end in ends[position.drawn == 0])
     yield from (Shape("line", end, INK, 0.07) for end in ends[position.drawn == 1])
     yield from (Shape("line", ends[line], LAST, 0.12) for line in position.moves[-1:])
-    for (row, column), dot in zip(board.dots, dots[:, None], strict=True):
-        yield Shape("dot", dot, INK, 0.08)
-        if column == 0:
-            yield Shape("text", dot - [0.38, 0], GREY, 0.2, str(row + 1))
-        if row == (column if board.triangular else 0):
-            offset = [0.33, -0.12] if board.triangular else [0, -0.38]
-            yield Shape("text", dot + offset, GREY, 0.2, column_name(column))
+    yield from (Shape("dot", dot, INK, 0.08) for dot in dots[:, None])
+    for place, text in _dot_labels(board):
+        yield Shape("text", place[None] + _MARGIN, GREY, 0.2, text)
     for line, label in labels.items():
         middle = ends[line].mean(0, keepdims=True)
         yield Shape("dot", middle, PAPER, 0.17)

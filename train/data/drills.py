@@ -3,8 +3,8 @@
 import numpy as np
 
 from doublecross.agents.bots import GreedyBot
-from doublecross.agents.network.player import choices
 from doublecross.agents.solver import Solver
+from doublecross.envs.choices import choices
 from doublecross.envs.rules import Games, Positions
 from doublecross.train.config import TrainConfig
 from doublecross.train.data.batch import Batch

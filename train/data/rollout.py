@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doublecross.agents.network import Outputs
-from doublecross.agents.network.player import sample, softmax
+from doublecross.agents.sampling import sample, softmax
 from doublecross.agents.search import Choice
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from doublecross.agents.network.player import choices, draw_to_next_choice, predict_all
+from doublecross.agents.network.player import predict_all
 from doublecross.agents.search import Choice
 from doublecross.agents.solver import Solver
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import Array
+from doublecross.envs.choices import choices, draw_to_next_choice
 from doublecross.envs.rules import Games
 from doublecross.train.config import TrainConfig
 from doublecross.train.data.batch import Batch

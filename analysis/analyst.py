@@ -1,0 +1,56 @@
+"""`analyse`: a position or a game, within a time."""
+
+import time
+from typing import overload
+
+from doublecross.agents.names import load
+from doublecross.analysis.findings import GameAnalysis, PositionAnalysis
+from doublecross.core.checks import as_number, shown
+from doublecross.core.errors import InputError
+from doublecross.envs.position import Position
+from doublecross.envs.records import Record
+from doublecross.envs.snapshot import Snapshot
+
+SECONDS = 10
+_MAX_SECONDS = 86_400
+_LEAST_SHARE = 0.2  # of the time, left for thinking however long loading and compiling took
+_THINKING = 0.94  # of what is left: the rest is for summing up
+
+
+@overload
+def analyse(subject: Position, seconds: float = ...) -> PositionAnalysis: ...
+@overload
+def analyse(subject: Record, seconds: float = ...) -> GameAnalysis: ...
+def analyse(
+    subject: Position | Record, seconds: float = SECONDS
+) -> PositionAnalysis | GameAnalysis:
+    """Find a position's best lines, or judge every move of a record, within `seconds`."""
+    return analyse_since(time.monotonic(), subject, seconds)
+
+
+def analyse_since(
+    start: float, subject: Position | Record, seconds: float
+) -> PositionAnalysis | GameAnalysis:
+    """As `analyse`, with a clock that has been running since `start`."""
+    if not isinstance(subject, Position | Record):
+        raise InputError(f"analyse takes a Position or a Record, not {shown(subject)}.")
+    if not 0 < as_number("seconds", seconds) <= _MAX_SECONDS:
+        raise InputError(f"seconds must be above zero and at most {_MAX_SECONDS}, not {seconds}.")
+    if isinstance(subject, Snapshot) and not subject.score_known:
+        raise InputError("Chances depend on the score. Add --score and --to-play.")
+
+    # Importing torch takes seconds, and the rest of this package does without it.
+    from doublecross.agents.search import Expert
+    from doublecross.agents.search.budget import Budget
+    from doublecross.analysis.game import analyse_game
+    from doublecross.analysis.lines import analyse_position
+
+    expert = load(f"expert:seconds={max(seconds / 4, 0.1)}", subject.board)  # which sizes its table
+    assert isinstance(expert, Expert)
+    thinker = expert.thinker
+    thinker.rehearse()
+    left = max(start + seconds - time.monotonic(), _LEAST_SHARE * seconds)
+    budget = Budget(thinker.solver, None, _THINKING * left)
+    if isinstance(subject, Record):
+        return analyse_game(subject, thinker, budget)
+    return analyse_position(subject, thinker, budget)

@@ -1,0 +1,60 @@
+"""What an analysis finds.
+
+A chance is an expected score, from 0 to 1, with a draw as a half. Each chance and each margin says
+whether it is exact, or else an estimate.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class LineAnalysis:
+    """One line, for the player who would draw it."""
+
+    line: int
+    chance: float
+    exact: bool
+    margin: float  # at the end of the game
+    margin_exact: bool
+    continuation: list[int]  # the likeliest lines, from this one on
+
+
+@dataclass(frozen=True)
+class PositionAnalysis:
+    """A position, for its mover."""
+
+    to_play: int
+    chance: float
+    exact: bool
+    lines: list[LineAnalysis]  # the best first
+
+
+@dataclass(frozen=True)
+class MoveAnalysis:
+    """One move. The chance and the margin are the first player's, after it."""
+
+    move: int  # counting from 1
+    line: int
+    player: int
+    chance: float
+    exact: bool
+    margin: float
+    margin_exact: bool
+    best: int  # the line itself, unless a better one was found
+    cost: float  # the chance that its player gave up
+    cost_exact: bool
+    boxes_lost: int | None  # of its player's margin, where that is known exactly
+
+
+@dataclass(frozen=True)
+class GameAnalysis:
+    """A game. The chance is the first player's, before the first move."""
+
+    players: tuple[str, str]
+    chance: float
+    exact: bool
+    moves: list[MoveAnalysis]
+    costliest: list[int]  # the numbers of the worst moves, the worst first
+    decided: int | None  # the move after which the result stayed clear; 0 is the start
+    decided_exact: bool
+    winner: int | None  # by that result

@@ -1,0 +1,95 @@
+"""How some positions stand: estimates from a search, and exact figures where there are any."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from doublecross.agents.network.player import predict_all
+from doublecross.agents.search.branches import UNPROVEN
+from doublecross.agents.search.thinker import VALUE_RANGE, Thinker
+from doublecross.agents.search.tree import Forest
+from doublecross.core.types import Array
+from doublecross.envs.choices import choices
+
+# The log odds of a win, for each column of `evidence`: fitted by `benchmarks/calibration.py`.
+ODDS = np.array([3.02, 0.64, 0.96])
+FITTED_SIZE = 30  # the largest positions that it saw
+_NETWORKS_ODDS = 2 * VALUE_RANGE  # which takes a value at its word
+_FADING = 8  # strings, over which the one gives way to the other
+BOXES_A_SURPRISE = 2.0  # how far the margin moves when the search overturns the network's value
+SUREST = 0.99  # no estimate claims more
+
+
+def evidence(forest: Forest, nodes: Array) -> Array:
+    """[N, 3] how far the search leans to the first player, that times its depth, and the move."""
+    lean = np.arctanh(np.clip(forest.branches.value[nodes], -SUREST, SUREST))
+    depth = np.log2(1 + forest.branches.visits[nodes].sum(1))
+    return np.stack([lean, lean * depth, forest.branches.sign[nodes]], 1)
+
+
+def chances(forest: Forest, nodes: Array, tempo: bool = False) -> tuple[Array, Array]:
+    """Return the first player's chance at each node, and whether it is exact.
+
+    An unclear position is more often won by its mover, who needs only one good line. `tempo` counts
+    that. Along a game it would make every move look like a mistake, and evens out instead.
+    """
+    facts = evidence(forest, nodes) * [1, 1, tempo]
+    beyond = np.maximum(forest.solver.sizes(forest.games.positions(nodes)) - FITTED_SIZE, 0)
+    trust = np.exp(-beyond / _FADING) * forest.games.board.classic
+    log_odds = trust * (facts @ ODDS) + (1 - trust) * _NETWORKS_ODDS * facts[:, 0]
+    estimates = np.clip(1 / (1 + np.exp(-log_odds)), 1 - SUREST, SUREST)
+    proven = forest.branches.proven[nodes]
+    return np.where(proven == UNPROVEN, estimates, (1 + proven) / 2), proven != UNPROVEN
+
+
+class Figures(NamedTuple):
+    chance: float
+    exact: bool
+    margin: float
+    margin_exact: bool
+
+
+@dataclass
+class Outlook:
+    """N positions, for the first player. All are [N]."""
+
+    chance: Array
+    exact: Array
+    margin: Array
+    margin_exact: Array
+
+    @classmethod
+    def at_roots(cls, forest: Forest, thinker: Thinker, tempo: bool = False) -> Self:
+        games = forest.games.select(forest.roots)
+        board = games.board
+        chance, exact = chances(forest, forest.roots, tempo)
+        mask = choices(board, games.drawn, narrow=True)
+        _, values, shares = predict_all(thinker.network, board, games.positions(), mask)
+        sign = 1 - 2 * games.to_play
+        left = board.cell_count - games.score.sum(1)
+        surprise = 2 * chance - 1 - sign * values.clip(-1, 1)
+        to_come = np.clip(sign * shares * left + BOXES_A_SURPRISE * surprise, -left, left)
+        outlook = cls(chance, exact, games.margin + to_come, np.zeros(len(games), bool))
+        outlook.set_results(np.flatnonzero(exact), 2 * chance[exact] - 1)
+        outlook.set_margins(np.flatnonzero(left == 0), games.margin[left == 0])
+        return outlook
+
+    def set_results(self, rows: Array, results: Array) -> None:
+        """Take in exact results of -1, 0 or 1. They bound the margins too."""
+        self.chance[rows] = (1 + results) / 2
+        self.exact[rows] = True
+        self.margin[rows] = results * np.maximum(results * self.margin[rows], 1)
+        self.margin_exact[rows] |= results == 0
+
+    def set_margins(self, rows: Array, margins: Array) -> None:
+        self.margin[rows] = margins
+        self.margin_exact[rows] = True
+        self.set_results(rows, np.sign(margins))
+
+    def figures(self, row: int, seat: int = 0) -> Figures:
+        """A row as plain numbers, for one seat."""
+        chance, margin = float(self.chance[row]), float(self.margin[row])
+        chance, margin = (1 - chance, -margin) if seat else (chance, margin)
+        exact, margin_exact = bool(self.exact[row]), bool(self.margin_exact[row])
+        return Figures(round(chance, 4), exact, round(margin, 2) + 0, margin_exact)  # never -0

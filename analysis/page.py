@@ -1,0 +1,32 @@
+"""A game's analysis as one HTML page."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from doublecross.analysis.findings import GameAnalysis
+from doublecross.analysis.words import chance_in_words, cost_in_words, decision_in_words
+from doublecross.envs.records import Record
+from doublecross.envs.render import geometry
+from doublecross.envs.render.page import fill_page, replay
+
+
+def to_html(record: Record, analysis: GameAnalysis) -> str:
+    board = record.board
+    start: dict[str, Any] = {"chance": analysis.chance, "exact": analysis.exact}
+    stages = [start, *map(asdict, analysis.moves)]
+    for stage in stages:
+        stage["words"] = chance_in_words(stage["chance"], stage["exact"])
+    for move in analysis.moves:
+        if move.best != move.line:
+            stages[move.move]["verdict"] = cost_in_words(board, analysis, move)
+    return fill_page(
+        Path(__file__).with_name("page.html"),
+        board=geometry(board),
+        variant=str(board),
+        game=replay(record.replay(), record.players),
+        stages=stages,
+        costliest=analysis.costliest,
+        decided=analysis.decided,
+        decision=decision_in_words(analysis),
+    )

@@ -1,0 +1,39 @@
+"""Making an outlook exact, one position after another, for as long as a budget lasts."""
+
+import numpy as np
+
+from doublecross.agents.search.budget import SOLVER_NODES, Budget
+from doublecross.agents.solver import UNSOLVED, Solver, book
+from doublecross.agents.solver.table import UNBOUNDED
+from doublecross.core.types import Array
+from doublecross.envs.rules import Games
+
+_HOPE = 4  # try a position that looks this many times too large: sizes are a rough guide
+
+
+def in_reach(solver: Solver, games: Games, budget: Budget, ease: float = 1) -> Array:
+    """[N] whether to try solving with what is left, divided by `ease`."""
+    nodes = _HOPE * SOLVER_NODES * budget.planned * budget.left() / ease
+    return solver.within_reach(games.positions(), nodes)
+
+
+def prove(
+    solver: Solver, games: Games, rows: Array, budget: Budget, until: float, clip: int = UNBOUNDED
+) -> Array:
+    """[N] the first player's margins, in the order of `rows`, up to the first that is too hard.
+
+    It stops when so much of the budget is left.
+    """
+    margins = np.full(len(games), UNSOLVED)
+    if clip == 1:
+        margins[:], _ = book.look_up(games.board, games.positions())
+    for row in rows[margins[rows] == UNSOLVED]:
+        game = games.select([row])
+        left = budget.left()
+        if not in_reach(solver, game, budget)[0] or left <= until:
+            break
+        limits = budget.limits(share=1 - until / left)
+        (margins[row],) = solver.margins(game.positions(), clip=clip, **limits)
+        if margins[row] == UNSOLVED:
+            break
+    return np.where(margins == UNSOLVED, UNSOLVED, margins * (1 - 2 * games.to_play))
