@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 from doublecross.agents import bots
 from doublecross.agents.checkpoints import weights_path
 from doublecross.agents.external import ProgramPlayer, PythonPlayer
+from doublecross.agents.perfect import Perfect
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.solver.search import MAX_STRINGS
 from doublecross.core.checks import shown
@@ -28,12 +29,15 @@ BOTS: dict[str, type[Player]] = {
     "solver": bots.SolverBot,
 }
 TIERS = ("easy", "medium", "hard")
-NAMES = (*BOTS, *TIERS, "expert")
+LEVELS = tuple(f"level{number}" for number in range(1, 11))
+NAMES = (*BOTS, *TIERS, "expert", *LEVELS)  # those that play on every board
+_SCRIPTS = BOTS | {"perfect": Perfect}
+_ALL_NAMES = (*NAMES, "perfect")
 SHIPPED = Path(__file__).parent / "tiers"
 _FOR_SPECIALIST = ("2x3", "3x2", "3x3")  # where the 3x3 tiers beat those for every board
 _OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer}
-_SAMPLING = ("temperature", "greed", "lapse")
-_OPTIONS = dict.fromkeys(BOTS, ()) | {
+_SAMPLING = ("temperature", "greed", "lapse", "variety", "caution")
+_OPTIONS = dict.fromkeys(_SCRIPTS, ()) | {
     "chainrule": ("horizon",),
     "solver": ("nodes", "exact_from"),
     "expert": ("nodes", "seconds", "network"),
@@ -43,6 +47,8 @@ _RANGES = {
     "temperature": (0, 1000),
     "greed": (0, 1000),
     "lapse": (0, 1),
+    "variety": (0, 1000),
+    "caution": (0, 1000),
     "horizon": (0, bots.MAX_HORIZON),
     "nodes": (1, 1e15),
     "exact_from": (0, MAX_STRINGS),
@@ -69,9 +75,9 @@ def split_name(name: PathLike) -> tuple[str, dict[str, str]]:
     text = str(name).strip()
     match = re.fullmatch(r"(.+?):(\s*\w+\s*=.*)", text)
     head, listed = (text, "") if not match or _is_path(text) else (match[1].strip(), match[2])
-    if isinstance(name, str) and head.lower() in NAMES:
+    if isinstance(name, str) and head.lower() in _ALL_NAMES:
         head = head.lower()
-    elif not isinstance(name, str) and head in NAMES:
+    elif not isinstance(name, str) and head in _ALL_NAMES:
         head = f"./{head}"
     pairs = (option.partition("=") for option in listed.split(",") if option.strip())
     options = {key.strip().lower(): value.strip() for key, _, value in pairs}
@@ -102,13 +108,13 @@ def shipped_tier(tier: str, board: Board) -> Path:
 
 def network_path(source: str, board: Board) -> Path:
     """Return the file or run folder that a tier's name or a path stands for."""
-    return shipped_tier(source, board) if source in TIERS else Path(source).expanduser()
+    return shipped_tier(source, board) if source in TIERS + LEVELS else Path(source).expanduser()
 
 
 def trained_board(name: PathLike) -> Board | None:
     """Return the board that a path's network was trained on; None for any other player."""
     head, _ = split_name(name)
-    if runs_code(str(name)) or head in NAMES or not _is_path(head):
+    if runs_code(str(name)) or head in _ALL_NAMES or not _is_path(head):
         return None
     from doublecross.agents.network import latest_header
 
@@ -137,9 +143,9 @@ def load(
         player: Player = _OUTSIDERS[kind.strip().lower()](board, target, seed, move_seconds)
     else:
         head, options = split_name(name)
-        if head not in NAMES and not _is_path(head):
+        if head not in _ALL_NAMES and not _is_path(head):
             stray = head.lower() in ("true", "false")
-            advice = "A flag takes no value: leave it out." if stray else suggest(head, NAMES)
+            advice = "A flag takes no value: leave it out." if stray else suggest(head, _ALL_NAMES)
             raise InputError(f"{head!r} is neither a player nor a path. {advice}")
         allowed = _OPTIONS.get(head, _SAMPLING)
         for key in options:
@@ -148,8 +154,10 @@ def load(
             one_of(f"option of {head}", key, allowed)
         source = options.pop("network", "hard") if head == "expert" else head
         numbers = _numbers(str(name), options)
-        if head in BOTS:
-            player = BOTS[head](board, seed, **{key: int(value) for key, value in numbers.items()})
+        if head in _SCRIPTS:
+            player = _SCRIPTS[head](
+                board, seed, **{key: int(value) for key, value in numbers.items()}
+            )
         else:
             player = _load_network(head == "expert", source, board, seed, network, numbers)
     player.name = str(name).strip()

@@ -5,15 +5,16 @@ from collections import Counter
 import numpy as np
 
 from doublecross.agents.player import Player
-from doublecross.agents.solver import Solver
+from doublecross.agents.solver import UNSOLVED, Solver
 from doublecross.analysis import judge
 from doublecross.arena.match import Match, default_opening, make_openings
 from doublecross.core.types import Array
-from doublecross.envs.chains import line_facts
+from doublecross.envs.chains import line_facts, narrowed_mask
 from doublecross.envs.rules import WAIT, Games, Positions
 
 PHASE_LINES = 5  # open lines to a phase
 _DEAL_NODES = 2000  # for judging whether a double-deal was called for
+_MOST_JUDGED = 2000  # of a match's moves of one kind, evenly spread
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -53,6 +54,30 @@ def habits(match: Match, side: int, solver: Solver) -> dict[str, float | None]:
             int((calm & ~facts.safe[moves, lines]).sum()), int(calm.sum())
         ),
         "double_deals": _share(int(dealt[should].sum()), len(should)),
+    }
+
+
+def judgement(match: Match, side: int, solver: Solver) -> dict[str, float | None]:
+    """How often a side errs where nothing is on offer, of the times that the solver can tell.
+
+    With no safe line left, it can open the wrong piece. Before that, it can lose a won fight.
+    """
+    positions, lines = _all_decisions(match, side)
+    facts = line_facts(match.board, positions.drawn)
+    choosing = ~facts.closes.any(1) & (narrowed_mask(match.board, positions.drawn).sum(1) > 1)
+    choosing &= match.board.classic
+
+    def judged(rows: Array, clip: int) -> tuple[Array, Array]:
+        rows = np.flatnonzero(rows)
+        rows = rows[solver.within_reach(positions.select(rows), _DEAL_NODES)]
+        rows = rows[:: max(1, len(rows) // _MOST_JUDGED)]
+        return judge(solver, positions.select(rows), lines[rows], _DEAL_NODES, clip)
+
+    best, made = judged(choosing & ~facts.safe.any(1), match.board.cell_count)
+    before, after = judged(choosing & facts.safe.any(1), 1)
+    return {
+        "opens_wrong_piece": _share(int((made < best).sum()), int((best != UNSOLVED).sum())),
+        "loses_control": _share(int((after[before > 0] <= 0).sum()), int((before > 0).sum())),
     }
 
 

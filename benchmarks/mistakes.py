@@ -9,7 +9,8 @@ The positions come from four kinds of play, and are the same for every player. R
 import argparse
 
 import numpy as np
-from strength import NO_LIMIT, SEED, released
+from release import released
+from strength import NO_LIMIT, SEED
 
 from doublecross.agents import Solver, load
 from doublecross.arena.habits import positions_from_play, thrown_away

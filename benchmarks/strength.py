@@ -1,38 +1,26 @@
 """Scores from the empty board, seats alternating: the tables of docs/results.md.
 
-python benchmarks/strength.py bots tiers mask elsewhere variants release
-python benchmarks/strength.py perfect expert5 expert4 speed
+python benchmarks/strength.py bots tiers mask elsewhere variants release levels memory
+python benchmarks/strength.py perfect expert speed
 """
 
-import subprocess
+import itertools
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
+from release import released, released_expert
 
-from doublecross.agents import Solver, load
-from doublecross.agents.player import random_lines
+from doublecross.agents import load
+from doublecross.agents.names import LEVELS
 from doublecross.arena import play_match, tournament
 from doublecross.arena.match import wilson
-from doublecross.core.files import write_atomically
-from doublecross.envs import Position
+from doublecross.arena.memoriser import memorised
 from doublecross.envs.chains import narrowed_mask
-from doublecross.envs.rules import WAIT, Games
 
 SEED = 20261225  # no checkpoint was chosen on this
 NO_LIMIT = 10**12  # nodes
-EXPERT = "expert:seconds=0.25"  # a quarter of its default, to keep the matches short
-
-
-def released(variant):
-    """The path of release 0.1.0's `hard`, taken from git."""
-    path = Path("runs/benchmarks/0.1.0") / f"{variant}.safetensors"
-    blob = f"0cb7d74:agents/tiers/{variant}/hard.safetensors"
-    write_atomically(
-        path, subprocess.check_output(["git", "show", blob], cwd=Path(__file__).parent)
-    )
-    return str(path)
+SECONDS = 0.1  # a tenth of the expert's default, to keep the matches short
 
 
 def score(a, b, board, games=1000, seed=SEED, opening=0, **rules):
@@ -41,23 +29,6 @@ def score(a, b, board, games=1000, seed=SEED, opening=0, **rules):
     pair = standings.summary["pairs"][0]
     print(f"| {standings.config.variant} | {a} | {b} | {line.format_map(pair)} |", flush=True)
     return pair["score"]
-
-
-def against_perfect_play(name, games=1008):
-    """The share of 3x3 games won as second player. All 24 first lines come equally often."""
-    board, rng = Position("3x3").board, np.random.default_rng(SEED)
-    player, solver, batch = load(name, board, SEED), Solver(board), Games.new(board, games)
-    batch.draw(np.arange(games) % board.line_count)
-    while not batch.over.all():
-        lines = np.full(games, WAIT)
-        first, second = (~batch.over & (batch.to_play == seat) for seat in (0, 1))
-        margins = solver.line_margins(batch.positions(first))
-        lines[first] = random_lines(rng, margins == margins.max(1, keepdims=True))
-        lines[second] = player.choose(batch.select(second))
-        batch.draw(lines, may_wait=True)
-    print(
-        f"{name} wins {(batch.margin < 0).sum()} of {games} as second player against perfect play"
-    )
 
 
 def bots():
@@ -70,7 +41,7 @@ def tiers():
     for board in ("3x3", "4x4", "5x5"):
         for bot in ("doublecross", "chainrule"):
             score("hard", bot, board)
-    score("hard", "solver", "5x5", 400)
+    score("hard", "solver", "5x5")
 
 
 def mask():
@@ -104,17 +75,39 @@ def release():
     score("hard", released("4x4-no-extra-turn"), "4x4", opening=None, extra_turn=False)
 
 
+def levels():
+    """Each level against the one below, on the boards that did not place them."""
+    for board, games in (("3x3", 1000), ("4x4", 500), ("9x9", 200)):
+        players = [load(level, board, SEED + k) for k, level in enumerate(LEVELS)]
+        steps = [play_match(b, a, games).points.mean() for a, b in itertools.pairwise(players)]
+        print(
+            f"| {board} | {games} | " + " | ".join(f"{step:.2f}" for step in steps) + " |",
+            flush=True,
+        )
+
+
+def memory():
+    """A player that knows five wins against `hard`, with and without its variety."""
+    for board, name in itertools.product(("3x3", "4x4", "5x5"), ("hard", "hard:variety=0")):
+        target, scout = load(name, board, SEED), load("hard:temperature=1", board, SEED + 1)
+        points = memorised(target, scout, 200, SEED)
+        print(
+            "| {} | {} | {:.2f} ({:.2f} to {:.2f}) |".format(
+                board, name, points, *wilson(points, 200)
+            )
+        )
+    score("hard:variety=0", "solver", "5x5")
+
+
 def perfect():
-    against_perfect_play("hard")
-    against_perfect_play("expert", 216)
+    for tier in ("easy", "medium", "hard"):
+        score(tier, "perfect", "3x3")
+        score(tier, "perfect", "4x4", 200)
 
 
-def expert5():
-    score(EXPERT, "solver", "5x5", 100)
-
-
-def expert4():
-    score(EXPERT, "solver", "4x4", 100)
+def expert():
+    score(f"expert:seconds={SECONDS}", released_expert(SECONDS), "5x5", 100, opening=None)
+    score(f"expert:seconds={SECONDS}", "chainrule", "9x9", 100)
 
 
 def speed():
@@ -125,7 +118,7 @@ def speed():
         print(f"{played:,} games of {' and '.join(players)}: {time.perf_counter() - start:.2f} s")
 
 
-PARTS = bots, tiers, mask, elsewhere, variants, release, perfect, expert5, expert4, speed
+PARTS = bots, tiers, mask, elsewhere, variants, release, levels, memory, perfect, expert, speed
 
 if __name__ == "__main__":
     parts = {f.__name__: f for f in PARTS}

@@ -15,7 +15,8 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
-from strength import NO_LIMIT, SEED, against_perfect_play, released, score
+from release import released
+from strength import NO_LIMIT, SEED, score
 
 from doublecross.agents import Player, Solver, load
 from doublecross.agents.checkpoints import checkpoints
@@ -64,7 +65,7 @@ def recipe(options):
 
 
 def small(options):
-    against_perfect_play(train(options.out / "3x3", "3x3"))
+    score(str(train(options.out / "3x3", "3x3")), "perfect", "3x3")
 
 
 def others(options):

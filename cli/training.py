@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import TaskProgressColumn
 
+from doublecross.cli import common
 from doublecross.cli.common import Resume, err, print_table, progress_bar, say
 from doublecross.core.errors import InputError
 from doublecross.core.interrupts import Terminated
@@ -116,26 +117,35 @@ def plot(
 
 
 def export(
-    run: Annotated[Path, typer.Argument(help="A run's folder.")],
+    run: Annotated[Path, typer.Argument(help="A run's folder, or hard for the shipped tiers.")],
     out: Annotated[Path, typer.Option(help="The folder for the tiers.")],
     games: Annotated[int, typer.Option(help="Behind each figure on a card.")] = 1000,
     seed: int = 0,
     onnx: Annotated[bool, typer.Option(help="Write an ONNX file beside each tier.")] = True,
+    web: Annotated[bool, typer.Option("--web", help="A JavaScript player and a page too.")] = False,
+    share: Annotated[bool, typer.Option("--share", help="Store each network only once.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace tiers that are there.")] = False,
+    board: Annotated[str | None, typer.Option(help="Whose shipped tiers. Default: 5x5.")] = None,
+    misere: common.Misere = None,
+    extra_turn: common.ExtraTurn = None,
 ) -> None:
-    """Measure a run's checkpoints, and write easy, medium and hard."""
+    """Write easy, medium, hard and ten levels: from a run's checkpoints, or those that we ship."""
     from doublecross.train import export as write
+    from doublecross.train.tiers.write import is_shipped
 
-    say(f"Measuring the checkpoints of {run}.", err)
+    options = common.given(board=board, misere=misere, extra_turn=extra_turn)
+    options |= {"onnx": onnx, "web": web, "share": share}
+    if not is_shipped(run):
+        say(f"Measuring the checkpoints of {run}.", err)
     with progress_bar() as bar:
         task = bar.add_task("Reading", total=None)
 
         def show(stage: str) -> None:
             bar.update(task, description=stage)
 
-        result = write(run, out, games=games, seed=seed, force=force, onnx=onnx, on_progress=show)
+        result = write(run, out, games=games, seed=seed, force=force, on_progress=show, **options)
     rows = []
-    for tier, header in result.tiers.items():
+    for tier, header in (result.tiers | result.levels).items():
         card = header.card or {}
         scores = [f"{card['scores'][bot][0]:.2f}" for bot in ("greedy", "doublecross")]
         habits = (card[key] for key in ("misses_box", "needless_third_side", "double_deals"))
@@ -150,3 +160,5 @@ def export(
         for shortfall in result.shortfalls:
             say(f"  {shortfall}")
     say(f"Wrote the tiers to {out}")
+    if web:
+        say(f"To play them, serve that folder: python -m http.server --directory {out}")

@@ -17,7 +17,7 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
-from starlette.routing import Mount, WebSocketRoute
+from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
@@ -33,6 +33,7 @@ _MAX_FRAME_BYTES = 1 << 16
 _MAX_BACKLOG = 1000  # messages that a page has not read, before it is dropped
 _TICK_SECONDS = 0.25
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_SHARED = ("board.js", "board.css")  # with the exported page
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -115,9 +116,12 @@ def make_app(lobby: Lobby, names: Sequence[str] = ()) -> Starlette:
     for suffix, kind in _TYPES.items():
         mimetypes.add_type(kind, suffix)
     # Resolved, because an editable install is made of links, and Starlette follows none.
-    files = StaticFiles(directory=Path(__file__).resolve().parent / "static", html=True)
+    here = Path(__file__).resolve().parent
+    files = StaticFiles(directory=here / "static", html=True)
+    shared = StaticFiles(directory=here.parent / "web" / "static")
+    board = [Route(f"/{name}", shared) for name in _SHARED]
     return Starlette(
-        routes=[WebSocketRoute("/ws", talk), Mount("/", files)],
+        routes=[WebSocketRoute("/ws", talk), *board, Mount("/", files)],
         middleware=[Middleware(OwnPagesOnly, names)],
         lifespan=lifespan,
     )

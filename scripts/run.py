@@ -8,6 +8,7 @@ python3 scripts/run.py floors [PYTEST ARGUMENTS]    # the tests, on the oldest v
 import argparse
 import itertools
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -56,6 +57,11 @@ def test(arguments: list[str]) -> None:
     run(programs / "ruff", "format", "--check", ".", cwd=ROOT)
     run(programs / "mypy", "--package=doublecross", cwd=ROOT)
     run(programs / "mypy", "scripts", cwd=ROOT)
+    if npm := shutil.which("npm"):
+        run(npm, "ci", "--no-audit", "--no-fund", cwd=ROOT)
+        run(npm, "run", "check", cwd=ROOT)
+    else:
+        print("\nJAVASCRIPT CHECKS SKIPPED: Node is not on the PATH")
     run(programs / "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
 
 

@@ -12,9 +12,10 @@ from reference import random_position, stack
 
 from doublecross.agents import RulesWarning, load
 from doublecross.agents.checkpoints import checkpoints
+from doublecross.agents.names import LEVELS
 from doublecross.agents.network import Network, evaluate, read_weights, to_tensors, write_weights
 from doublecross.arena import play_match
-from doublecross.envs import InputError
+from doublecross.envs import InputError, Position
 from doublecross.envs.features import encode
 from doublecross.train import export
 from doublecross.train.tiers.calibrate import Candidate, Examiner
@@ -30,7 +31,8 @@ def tiers(trained, tmp_path_factory):
 
 
 def test_a_tier_carries_a_true_card(tiers):
-    assert sorted(path.suffix for path in tiers.iterdir()) == [".onnx"] * 3 + [".safetensors"] * 3
+    suffixes = sorted(path.suffix for path in tiers.iterdir())
+    assert suffixes == [".json"] + [".onnx"] * 13 + [".safetensors"] * 13
     easy, medium, hard = (
         read_weights(tiers / f"{t}.safetensors").header for t in ("easy", "medium", "hard")
     )
@@ -41,6 +43,16 @@ def test_a_tier_carries_a_true_card(tiers):
     assert hard.card["double_deals"] > 0.5 > medium.card["double_deals"]
     match = play_match(load(tiers / "easy.safetensors", seed=7), load("careless", "3x3", 8), 2000)
     assert match.points.mean() == pytest.approx(easy.card["scores"]["careless"][0], abs=0.1)
+
+
+def test_a_run_gives_ten_levels_in_order(tiers):
+    cards = [read_weights(tiers / f"{level}.safetensors").header.card for level in LEVELS]
+    elos = np.array([card["elo"][0] for card in cards])
+    assert (elos[2:] > elos[:-2]).all()
+    assert (
+        min(card["scores"][below][0] for below, card in zip(LEVELS, cards[1:], strict=False)) > 0.45
+    )
+    assert read_weights(tiers / "easy.safetensors").header.card["nearest_level"] in LEVELS[:4]
 
 
 @pytest.mark.parametrize("batch", [1, 7, 256])
@@ -81,11 +93,26 @@ def test_solved_positions_tell_a_strong_checkpoint_from_a_weak_one(trained):
     assert kept[0] == pytest.approx(kept[2], abs=0.02)
 
 
-def test_the_onnx_example_plays_without_torch(tiers):
+def test_the_onnx_example_plays_each_tier_as_it_is_and_without_torch(tiers):
     code = "import runpy, sys; sys.modules['torch'] = None; del sys.argv[0]; "
-    code += "runpy.run_path(sys.argv[0])"
-    command = [sys.executable, "-P", "-c", code, EXAMPLES / "play_onnx.py", tiers / "hard.onnx"]
-    assert subprocess.check_output(command, text=True).strip().endswith("A wins")
+    code += "print(runpy.run_path(sys.argv[0])['game'].moves)"
+    for tier in ("easy", "hard"):
+        command = [
+            sys.executable,
+            "-P",
+            "-c",
+            code,
+            EXAMPLES / "play_onnx.py",
+            tiers / f"{tier}.onnx",
+        ]
+        moves = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
+        players, game = (
+            (load(tiers / f"{tier}.safetensors", seed=0), load("random", "3x3", 0)),
+            Position("3x3"),
+        )
+        while not game.over:
+            game.draw(players[game.to_play].choose(game.games)[0])
+        assert moves == game.moves
 
 
 def test_no_exam_bot_helps_to_choose_a_tier(trained, tmp_path, monkeypatch):

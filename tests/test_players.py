@@ -3,7 +3,7 @@ import pytest
 from reference import VARIANTS, line_values, random_position, stack, with_open
 
 from doublecross.agents import NAMES, RulesWarning, Solver, load, solve
-from doublecross.agents.names import BOTS, TIERS, shipped_tier
+from doublecross.agents.names import BOTS, LEVELS, TIERS, shipped_tier
 from doublecross.arena import play_match
 from doublecross.envs import InputError, Position, VectorEnv, env, line_name, make_board
 
@@ -152,7 +152,7 @@ def test_shipped_tiers_are_whole_and_small():
     from doublecross.agents.network import read_weights
 
     files = list(shipped_tier("hard", make_board()).parent.parent.glob("*/*"))
-    assert sorted(path.stem for path in files) == sorted(TIERS * 4)
+    assert sorted(path.stem for path in files) == sorted((TIERS + LEVELS) * 4)
     assert sum(path.stat().st_size for path in files) < 10**7
     for path in files:
         header = read_weights(path).header

@@ -16,7 +16,7 @@ import pytest
 from doublecross.moved import MOVED
 
 ROOT = Path(__file__).resolve().parent.parent
-LAYERS = "core envs configs agents adapters analysis arena train play cli root".split()  # noqa: SIM905
+LAYERS = "core envs configs agents adapters analysis arena train web play cli root".split()  # noqa: SIM905
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for layer in LAYERS

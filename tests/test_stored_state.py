@@ -108,18 +108,19 @@ def test_ctrl_c_in_an_export_leaves_all_the_old_tiers_or_all_the_new(
         replace(*paths)
         signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(write, "to_onnx", lambda *_: None)
+    monkeypatch.setattr(write, "to_graph", lambda *_: None)
+    monkeypatch.setattr(write, "with_header", lambda *_: None)
     again(0)
     old = contents(tmp_path)
     with monkeypatch.context() as patch:
-        patch.setattr(write, "to_onnx", interrupt_at_hard)
+        patch.setattr(write, "with_header", interrupt_at_hard)
         with pytest.raises(KeyboardInterrupt):
             again(1)
     assert contents(tmp_path) == old
     monkeypatch.setattr(os, "replace", replace_and_interrupt)
     with pytest.raises(KeyboardInterrupt):
         again(1)
-    assert [contents(tmp_path)[name] != data for name, data in old.items()] == [True] * 3
+    assert [contents(tmp_path)[name] != data for name, data in old.items()] == [True] * 14
 
 
 @pytest.mark.parametrize("age", ["released", "new"])

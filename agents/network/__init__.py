@@ -4,7 +4,6 @@ from doublecross.agents.network.model import MASKED, Network, Outputs, evaluate,
 from doublecross.agents.network.player import NetworkPlayer, predict
 from doublecross.agents.network.weights import (
     Header,
-    Sampling,
     Shape,
     Weights,
     latest_header,
@@ -12,6 +11,7 @@ from doublecross.agents.network.weights import (
     readable,
     write_weights,
 )
+from doublecross.agents.sampling import Sampling
 
 __all__ = [
     "MASKED",

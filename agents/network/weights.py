@@ -15,13 +15,14 @@ from torch import Tensor, nn
 
 from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints, weights_path
 from doublecross.agents.network.model import Network
+from doublecross.agents.sampling import Sampling
 from doublecross.core.errors import InputError
 from doublecross.core.files import NewerFormatError, check_version, parse_json, write_atomically
 from doublecross.core.settings import Section
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, make_board
 
-VERSION = 2
+VERSION = 3
 _NETWORK = "network."
 _JSON_STARTS = 8  # in a safetensors file, after its own length
 
@@ -35,13 +36,11 @@ class Shape(Section):
     cycles: bool = False  # whether it is told of the short cycles through each string
 
 
-class Sampling(Section):
-    """How logits become a line."""
+class Shared(Section):
+    """Where a tier's weights are: in another file of the same folder."""
 
-    narrow: bool = True  # choose within the narrowed mask
-    temperature: float = Field(0, ge=0, le=1000)  # 0 takes the best logit
-    greed: float = Field(0, ge=0, le=1000)  # added to the logit of a capture or a safe line
-    lapse: float = Field(0, ge=0, le=1)  # the chance of any open line instead
+    file: str = Field(pattern=r"^\w[\w.-]*$")
+    sha256: str  # of those weights alone
 
 
 class Header(Section):
@@ -58,6 +57,7 @@ class Header(Section):
     steps: int
     config: dict[str, Any]
     card: dict[str, Any] | None = None  # a tier's measurements
+    shares: Shared | None = None  # in place of weights of its own
     state: Any = None  # what resuming needs besides the tensors
 
     @property
@@ -98,7 +98,15 @@ class Weights(NamedTuple):
 
     def digest(self) -> str:
         """A hash of all that decides how these weights play."""
-        return _checksum(self.header.sampling.model_dump_json(), self.network)
+        # Stored tournaments hold digests from before these settings existed.
+        sampling = self.header.sampling
+        unused = {key for key in ("variety", "caution") if not getattr(sampling, key)}
+        return _checksum(sampling.model_dump_json(exclude=unused), self.network)
+
+    def sharing(self, file: str) -> "Weights":
+        """The same tier, with its weights left to a file beside it."""
+        shares = Shared(file=file, sha256=_checksum("", self.network))
+        return Weights(self.header.model_copy(update={"shares": shares}), {})
 
     def to_bytes(self) -> bytes:
         tensors = {_NETWORK + name: tensor for name, tensor in self.network.items()}
@@ -147,6 +155,20 @@ def _unreadable(path: PathLike) -> str:
 
 def read_weights(path: PathLike) -> Weights:
     """Read a checkpoint or a tier, and refuse one that is damaged, foreign or too new."""
+    weights = _read_file(path)
+    if not (shares := weights.header.shares):
+        return weights
+    home = Path(path).with_name(shares.file)
+    network = _read_file(home).network if home.exists() else {}
+    if _checksum("", network) != shares.sha256:
+        raise InputError(
+            f"{path} shares its weights with {shares.file}, which is missing or has changed. "
+            "Keep the two together, or export the tier again."
+        )
+    return Weights(weights.header.model_copy(update={"shares": None}), network)
+
+
+def _read_file(path: PathLike) -> Weights:
     try:
         with safetensors.safe_open(path, "pt") as file:
             metadata = file.metadata() or {}

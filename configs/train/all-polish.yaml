@@ -1,4 +1,4 @@
-# The second half of the run behind the shipped classic tiers. Train `all` first.
+# The second part of the run behind the shipped classic tiers. Train `all` first.
 # With the ends of games learnt, it spends more on PPO, on openings and on the largest boards.
 init_from: runs/all
 boards:

@@ -12,13 +12,16 @@ from doublecross.agents.names import load
 from doublecross.agents.network import Header, NetworkPlayer, Sampling
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
-from doublecross.arena.habits import habits, positions_from_play, thrown_away
+from doublecross.arena.habits import habits, judgement, positions_from_play, thrown_away
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
+from doublecross.arena.memoriser import memorised
 from doublecross.envs.board import Board
 
 STEP = 0.7  # what each tier should score against the one below
 # The most that medium may do of each. Where chains do not count, it is chosen by strength alone.
 MEDIUM_HABITS = {"misses_box": 0.01, "needless_third_side": 0.02, "double_deals": 0.2}
+VARIETY = 2.25  # enough to foil a memoriser on 4x4, where the policy is surest
+ATTACK_SHARE = 5  # the memoriser plays one game in so many, from each seat
 _AMPLE = 0.85  # a step this wide is wide enough
 _FINALISTS = 4
 _MEDIUM_TRIALS = 8
@@ -26,6 +29,7 @@ _JUDGED_OPEN = 0.55  # of the lines: about where the fight for control ends
 _JUDGING_NODES = 20_000
 _KEPT_WEIGHT = 3  # a game has several such positions, so a mistake in 100 costs about 0.03 of score
 _GREEDS = (0, 1, 2, 4, 8, 16)
+_HEATS = (1, 2, 3, 5)
 _LAPSES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.45)
 
 
@@ -64,6 +68,17 @@ class Examiner:
     def score(self, a: Candidate | str, b: Candidate | str) -> float:
         return float(self.match(a, b).points.mean())
 
+    def step(self, a: Candidate, b: Candidate) -> float:
+        """A score on more games, since every level below moves with its error."""
+        self.tick()
+        return float(play_match(self._player(a), self._player(b), 3 * self.games).points.mean())
+
+    def memorised(self, target: Candidate, scout: Candidate) -> float:
+        self.tick()
+        (seed,) = self._seeds.spawn(1)
+        players = self._player(target), self._player(scout.sampled(temperature=1))
+        return memorised(*players, max(1, self.games // ATTACK_SHARE), seed)
+
     def against_rival(self, a: Candidate, b: Candidate) -> float:
         """Score one checkpoint against another. Without openings, they would repeat two games."""
         self.tick()
@@ -87,6 +102,9 @@ class Examiner:
     def habits(self, match: Match) -> dict[str, float | None]:
         return habits(match, 0, self._solver)
 
+    def judgement(self, match: Match) -> dict[str, float | None]:
+        return judgement(match, 0, self._solver)
+
 
 def choose_tiers(checkpoints: list[Candidate], examiner: Examiner) -> dict[str, Candidate]:
     """Return easy, medium and hard: the best that these checkpoints can supply."""
@@ -98,6 +116,7 @@ def choose_tiers(checkpoints: list[Candidate], examiner: Examiner) -> dict[str, 
     }
     ranked = sorted(checkpoints, key=strength.__getitem__)
     hard = _champion(list(dict.fromkeys([latest, *ranked[-_FINALISTS:]])), examiner)
+    hard = _varied(hard)
 
     def between(candidate: Candidate, below: str, above: Candidate) -> float:
         return min(examiner.score(candidate, below), examiner.score(above, candidate), _AMPLE)
@@ -107,7 +126,9 @@ def choose_tiers(checkpoints: list[Candidate], examiner: Examiner) -> dict[str, 
 
     # `max` keeps the first of equals: so medium is as strong as its place allows.
     spread = np.unique(np.linspace(0, len(ranked) - 1, _MEDIUM_TRIALS).round().astype(int))
-    trials = [_as_medium(ranked[k], examiner) for k in spread[::-1]]
+    trials = [_as_medium(_varied(ranked[k]), examiner) for k in spread[::-1]]
+    if not examiner.board.classic:
+        trials += [(hard.sampled(temperature=heat), 0) for heat in _HEATS]
     medium, _ = max(trials, key=fitness)
 
     careless = [medium.sampled(lapse=lapse) for lapse in _LAPSES]
@@ -115,6 +136,10 @@ def choose_tiers(checkpoints: list[Candidate], examiner: Examiner) -> dict[str, 
     fits = [place(candidate) for candidate in careless]
     equals = [candidate for candidate, fit in zip(careless, fits, strict=True) if fit == max(fits)]
     return {"easy": equals[len(equals) // 2], "medium": medium, "hard": hard}
+
+
+def _varied(checkpoint: Candidate) -> Candidate:
+    return checkpoint.sampled(variety=VARIETY)
 
 
 def _champion(finalists: list[Candidate], examiner: Examiner) -> Candidate:

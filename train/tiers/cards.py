@@ -5,29 +5,42 @@ from typing import Any
 
 import numpy as np
 
-from doublecross.agents.names import TIERS
+from doublecross.agents.names import LEVELS, TIERS
 from doublecross.arena.match import wilson
 from doublecross.arena.ratings import rate, results_of
 from doublecross.train.tiers.calibrate import MEDIUM_HABITS, STEP, Candidate, Examiner
 
 BOTS = ("random", "careless", "greedy", "doublecross", "chainrule")
+LEVEL_BOTS = ("careless", "greedy", "doublecross")
 
 
 def make_cards(chosen: dict[str, Candidate], examiner: Examiner) -> dict[str, dict[str, Any]]:
-    """Play a round robin of the tiers and the bots, and sum it up for each tier."""
-    names = [*reversed(TIERS), *BOTS]
-    pairs = list(itertools.combinations(range(len(names)), 2))
-    field = [chosen.get(name, name) for name in names]
-    matches = {(a, b): examiner.match(field[a], field[b]) for a, b in pairs}
-    ratings = rate(results_of((a, b, match) for (a, b), match in matches.items()), len(names))
+    """Play the tiers, the levels and the bots, and sum it up for each tier and level."""
+    names = [*reversed(TIERS), *BOTS, *LEVELS]
+    pairs = [
+        *itertools.combinations((*reversed(TIERS), *BOTS), 2),
+        *zip(LEVELS, ("random", *LEVELS), strict=False),
+        *itertools.product(LEVELS, LEVEL_BOTS),
+        ("hard", LEVELS[-1]),  # the same player, which ties the two ladders together
+    ]
+    matches = {(a, b): examiner.match(chosen.get(a, a), chosen.get(b, b)) for a, b in pairs}
+    played = ((names.index(a), names.index(b), match) for (a, b), match in matches.items())
+    ratings = rate(results_of(played), len(names))
     cards = {}
-    for a, tier in enumerate(names[: len(TIERS)]):
-        scores = {names[b]: float(matches[a, b].points.mean()) for b in range(a + 1, len(names))}
-        cards[tier] = {
-            "scores": {name: [s, *wilson(s, examiner.games)] for name, s in scores.items()},
-            "elo": np.round(ratings.gap(a, names.index("random"))).tolist(),
-            **examiner.habits(matches[a, names.index("greedy")]),
+    for name, candidate in chosen.items():
+        scores = {b: float(match.points.mean()) for (a, b), match in matches.items() if a == name}
+        cards[name] = {
+            "scores": {other: [s, *wilson(s, examiner.games)] for other, s in scores.items()},
+            "elo": np.round(ratings.gap(names.index(name), names.index("random"))).tolist(),
+            **examiner.habits(matches[name, "greedy"]),
+            **examiner.judgement(matches[name, "doublecross"]),
+            "memorised": examiner.memorised(candidate, scout=chosen["hard"]),
         }
+    for tier in TIERS:
+        gaps = {level: abs(cards[level]["elo"][0] - cards[tier]["elo"][0]) for level in LEVELS}
+        cards[tier]["nearest_level"] = (
+            LEVELS[-1] if tier == "hard" else min(gaps, key=gaps.__getitem__)
+        )
     return cards
 
 

@@ -4,6 +4,7 @@ import json
 import logging
 import warnings
 
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -11,6 +12,9 @@ from doublecross.agents.network import MASKED, Header
 from doublecross.envs.board import make_board
 from doublecross.envs.features import Features, encode
 from doublecross.envs.rules import Games
+
+OPSET = 18
+IR_VERSION = 8  # the lowest that has this opset
 
 
 class _Masked(nn.Module):
@@ -24,8 +28,8 @@ class _Masked(nn.Module):
         return logits.masked_fill(~features.mask, MASKED), value
 
 
-def to_onnx(network: nn.Module, header: Header) -> bytes:
-    """Export logits and value for any batch size, with the tier's header as metadata."""
+def to_graph(network: nn.Module, header: Header) -> bytes:
+    """Export logits and value for any batch size."""
     # An example of one game would fix the batch size at one.
     board = header.variant if header.shape is None else make_board("3x3")
     example = [torch.from_numpy(x) for x in encode(board, Games.new(board, 3).positions())]
@@ -43,13 +47,27 @@ def to_onnx(network: nn.Module, header: Header) -> bytes:
                 input_names=Features._fields,
                 output_names=["logits", "value"],
                 dynamic_shapes=(axes,),
+                opset_version=OPSET,
                 verbose=False,
             )
     finally:
         logger.setLevel(level)
     assert program
     model = program.model_proto
-    for node in model.graph.node:
-        node.ClearField("metadata_props")  # stack traces, with the exporting machine's paths
+    model.ir_version = IR_VERSION
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
+        # Notes of a later IR, among them stack traces with the exporting machine's paths.
+        part.ClearField("metadata_props")
+    return bytes(model.SerializeToString())
+
+
+def with_header(graph: bytes, header: Header) -> bytes:
+    model = onnx.load_from_string(graph)
     model.metadata_props.add(key="doublecross", value=json.dumps(header.model_dump()))
     return bytes(model.SerializeToString())
+
+
+def to_onnx(network: nn.Module, header: Header) -> bytes:
+    """The graph, with the tier's header as metadata."""
+    return with_header(to_graph(network, header), header)

@@ -1,29 +1,42 @@
-"""Exporting a run as three tiers, each with a card measured on games that did not choose it."""
+"""Exporting tiers and levels, each with a card measured on games that did not choose it."""
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Unpack
 
 from torch import nn
 
 from doublecross.agents.checkpoints import checkpoints, weights_path
-from doublecross.agents.names import TIERS
-from doublecross.agents.network import Header, Weights, readable
+from doublecross.agents.names import LEVELS, TIERS, shipped_tier
+from doublecross.agents.network import Header, Weights, read_weights, readable
 from doublecross.core.errors import InputError
-from doublecross.core.files import write_together
+from doublecross.core.files import Content, write_together
 from doublecross.core.types import PathLike
+from doublecross.envs.board import Board, Rules, make_board
+from doublecross.train.tiers import web as for_web
 from doublecross.train.tiers.calibrate import Candidate, Examiner, choose_tiers
 from doublecross.train.tiers.cards import make_cards, shortfalls
-from doublecross.train.tiers.onnx import to_onnx
+from doublecross.train.tiers.levels import choose_levels
+from doublecross.train.tiers.onnx import to_graph, with_header
+from doublecross.train.tiers.vectors import VECTORS, make_vectors
 
 _CHOOSING, _REPORTING = range(2)  # separate streams of seeds
+_NAMES = (*reversed(TIERS), *LEVELS)  # hard first, so that it keeps the weights that others share
+_SUFFIXES = (".safetensors", ".onnx")
 
 
 @dataclass(frozen=True)
 class Export:
     tiers: dict[str, Header]
     shortfalls: list[str]  # in words; empty if the run supplied three proper tiers
+    levels: dict[str, Header] = field(default_factory=dict)
+
+
+def is_shipped(run: PathLike) -> bool:
+    """Whether this is a shipped tier's name. A folder of that name comes first."""
+    return str(run).strip().lower() in _NAMES and not Path(run).exists()
 
 
 def export(
@@ -34,45 +47,103 @@ def export(
     seed: int = 0,
     force: bool = False,
     onnx: bool = True,
+    web: bool = False,
+    share: bool = False,
     network: nn.Module | None = None,
     on_progress: Callable[[str], None] = lambda stage: None,
+    board: str | Board | None = None,
+    **rules: Unpack[Rules],
 ) -> Export:
-    """Write easy, medium and hard into `out`. Each figure on a card rests on `games` games."""
+    """Write three tiers and ten levels into `out`. Each figure on a card rests on `games` games.
+
+    A shipped tier's name gives all the shipped ones for `board` and its rules, as they are.
+    """
     out = Path(out).expanduser()
-    suffixes = (".safetensors", ".onnx")
     if not 10 <= games <= 100_000 or seed < 0:
         raise InputError(f"Give 10 to 100,000 games and a seed from 0, not {games} and {seed}.")
-    taken = [path for t in TIERS for s in suffixes if (path := out / f"{t}{s}").exists()]
-    if taken and not force:
+    if web and share:
+        raise InputError("A page loads one file for each tier, so --web cannot go with --share.")
+    paths = [out / f"{name}{suffix}" for name in _NAMES for suffix in _SUFFIXES]
+    paths += [out / name for name in (VECTORS, *(for_web.FILES if web else ()))]
+    if (taken := [path for path in paths if path.exists()]) and not force:
         raise InputError(f"{taken[0]} exists. Choose another folder, or replace it with --force.")
-    candidates = _read(Path(run).expanduser(), network)
-    board = candidates[-1].header.variant
-    out.mkdir(parents=True, exist_ok=True)
 
-    choosing = Examiner(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
-    reporting = Examiner(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
-    chosen = choose_tiers(candidates, choosing)
-    cards = make_cards(chosen, reporting)
-    headers = {}
-    files: dict[Path, bytes | None] = {}
-    for tier, candidate in chosen.items():
-        on_progress("Writing")
-        card = {"tier": tier, "games": games, "seed": seed, **cards[tier]}
-        changes = {"kind": "tier", "sampling": candidate.sampling, "card": card, "state": None}
-        header = headers[tier] = candidate.header.model_copy(update=changes)
-        weights = Weights(header, candidate.network.state_dict())
-        files[out / f"{tier}.safetensors"] = weights.to_bytes()
-        files[out / f"{tier}.onnx"] = to_onnx(candidate.network, header) if onnx else None
-    write_together(files)
-    return Export(headers, shortfalls(cards, board.classic))
+    if is_shipped(run):
+        chosen = _shipped(make_board(board or "5x5", **rules))
+    elif board or rules:
+        raise InputError(
+            "A run has its own board. A board and rules go with a shipped tier's name."
+        )
+    else:
+        candidates = _read(Path(run).expanduser(), network)
+        if web and not candidates[-1].header.shape:
+            raise InputError("The JavaScript player runs only our own network. Leave out --web.")
+        out.mkdir(parents=True, exist_ok=True)
+        chosen = _measured(candidates, games, seed, on_progress)
+
+    on_progress("Writing")
+    files: dict[Path, Content | None] = dict.fromkeys(paths)
+    contents = _tier_files(chosen, onnx, share) | {VECTORS: make_vectors(chosen)}
+    contents |= for_web.files() if web else {}
+    write_together(files | {out / name: content for name, content in contents.items()})
+    tiers, levels = ({name: chosen[name].header for name in names} for names in (TIERS, LEVELS))
+    cards = {name: header.card or {} for name, header in tiers.items()}
+    return Export(tiers, shortfalls(cards, tiers["hard"].variant.classic), levels)
+
+
+def _shipped(board: Board) -> dict[str, Candidate]:
+    networks: dict[int, nn.Module] = {}
+    chosen = {}
+    for name in _NAMES:
+        weights = read_weights(path := shipped_tier(name, board))
+        if (steps := weights.header.steps) not in networks:
+            networks[steps] = weights.fill(None, path).eval()
+        chosen[name] = Candidate(weights.header, networks[steps], weights.header.sampling)
+    return chosen
 
 
 def _read(run: Path, network: nn.Module | None) -> list[Candidate]:
     if not run.exists():
-        raise InputError(f"There is no run at {run}. Give the folder that `train` wrote.")
+        raise InputError(
+            f"There is no run at {run}. Give the folder that `train` wrote, or hard for our tiers."
+        )
     candidates = []
     for path, weights in readable(checkpoints(run) or [weights_path(run)]):
         # Training may have left the user's network on a GPU. The ONNX example is on the CPU.
         filled = weights.fill(copy.deepcopy(network), path).cpu().eval()
         candidates.append(Candidate(weights.header, filled, weights.header.sampling))
     return candidates
+
+
+def _measured(
+    candidates: list[Candidate], games: int, seed: int, on_progress: Callable[[str], None]
+) -> dict[str, Candidate]:
+    """Choose the tiers and the levels, and put a card in the header of each."""
+    board = candidates[-1].header.variant
+    choosing = Examiner(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
+    reporting = Examiner(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
+    chosen = choose_tiers(candidates, choosing)
+    chosen |= choose_levels(chosen["hard"], choosing)
+    cards = make_cards(chosen, reporting)
+    for name, candidate in chosen.items():
+        card = {"tier": name, "games": games, "seed": seed, **cards[name]}
+        changes = {"kind": "tier", "sampling": candidate.sampling, "card": card, "state": None}
+        chosen[name] = replace(candidate, header=candidate.header.model_copy(update=changes))
+    return chosen
+
+
+def _tier_files(chosen: dict[str, Candidate], onnx: bool, share: bool) -> dict[str, Content]:
+    files: dict[str, Content] = {}
+    homes: dict[nn.Module, str] = {}  # the first file with each network
+    graphs: dict[nn.Module, bytes] = {}
+    for name in _NAMES:
+        header, network = chosen[name].header, chosen[name].network
+        weights = Weights(header, network.state_dict())
+        file = f"{name}.safetensors"
+        home = homes.setdefault(network, file)
+        files[file] = (weights.sharing(home) if share and home != file else weights).to_bytes()
+        if onnx:
+            if network not in graphs:
+                graphs[network] = to_graph(network, header)
+            files[f"{name}.onnx"] = with_header(graphs[network], header)
+    return files

@@ -1,4 +1,4 @@
-// Draws the board and turns pointer and keys into a chosen line. The rules live on the server.
+// Draws the board and turns pointer and keys into a chosen line. It knows no rules.
 
 const UNIT = 100; // the length of a line
 const REACH = 0.6 * UNIT; // letting go further than this from any open line draws nothing

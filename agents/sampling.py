@@ -1,0 +1,86 @@
+"""How a network's logits become a line. It needs no torch, so other runtimes can use it too."""
+
+from collections.abc import Callable
+
+import numpy as np
+from pydantic import Field
+
+from doublecross.agents.player import random_lines
+from doublecross.core.settings import Section
+from doublecross.core.types import Array
+from doublecross.envs.chains import line_facts
+from doublecross.envs.choices import choices
+from doublecross.envs.rules import Games, Positions
+
+# Variety fades out over a third of the lines, counting at most this many: a larger board needs no
+# more to be unrepeatable, and would pay for it.
+_VARIED_BOARD = 60
+_COLDEST = 1e-4  # at temperature 0, ties still fall at random
+Logits = Callable[[Positions, Array], Array]  # from N positions and their mask to [N, L]
+
+
+def softmax(logits: Array) -> Array:
+    weights = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(weights / weights.sum(1, keepdims=True))
+
+
+def sample(rng: np.random.Generator, logits: Array, temperature: float | Array = 1) -> Array:
+    """[N] a line drawn from each row's softmax."""
+    so_far = np.cumsum(_weights(logits, temperature), 1, np.float64)
+    return np.asarray((so_far > (rng.random(len(logits)) * so_far[:, -1])[:, None]).argmax(1))
+
+
+def _weights(logits: Array, temperature: float | Array) -> Array:
+    divisor = np.maximum(temperature, _COLDEST).astype(logits.dtype)
+    return np.asarray(np.exp((logits - logits.max(1, keepdims=True)) / divisor))
+
+
+class Sampling(Section):
+    """How logits become a line."""
+
+    narrow: bool = True  # choose within the narrowed mask
+    temperature: float = Field(0, ge=0, le=1000)  # 0 takes the best logit
+    greed: float = Field(0, ge=0, le=1000)  # added to the logit of a capture or a safe line
+    lapse: float = Field(0, ge=0, le=1)  # the chance of any open line instead
+    variety: float = Field(0, ge=0, le=1000)  # the least temperature at the start
+    caution: float = Field(0, ge=0, le=1000)  # added to the logit of a safe line
+
+    def choose(
+        self, games: Games, logits: Logits, rng: np.random.Generator, allowed: Array | None = None
+    ) -> Array:
+        """[N] a line in each game, within `allowed`. `logits` is asked only about choices."""
+        allowed = 1 - games.drawn if allowed is None else allowed
+        mask = choices(games.board, games.drawn, self.narrow) & allowed
+        mask = np.where(mask.any(1, keepdims=True), mask, allowed)
+        lines = mask.argmax(1)
+        undecided = np.flatnonzero(mask.sum(1) > 1)
+        positions = games.positions(undecided)
+        if len(undecided):
+            shaped = self._shaped(positions, logits(positions, mask[undecided]))
+            lines[undecided] = sample(rng, *shaped)
+        if self.lapse:
+            lapses = rng.random(len(games)) < self.lapse
+            lines[lapses] = random_lines(rng, allowed[lapses])
+        return np.asarray(lines)
+
+    def chances(self, games: Games, logits: Logits) -> Array:
+        """[N, L] how likely `choose` is to pick each line."""
+        positions = games.positions()
+        mask = choices(games.board, games.drawn, self.narrow)
+        weights = _weights(*self._shaped(positions, logits(positions, mask))) * mask
+        blind = (1 - games.drawn) / positions.open_lines[:, None]
+        return np.asarray(
+            (1 - self.lapse) * weights / weights.sum(1, keepdims=True) + self.lapse * blind
+        )
+
+    def _shaped(self, positions: Positions, logits: Array) -> tuple[Array, Array]:
+        """Return the logits with their bonuses [N, L], and the temperatures [N, 1]."""
+        board = positions.board
+        assert board
+        if self.greed or self.caution:
+            facts = line_facts(board, positions.drawn)
+            bonus = self.greed * (facts.safe | (facts.closes > 0)) + self.caution * facts.safe
+            logits = (logits + bonus).astype(logits.dtype)
+        at_start = (board.start_drawn == 0).sum()
+        faded = 3 * (at_start - positions.open_lines) / min(at_start, _VARIED_BOARD)
+        return logits, np.maximum(self.temperature, self.variety * (1 - faded))[:, None]

@@ -1,0 +1,25 @@
+# The last part of the run behind the shipped classic tiers. Train `all-polish` first.
+# It solves more puzzles, and larger ones, from where games are decided.
+init_from: runs/all-polish
+boards:
+  5x5: 132
+  2x2: 1
+  3x3: 3
+  4x4: 10
+  6x6: 3
+  7x7: 2
+  9x9: 5
+  12x12: 6
+  3x6: 1
+  tri6: 1
+seed: 2
+minutes: 85
+threads: 1
+rollout: {games: 768, overlap: false}
+starts: {share: 0.88, earliest: 0.14, latest: 0.48}
+solver: {cutoff_share: 0.92, cutoff_size: 12, teacher_size: 14, teacher_margin: 7, teacher_weight: 3, megabytes: 768}
+drills: {games: 96, smallest: 9}
+puzzles: {count: 320, largest: 22, reuse: 8, replay: 200_000}
+ppo: {minibatch: 640, gae_lambda: 0.7, entropy: 0.005, final_entropy: 0.001, learning_rate: 0.0007, muon_rate: 0.0014}
+report: {seconds: 600, games: 50}
+checkpoints: {seconds: 300}

@@ -1,0 +1,1 @@
+"""The JavaScript player, its page, and the board that the server's page draws too."""
