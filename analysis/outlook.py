@@ -17,6 +17,8 @@ ODDS = np.array([3.02, 0.64, 0.96])
 FITTED_SIZE = 30  # the largest positions that it saw
 _NETWORKS_ODDS = 2 * VALUE_RANGE  # which takes a value at its word
 _FADING = 8  # strings, over which the one gives way to the other
+_KNOWN_BOXES = 144  # the network trained on no more, and is wildly sure of itself beyond
+_SLACK = 2  # boxes
 BOXES_A_SURPRISE = 2.0  # how far the margin moves when the search overturns the network's value
 SUREST = 0.99  # no estimate claims more
 
@@ -38,6 +40,8 @@ def chances(forest: Forest, nodes: Array, tempo: bool = False) -> tuple[Array, A
     beyond = np.maximum(forest.solver.sizes(forest.games.positions(nodes)) - FITTED_SIZE, 0)
     trust = np.exp(-beyond / _FADING) * forest.games.board.classic
     log_odds = trust * (facts @ ODDS) + (1 - trust) * _NETWORKS_ODDS * facts[:, 0]
+    left = forest.games.board.cell_count - forest.games.score[nodes].sum(1)
+    log_odds *= (_KNOWN_BOXES / np.maximum(left, _KNOWN_BOXES)) ** 2
     estimates = np.clip(1 / (1 + np.exp(-log_odds)), 1 - SUREST, SUREST)
     proven = forest.branches.proven[nodes]
     return np.where(proven == UNPROVEN, estimates, (1 + proven) / 2), proven != UNPROVEN
@@ -70,7 +74,10 @@ class Outlook:
         left = board.cell_count - games.score.sum(1)
         surprise = 2 * chance - 1 - sign * values.clip(-1, 1)
         to_come = np.clip(sign * shares * left + BOXES_A_SURPRISE * surprise, -left, left)
-        outlook = cls(chance, exact, games.margin + to_come, np.zeros(len(games), bool))
+        # The network judges the margin apart from the result, and must not contradict it by much.
+        lean = board.cell_count * (2 * chance - 1)
+        margin = (games.margin + to_come).clip(lean.clip(max=0) - _SLACK, lean.clip(0) + _SLACK)
+        outlook = cls(chance, exact, margin, np.zeros(len(games), bool))
         outlook.set_results(np.flatnonzero(exact), 2 * chance[exact] - 1)
         outlook.set_margins(np.flatnonzero(left == 0), games.margin[left == 0])
         return outlook

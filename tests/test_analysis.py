@@ -129,6 +129,12 @@ def test_any_board_gets_an_estimate(board):
         assert Position(board, [3, *line.continuation]).moves[1] == line.line
 
 
+def test_an_even_game_on_a_huge_board_is_no_landslide():
+    for line in by_nodes(analyse_position, Position("24x24", [3]), 1).lines:
+        assert 0.35 < line.chance < 0.65
+        assert line.margin * np.sign(line.chance - 0.5) >= -2
+
+
 def test_the_book_makes_the_4x4_opening_exact():
     found = analyse(Position("4x4"), seconds=0.2)
     assert (found.chance, found.exact) == (0.5, True)

@@ -11,13 +11,24 @@ from reference import VARIANTS, line_values, random_position, stack
 
 from doublecross.agents import UNSOLVED, NotSolvedError, Solver, load, solve
 from doublecross.agents.solver import batch
-from doublecross.agents.solver.cuts import _dominated
-from doublecross.agents.solver.skeleton import GROUND, build, cut, gain, pack
+from doublecross.agents.solver.cuts import _dominated, list_cuts
+from doublecross.agents.solver.keys import plain_key
+from doublecross.agents.solver.search import new_searches, which_of
+from doublecross.agents.solver.skeleton import (
+    GROUND,
+    RING,
+    build,
+    cancel_pairs,
+    cut,
+    gain,
+    pack,
+    unpack,
+)
 from doublecross.agents.solver.table import age_of, new_table, recall, remember, scramble
 from doublecross.analysis import review_game
 from doublecross.arena.habits import positions_from_play, thrown_away
 from doublecross.envs import Position, make_board
-from doublecross.envs.chains import new_strings
+from doublecross.envs.chains import find_offer, new_strings
 
 # A JSON list of {board, moves, margin, best}. They are from a book, so are not distributed.
 PROBLEMS = os.environ.get("BERLEKAMP_PROBLEMS")
@@ -162,6 +173,28 @@ def test_a_larger_search_agrees_with_one_that_shares_nothing(rng):
             checked += 1
             value = slowly(skeleton[:count].tolist(), {(): 0})
             assert solver.margins(position.games.positions()) == value
+
+
+def test_a_cuts_key_and_boxes_are_those_of_making_it(rng):
+    board, table = make_board("4x5"), new_table(0.01)
+    (search,) = team = new_searches(board, 1)
+    s = new_strings(board.line_cells, board.cell_lines)
+    here, after = team["skeletons"][0, :2]
+
+    def boxes(skeleton):
+        strings = [unpack(string) for string in skeleton]
+        junctions = {end for a, b, _ in strings for end in (a, b)} - {GROUND, RING}
+        return len(junctions) + sum(length for *_, length in strings)
+
+    for _ in range(300):
+        find_offer(s, random_position(board, rng.integers(12, 32), rng, tidy=0.9).drawn)
+        count = cancel_pairs(here, build(s, s.rest, here))
+        key = plain_key(here, count)
+        listed = list_cuts(table, search, 0, count, key, boxes(here[:count]), -30, 0)
+        for which in map(which_of, search["moves"][0, :listed]):
+            left = cancel_pairs(after, cut(here, count, which, after).strings)
+            assert search["child_keys"][0, which] == plain_key(after, left)
+            assert search["child_boxes"][0, which] == boxes(after[:left])
 
 
 def test_a_short_chain_does_not_stand_in_for_a_long_one():
