@@ -10,7 +10,7 @@ from doublecross.analysis.findings import LineAnalysis, PositionAnalysis
 from doublecross.analysis.outlook import Outlook
 from doublecross.analysis.proofs import in_reach, prove
 from doublecross.core.types import Array
-from doublecross.envs.choices import choices, draw_to_next_choice
+from doublecross.envs.choices import after_each, choices
 from doublecross.envs.position import Position
 from doublecross.envs.rules import Games
 
@@ -39,8 +39,7 @@ def analyse_position(position: Position, thinker: Thinker, budget: Budget) -> Po
     (known,), (booked,) = book.look_up(game.board, game.positions())
     offered = np.count_nonzero(tree.mask)
     lines = np.argsort(-tree.preference()[0] - 1e9 * booked)[: min(offered, _CANDIDATES)]
-    after = game.select(np.zeros(len(lines), int))
-    draw_to_next_choice(after, lines, narrow=True)
+    after = after_each(game, lines)
     searched = np.arange(len(lines)) < SHOWN
     forest = thinker.plant(after, budget, share / 2, earlier=tree)
     thinker.grow(forest, budget, until=1 - share, weights=searched)

@@ -57,8 +57,9 @@ def solve(
             so_far = "" if record else f"; {_so_far(solution)}"
             bar.update(task, description=f"{count:,} nodes{so_far}")
 
-        report(0)  # which compiles what it needs, off the clock
-        solver.on_progress = report
+        if not bar.disable:
+            report(0)  # which compiles what it needs, off the clock
+            solver.on_progress = report
         if record:
             verdicts = review_game(here, solver, nodes, seconds)
             found: dict[str, Any] = {

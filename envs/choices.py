@@ -26,3 +26,10 @@ def draw_to_next_choice(games: Games, lines: Array, narrow: bool) -> int:
         lines = np.full(len(games), WAIT)
         lines[moving] = mask[forced].argmax(1)
     return drawn
+
+
+def after_each(game: Games, lines: Array) -> Games:
+    """Return one game once for each of `lines`, played on from it to the next narrowed choice."""
+    after = game.select(np.zeros(len(lines), int))
+    draw_to_next_choice(after, lines, narrow=True)
+    return after

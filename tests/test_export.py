@@ -19,7 +19,7 @@ from doublecross.envs import InputError, Position
 from doublecross.envs.features import encode
 from doublecross.train import export
 from doublecross.train.tiers.calibrate import Candidate, Examiner
-from doublecross.train.tiers.onnx import to_onnx
+from doublecross.train.tiers.onnx import to_graph, with_header
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -71,7 +71,7 @@ def test_onnx_counts_cycles_on_any_board(tiers, rng):
         Network(16, 2, 16, cycles=True),
         read_weights(tiers / "hard.safetensors").header,
     )
-    session = onnxruntime.InferenceSession(to_onnx(network, header))
+    session = onnxruntime.InferenceSession(with_header(to_graph(network, header), header))
     for board, open_lines, batch in (
         ("1x1", 2, 1),
         ("5x5", 38, 9),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from doublecross.agents.network import MASKED
 from doublecross.agents.sampling import softmax
 from doublecross.agents.search.branches import (
     ANY_LINE,
@@ -23,7 +24,6 @@ from doublecross.envs.rules import Games, Positions
 Evaluator = Callable[[Positions, Array], tuple[Array, Array]]
 
 _LEAST_PRIOR = 1e-3
-_LEAST_LOGIT = -1e9  # finite, since a finished game has no line at all
 
 
 class Tried(NamedTuple):
@@ -163,7 +163,8 @@ class Forest:
         logits, values = self.evaluator(positions, mask)
         logits, values = np.where(mask, logits, -np.inf), np.clip(values, -1, 1)
         branches = self.branches
-        branches.prior[nodes] = (softmax(logits.clip(_LEAST_LOGIT)) + _LEAST_PRIOR) * mask
+        # A finished game has no line at all, so its logits must be finite.
+        branches.prior[nodes] = (softmax(logits.clip(MASKED)) + _LEAST_PRIOR) * mask
         branches.guess[nodes] = branches.value[nodes] = values * branches.sign[nodes]
         return logits, values
 

@@ -7,7 +7,7 @@ import numpy as np
 from doublecross.agents.solver.batch import Solver
 from doublecross.agents.solver.margins import UNSOLVED
 from doublecross.core.types import Array
-from doublecross.envs.choices import choices, draw_to_next_choice
+from doublecross.envs.choices import after_each, choices
 from doublecross.envs.rules import Games
 
 
@@ -16,8 +16,7 @@ def ease(solver: Solver, game: Games, lines: Array, **limits: Any) -> Array:
 
     A reply that is not solved within the limits counts as right.
     """
-    after = game.select(np.zeros(len(lines), int))
-    draw_to_next_choice(after, lines, narrow=True)
+    after = after_each(game, lines)
     replies = choices(game.board, after.drawn, narrow=True)
     replies[after.to_play == game.to_play] = 0
     results = solver.line_margins(after.positions(), replies, clip=1, **limits)

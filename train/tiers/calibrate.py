@@ -61,17 +61,12 @@ class Examiner:
             return load(who, self.board, seed)
         return NetworkPlayer(self.board, who.network, who.sampling, seed)
 
-    def match(self, a: Candidate | str, b: Candidate | str) -> Match:
+    def match(self, a: Candidate | str, b: Candidate | str, times: int = 1) -> Match:
         self.tick()
-        return play_match(self._player(a), self._player(b), self.games)
+        return play_match(self._player(a), self._player(b), times * self.games)
 
-    def score(self, a: Candidate | str, b: Candidate | str) -> float:
-        return float(self.match(a, b).points.mean())
-
-    def step(self, a: Candidate, b: Candidate) -> float:
-        """A score on more games, since every level below moves with its error."""
-        self.tick()
-        return float(play_match(self._player(a), self._player(b), 3 * self.games).points.mean())
+    def score(self, a: Candidate | str, b: Candidate | str, times: int = 1) -> float:
+        return float(self.match(a, b, times).points.mean())
 
     def memorised(self, target: Candidate, scout: Candidate) -> float:
         self.tick()

@@ -39,6 +39,7 @@ _VARIANT_PATH = np.array(
     ]
 )
 _ROUNDS = 2
+_GAMES = 3  # times the usual number, since every level below a step moves with its error
 _LEAST_STEP = 0.05  # in log odds, so that noise cannot reverse the order
 _SUREST = 0.98
 
@@ -55,7 +56,7 @@ def choose_levels(hard: Candidate, examiner: Examiner) -> dict[str, Candidate]:
     places = waypoints.astype(float)
     for _ in range(_ROUNDS):
         pairs = itertools.pairwise(map(at, places))
-        scores = np.clip([examiner.step(upper, lower) for upper, lower in pairs], 0.5, _SUREST)
+        scores = np.clip([examiner.score(*pair, times=_GAMES) for pair in pairs], 0.5, _SUREST)
         steps = np.maximum(np.log(scores / (1 - scores)), _LEAST_STEP)
         below_top = np.append(0, steps.cumsum())
         places = np.interp(np.linspace(0, below_top[-1], len(LEVELS)), below_top, places)

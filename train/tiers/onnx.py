@@ -66,8 +66,3 @@ def with_header(graph: bytes, header: Header) -> bytes:
     model = onnx.load_from_string(graph)
     model.metadata_props.add(key="doublecross", value=json.dumps(header.model_dump()))
     return bytes(model.SerializeToString())
-
-
-def to_onnx(network: nn.Module, header: Header) -> bytes:
-    """The graph, with the tier's header as metadata."""
-    return with_header(to_graph(network, header), header)
