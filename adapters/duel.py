@@ -1,6 +1,7 @@
 """The Gymnasium environments: one agent against a player."""
 
 from collections.abc import Sequence
+from types import EllipsisType
 from typing import Any
 
 import gymnasium
@@ -13,7 +14,7 @@ from doublecross.adapters.duels import Duels
 from doublecross.core.checks import as_bits, as_whole
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
-from doublecross.envs.observations import Observation, first_of
+from doublecross.envs.observations import Observation, one_of_batch
 from doublecross.envs.position import Position
 from doublecross.envs.referee import opening
 from doublecross.envs.render import Screen
@@ -32,7 +33,7 @@ class DuelEnv(gymnasium.Env[Observation, Any]):
         self._screen = Screen(render_mode)
         self.board = self._duels.board
         self.render_mode = self._screen.mode
-        self.observation_space = self._duels.observer.space()
+        self.observation_space = self._duels.space()
         self.action_space = spaces.Discrete(self.board.line_count)
 
     @property
@@ -64,7 +65,7 @@ class DuelEnv(gymnasium.Env[Observation, Any]):
         if self.render_mode == "human":
             self.render()
         info = {k: v[0] if v.ndim > 1 else v.item() for k, v in self._duels.info(illegal).items()}
-        return first_of(self._duels.observe()), info
+        return self._duels.form(one_of_batch(self._duels.observe())), info
 
     def action_masks(self) -> Array:
         return np.asarray(self._duels.masks()[0])
@@ -85,16 +86,17 @@ class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         num_envs: int,
         *args: Any,
         render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        autoreset_mode: AutoresetMode | str | EllipsisType = ...,  # NextStep, or as `trainer` needs
         **kwargs: Any,
     ) -> None:
         self._duels = Duels(num_envs, *args, **kwargs)
         self._screen = Screen(render_mode)
-        self._mode = AutoresetMode(autoreset_mode)
-        self.metadata = DuelEnv.metadata | {"autoreset_mode": self._mode}
+        mode = self._duels.form.autoreset if autoreset_mode is ... else autoreset_mode
+        self.autoreset_mode = AutoresetMode(mode)
+        self.metadata = DuelEnv.metadata | {"autoreset_mode": self.autoreset_mode}
         self.num_envs = num_envs = len(self._duels.seats)
         self.render_mode = self._screen.mode
-        self.single_observation_space = self._duels.observer.space()
+        self.single_observation_space = self._duels.space()
         self.single_action_space = spaces.Discrete(self._duels.board.line_count)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -131,11 +133,11 @@ class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         duels = self._duels
         restarting = duels.ended.copy()  # games that ended a step ago ignore their action
-        if self._mode is AutoresetMode.DISABLED and restarting.any():
+        if self.autoreset_mode is AutoresetMode.DISABLED and restarting.any():
             raise InputError(f"Game {restarting.argmax()} is over. Reset it with reset_mask.")
         rewards, terminated, truncated, illegal = duels.step(duels.referee.actions(actions))
         final = {}
-        if self._mode is AutoresetMode.SAME_STEP and duels.ended.any():
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and duels.ended.any():
             restarting = duels.ended.copy()
             final = self._final(restarting, illegal)
         if restarting.any():
@@ -143,10 +145,10 @@ class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         info = self._info(np.ones(self.num_envs, bool), illegal & ~restarting)
         return self._observe(), rewards, terminated, truncated, info | final
 
-    def _observe(self) -> Observation:
+    def _observe(self) -> Any:
         if self.render_mode == "human":
             self.render()
-        return self._duels.observe()
+        return self._duels.form(self._duels.observe())
 
     def _info(self, which: Array, illegal: Array | None = None) -> dict[str, Any]:
         """Return the infos of some games, each key with its mask, as Gymnasium batches them."""
@@ -159,8 +161,8 @@ class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
     def _final(self, ended: Array, illegal: Array) -> dict[str, Any]:
         last = self._duels.observe()
         observations = np.full(self.num_envs, None)
-        for game in np.flatnonzero(ended):
-            observations[game] = {key: rows[game] for key, rows in last.items()}
+        for game in np.flatnonzero(ended).tolist():
+            observations[game] = self._duels.form(one_of_batch(last, game))
         final = {"final_obs": observations, "final_info": self._info(ended, illegal.copy())}
         return final | {f"_{key}": ended.copy() for key in final}
 

@@ -1,28 +1,20 @@
 """A batch of games against one opponent: what both Gymnasium environments run on."""
 
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
-from doublecross.agents.acting import ActingPlayer, Actor
-from doublecross.agents.names import load
+from doublecross.agents.acting import Actor
+from doublecross.agents.names import as_player
 from doublecross.agents.player import Player
 from doublecross.core.errors import InputError, one_of
 from doublecross.core.types import Array, PathLike
 from doublecross.envs.board import Board, Rules, make_board
+from doublecross.envs.forms import form_for
 from doublecross.envs.observations import Observation, Observer
 from doublecross.envs.position import Position
 from doublecross.envs.referee import Referee
 from doublecross.envs.rules import WAIT, Games
-
-
-def _as_player(opponent: PathLike | Player | Actor, observer: Observer) -> Player:
-    if isinstance(opponent, Player):
-        opponent.check_board(observer.board)
-        return opponent
-    if isinstance(opponent, Actor):
-        return ActingPlayer(opponent, observer)
-    return load(opponent, observer.board)
 
 
 class Duels:
@@ -38,14 +30,16 @@ class Duels:
         reward: str = "win",
         observation: str = "flat",
         illegal: str = "retry",
+        trainer: str | None = None,
         **rules: Unpack[Rules],
     ) -> None:
         self.board = make_board(board, **rules)
         self.referee = Referee(self.board, count, reward, illegal)
         count = len(self.referee.games)
         self.observer = Observer(self.board, observation)
+        self.form = form_for(trainer)
         self.seat = one_of("seat", seat, ("0", "1", "alternate"))
-        self.opponent = _as_player(opponent, self.observer)
+        self.opponent = as_player(opponent, self.board, self.observer.layout)
         self.seats = np.zeros(count, np.int8)
         self.next_seats = np.arange(count) % 2  # under `alternate`
         self.ended = np.ones(count, bool)
@@ -98,7 +92,11 @@ class Duels:
             rewards += self._draw(lines, turn)[0]
         return rewards
 
+    def space(self) -> Any:
+        return self.form.space(self.observer.space())
+
     def observe(self) -> Observation:
+        """Return the agent's observations, before they are packed in its `form`."""
         return self.observer(self.referee.games, self.seats)
 
     def masks(self) -> Array:

@@ -1,12 +1,12 @@
 """One way to name a player: `NAME`, `NAME:key=value,...`, a path, `python:...` or `program:...`."""
 
 import os
-import re
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from doublecross.agents import bots
+from doublecross.agents.acting import ActingPlayer, Actor
 from doublecross.agents.checkpoints import weights_path
 from doublecross.agents.external import ProgramPlayer, PythonPlayer
 from doublecross.agents.perfect import Perfect
@@ -14,11 +14,12 @@ from doublecross.agents.player import Player, Seed
 from doublecross.agents.solver.search import MAX_STRINGS
 from doublecross.core.checks import shown
 from doublecross.core.errors import InputError, one_of, suggest
+from doublecross.core.settings import split_options
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
 
 if TYPE_CHECKING:
-    from torch import nn
+    from doublecross.agents.network.custom import Networks
 
 BOTS: dict[str, type[Player]] = {
     "random": bots.RandomBot,
@@ -73,15 +74,12 @@ def _is_path(text: str) -> bool:
 def split_name(name: PathLike) -> tuple[str, dict[str, str]]:
     """Return a name's head, in lower case if it is one of ours, and its options."""
     text = str(name).strip()
-    match = re.fullmatch(r"(.+?):(\s*\w+\s*=.*)", text)
-    head, listed = (text, "") if not match or _is_path(text) else (match[1].strip(), match[2])
+    head, options = (text, {}) if _is_path(text) else split_options(text)
     if isinstance(name, str) and head.lower() in _ALL_NAMES:
         head = head.lower()
     elif not isinstance(name, str) and head in _ALL_NAMES:
         head = f"./{head}"
-    pairs = (option.partition("=") for option in listed.split(",") if option.strip())
-    options = {key.strip().lower(): value.strip() for key, _, value in pairs}
-    return head, {_OLD_OPTIONS.get(key, key): value for key, value in options.items()}
+    return head, {_OLD_OPTIONS.get(k.lower(), k.lower()): value for k, value in options.items()}
 
 
 def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
@@ -126,14 +124,15 @@ def load(
     board: str | Board | None = None,
     seed: Seed = None,
     *,
-    network: "nn.Module | None" = None,
+    network: "Networks" = None,
     move_seconds: float = 10,
     **rules: Unpack[Rules],
 ) -> Player:
     """Return the named player.
 
-    `board` defaults to the one that a file was trained on, and otherwise to 5x5. `network` takes
-    the weights of a custom network's file. `move_seconds` is the time that a user's own player has.
+    `board` defaults to the one that a file was trained on, and otherwise to 5x5. `network` is for
+    a custom network's file: its class, that class's name, or a module to take the weights.
+    `move_seconds` is the time that a user's own player has.
     """
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"A player is named by a text or a path, not by {shown(name)}.")
@@ -164,12 +163,24 @@ def load(
     return player
 
 
+def as_player(
+    who: PathLike | Player | Actor, board: Board, layout: str = "flat", **options: Any
+) -> Player:
+    """Return a player for a name, a player, or any object with `act`. `options` are for `load`."""
+    if isinstance(who, Player):
+        who.check_board(board)
+        return who
+    if isinstance(who, Actor):
+        return ActingPlayer(who, board, layout)
+    return load(who, board, **options)
+
+
 def _load_network(
     expert: bool,
     source: str,
     board: Board,
     seed: Seed,
-    network: "nn.Module | None",
+    network: "Networks",
     options: dict[str, float],
 ) -> Player:
     # Importing torch takes seconds, and the bots and the solver do without it.
@@ -182,7 +193,7 @@ def _load_network(
     if (trained.misere, trained.extra_turn) != (board.misere, board.extra_turn):
         message = f"{source} was trained for {trained}, so it may play badly on {board}."
         warnings.warn(message, RulesWarning, stacklevel=3)
-    network = weights.fill(network, path).eval()
+    network = weights.fill(network, path, board).eval()
     sampling = weights.header.sampling
     player: Player
     if expert:

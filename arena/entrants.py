@@ -1,25 +1,62 @@
 """Who is in a tournament, and under what names."""
 
 import itertools
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from doublecross.agents.acting import Actor
 from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
 from doublecross.agents.names import NAMES, runs_code, split_name
+from doublecross.agents.player import Player
 from doublecross.arena.config import MAX_PLAYERS, TournamentConfig
+from doublecross.core.checks import shown
 from doublecross.core.errors import InputError
+from doublecross.core.types import PathLike
+
+Contender = PathLike | Player | Actor
+Contenders = Iterable[Contender] | Mapping[str, Contender]
 
 
-def find_entrants(config: TournamentConfig) -> tuple[dict[str, str], int]:
-    """Return what to load under each shown name, and how many the first player stands for."""
-    entrants: dict[str, str] = {}
+def enlist(players: Contenders) -> list[tuple[str, str | Player | Actor]]:
+    """Return each player with its name: the one that a mapping gives, or else its own."""
+    listed = list(players.values() if isinstance(players, Mapping) else _listed(players))
+    for who in listed:
+        if not isinstance(who, str | os.PathLike | Player | Actor):
+            raise InputError(
+                f"A player is a name, a path, a Player or an object with act, not {shown(who)}."
+            )
+    sources = [split_name(who)[0] if isinstance(who, os.PathLike) else who for who in listed]
+    names = list(players if isinstance(players, Mapping) else map(_own_name, sources))
+    return list(zip(names, sources, strict=True))
+
+
+def _listed(players: Any) -> Iterable[Any]:
+    if isinstance(players, str) or not isinstance(players, Iterable):
+        raise InputError("Give the players as a list, such as ['hard', 'greedy'], or by name.")
+    return players
+
+
+def _own_name(who: str | Player | Actor) -> str:
+    if isinstance(who, str):
+        return who
+    named = isinstance(who, Player) and who.name != Player.name
+    return who.name if named else type(who).__name__  # type: ignore[union-attr]
+
+
+def find_entrants(
+    config: TournamentConfig, sources: Sequence[str | Player | Actor]
+) -> tuple[dict[str, str | Player | Actor], int]:
+    """Return who plays under each shown name, and how many the first player stands for."""
+    entrants: dict[str, str | Player | Actor] = {}
     challengers = 0
-    for name in config.players:
-        for shown, source in _entries(name, config.checkpoints):
-            spellings = itertools.chain([shown], (f"{shown} #{k}" for k in itertools.count(2)))
+    for name, source in zip(config.players, sources, strict=True):
+        for label, who in _entries(name, source, config.checkpoints):
+            spellings = itertools.chain([label], (f"{label} #{k}" for k in itertools.count(2)))
             unused = next(spelling for spelling in spellings if spelling not in entrants)
-            entrants[unused] = source
+            entrants[unused] = who
         challengers = challengers or len(entrants)
     if not 2 <= len(entrants) <= MAX_PLAYERS:
         raise InputError(f"A tournament takes 2 to {MAX_PLAYERS} players, not {len(entrants)}.")
@@ -28,12 +65,16 @@ def find_entrants(config: TournamentConfig) -> tuple[dict[str, str], int]:
     return entrants, challengers
 
 
-def _entries(name: str, every_checkpoint: bool) -> list[tuple[str, str]]:
-    head = split_name(name)[0]
-    found = [] if runs_code(name) or head in NAMES else checkpoints(Path(head).expanduser())
+def _entries(
+    name: str, source: str | Player | Actor, every_checkpoint: bool
+) -> Sequence[tuple[str, str | Player | Actor]]:
+    if not isinstance(source, str):
+        return [(name, source)]
+    head = split_name(source)[0]
+    found = [] if runs_code(source) or head in NAMES else checkpoints(Path(head).expanduser())
     if not found:
-        return [(name, name)]
-    options = name.strip().removeprefix(head)
+        return [(name, source)]
+    options = source.strip().removeprefix(head)
     if not every_checkpoint:
         return [(name, f"{found[-1]}{options}")]
     from doublecross.agents.network import readable  # this loads torch

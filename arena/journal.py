@@ -62,7 +62,7 @@ class Journal:
     def __init__(self, folder: Path, config: TournamentConfig, field: list[Player]) -> None:
         self.path = folder / "journal.jsonl"
         self.config = config
-        self.entrants = [player.name for player in field]
+        self.entrants = [player.name.strip() for player in field]
         self.sources = [dict(player.sources) for player in field]
 
     def begin(self, resume: bool, plan: dict[Key, int]) -> list[Leg]:

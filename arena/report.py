@@ -62,15 +62,15 @@ def _replays(standings: Standings) -> list[dict[str, Any]]:
     return replays
 
 
-def _axis(players: list[dict[str, Any]]) -> list[int]:
-    """Round ticks that span every interval."""
-    low, high = min(p["elo_low"] for p in players), max(p["elo_high"] for p in players)
+def axis_ticks(low: float, high: float) -> list[int]:
+    """Round ticks that span these ratings."""
     step = next(s for s in (5, 10, 25, 50, 100, 250, 500, 1000, 10**6) if high - low <= 5 * s)
     return list(range(int(np.floor(low / step)) * step, int(np.ceil(high / step)) * step + 1, step))
 
 
 def to_html(standings: Standings) -> str:
     summary = standings.summary
+    players = summary["players"]
     board = standings.config.variant
     scores = {(p["a"], p["b"]): p["score"] for p in summary["pairs"]}
     scores |= {(b, a): 1 - score for (a, b), score in scores.items()}
@@ -79,7 +79,7 @@ def to_html(standings: Standings) -> str:
         **summary,
         variant=str(board),
         verdict=summary["sequential"] and verdict_in_words(summary),
-        ticks=_axis(summary["players"]),
+        ticks=axis_ticks(min(p["elo_low"] for p in players), max(p["elo_high"] for p in players)),
         scores=scores,
         short=short_names(standings.names),
         replays={"board": geometry(board), "games": _replays(standings)},

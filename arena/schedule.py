@@ -2,18 +2,17 @@
 
 import contextlib
 import itertools
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from doublecross.agents.names import load, runs_code, split_name, trained_board
+from doublecross.agents.names import as_player, runs_code, trained_board
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
 from doublecross.arena.config import TournamentConfig
-from doublecross.arena.entrants import find_entrants
+from doublecross.arena.entrants import Contender, Contenders, enlist, find_entrants
 from doublecross.arena.habits import mistakes
 from doublecross.arena.journal import Journal, Key, Leg
 from doublecross.arena.match import default_opening, make_openings, play_match
@@ -28,54 +27,62 @@ from doublecross.core.ranks import join_ranks
 from doublecross.core.types import PathLike
 from doublecross.envs.rules import Games
 
+if TYPE_CHECKING:
+    from doublecross.agents.network.custom import Networks
+
 _SEQUENTIAL_LEG = 20  # games between looks at the evidence
 _JUDGING_NODES = 5000
 _BYTES_TO_RATE_A_GAME = 150
 
 
-def make_tournament(players: Iterable[PathLike], **fields: Any) -> TournamentConfig:
-    """Return a config. With no `board`, it takes that of the first player given by path."""
-    listed = list(players) if np.iterable(players) and not isinstance(players, str) else None
-    if listed is None or not all(isinstance(name, str | os.PathLike) for name in listed):
-        raise InputError(
-            "Give the players as a list of names or paths, such as ['hard', 'greedy']."
-        )
-    names = [name if isinstance(name, str) else split_name(name)[0] for name in listed]
-    if "board" not in fields and (board := next(filter(None, map(trained_board, names)), None)):
+def make_tournament(players: Contenders, **fields: Any) -> TournamentConfig:
+    """Return a config. With no `board`, it takes that of the first path or loaded player."""
+    return _config_of(enlist(players), fields)
+
+
+def _config_of(listed: list[tuple[str, Any]], fields: dict[str, Any]) -> TournamentConfig:
+    boards = (
+        trained_board(who) if isinstance(who, str) else isinstance(who, Player) and who.board
+        for _, who in listed
+    )
+    if "board" not in fields and (board := next(filter(None, boards), None)):
         fields = {"board": board.name, **board.rules, **fields}
+    names = [name for name, _ in listed]
     return validate(TournamentConfig, {"players": names, **fields}, "these settings")
 
 
 def tournament(
-    players: Iterable[PathLike] | TournamentConfig,
+    players: Contenders | TournamentConfig,
     *,
     out: PathLike | None = None,
     resume: bool = False,
+    network: "Networks" = None,
     on_progress: Callable[[int, int], None] | None = None,
     **fields: Any,
 ) -> Standings:
-    """Play a tournament. `fields` are a config's keys; `on_progress` gets games done and due."""
+    """Play a tournament. `fields` are a config's keys; `on_progress` gets games done and due.
+
+    `players` are names, paths, players or objects with `act`: in a list, or under names of your
+    own in a mapping. `network` is the class of any custom networks among them, or several.
+    """
     if isinstance(players, TournamentConfig):
         config = validate(
             TournamentConfig, players.model_dump() | spell_out(fields), "these settings"
         )
+        listed = enlist(config.players)
     else:
-        config = make_tournament(players, **fields)
+        listed = enlist(players)
+        config = _config_of(listed, fields)
     if resume and out is None:
         raise InputError("To resume, give the tournament's folder with --out.")
-    entrants, challengers = find_entrants(config)
+    entrants, challengers = find_entrants(config, [who for _, who in listed])
     everyone = itertools.combinations(range(len(entrants)), 2)
     pairs = [(a, b) for a, b in everyone if not config.gauntlet or a < challengers <= b]
     _check_memory(config, len(pairs))
 
     with contextlib.ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
-        field = []
-        for name in entrants.values():
-            player = load(name, config.variant, move_seconds=config.move_seconds)
-            field.append(stack.enter_context(contextlib.closing(player)))
-            if not runs_code(name):  # compile now, so that it is not counted as thinking
-                player.choose(Games.new(config.variant, 1))
+        field = [stack.enter_context(_ready(who, config, network)) for who in entrants.values()]
         folder = None if out is None else Path(out).expanduser()
         journal = folder and Journal(folder, config, field)
         plan = _plan(config, field, pairs)
@@ -118,6 +125,23 @@ def tournament(
         if folder and ranks.leads:
             write_reports(standings, folder)
         return standings
+
+
+@contextlib.contextmanager
+def _ready(who: Contender, config: TournamentConfig, network: "Networks") -> Iterator[Player]:
+    """Load a name, and close it afterwards. An object stays its owner's to close."""
+    # In a list, a module is copied for each custom file, and left out of ours.
+    networks: Any = network if isinstance(network, list | tuple | None) else [network]
+    player = as_player(who, config.variant, network=networks, move_seconds=config.move_seconds)
+    if player.board is not config.variant:
+        raise InputError(f"{player.name} was loaded for {player.board}, not {config.variant}.")
+    if not isinstance(who, str):
+        yield player
+        return
+    with contextlib.closing(player):
+        if not runs_code(who):  # compile now, so that it is not counted as thinking
+            player.choose(Games.new(config.variant, 1))
+        yield player
 
 
 def _check_memory(config: TournamentConfig, pairs: int) -> None:

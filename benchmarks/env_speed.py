@@ -1,4 +1,4 @@
-"""Steps a second on one core, beside OpenSpiel and PettingZoo's connect_four, and how cost grows.
+"""Steps a second, beside OpenSpiel and PettingZoo's connect_four, and how cost grows.
 
 Every step makes an observation and a mask. Moves are drawn up beforehand, except in connect_four.
 """
@@ -9,34 +9,66 @@ import tracemalloc
 import numpy as np
 import pettingzoo
 import pyspiel
+import torch
 
 from doublecross.envs import VectorEnv, env
+from doublecross.envs.tensor import TensorEnv
 
 rng = np.random.default_rng(0)
 
 
-def speed(play_some, seconds=1.0):
-    """The median of five timings of a function that returns how many steps it made."""
-    play_some()
-    rates = []
-    for _ in range(5):
+def speeds(*plays, rounds=15, seconds=0.4):
+    """[rounds, plays] steps a second. Each play returns how many it made, and they take turns."""
+
+    def rate(play):
         steps, start = 0, time.perf_counter()
         while (spent := time.perf_counter() - start) < seconds:
-            steps += play_some()
-        rates.append(steps / spent)
-    return float(np.median(rates))
+            steps += play()
+        return steps / spent
+
+    for play in plays:
+        play()
+    return np.array([[rate(play) for play in plays] for _ in range(rounds)])
 
 
-def vector(count, board):
-    games = VectorEnv(count, board)
+def compare(ours, play, theirs, peer):
+    rates = speeds(play, peer)
+    a, b = np.median(rates, 0)
+    low, ratio, high = np.quantile(rates[:, 0] / rates[:, 1], [0.25, 0.5, 0.75])
+    print(f"{ours}: {a:,.0f} steps/s; {theirs}: {b:,.0f}; ", end="")
+    print(f"{ratio:.2f} times (quartiles {low:.2f} to {high:.2f})", flush=True)
+
+
+def random_games(games):
+    """[L, N] every line of each game, in a random order."""
+    return np.ascontiguousarray(rng.random((games.num_envs, games.board.line_count)).argsort(1).T)
+
+
+def vector(count, board="5x5", threads=1):
+    games = VectorEnv(count, board, threads=threads)
     games.reset()
-    lines = games.board.line_count
-    moves = np.ascontiguousarray(rng.random((count, lines)).argsort(1).T)
+    moves = random_games(games)
 
     def play():
-        for step in moves:
-            games.step(step)
-        return count * lines
+        for lines in moves:
+            games.step(lines)
+        return moves.size
+
+    return play
+
+
+def tensor(count, device, compiled):
+    games = TensorEnv(count, device=device)
+    games.reset()
+    moves = torch.tensor(random_games(games), device=device)
+    tuning = {"mode": "reduce-overhead"} if device == "cuda" else {"options": {"cpp.simdlen": 1}}
+    step = torch.compile(games.step, fullgraph=True, **tuning) if compiled else games.step
+
+    def play():
+        for lines in moves:
+            terminated = step(lines)[2]
+        assert terminated.all()  # this waits for the device
+        return moves.numel()
 
     return play
 
@@ -84,18 +116,16 @@ def peak_bytes(count):
 
 
 if __name__ == "__main__":
-    for ours, play, theirs, peer in [
-        ("VectorEnv(4096)", vector(4096, "5x5"), "OpenSpiel", openspiel()),
-        (
-            "AEC env",
-            aec(env()),
-            "connect_four",
-            aec(pettingzoo.make("aec", "classic/connect_four-v3")),
-        ),
-    ]:
-        a, b = speed(play), speed(peer)
-        print(f"{ours}: {a:,.0f} steps/s; {theirs}: {b:,.0f}; {a / b:.1f} times")
-    small, large = (1e9 / speed(vector(4096, board), 0.5) for board in ("5x5", "17x17"))
+    torch.set_num_threads(1)
+    connect_four = pettingzoo.make("aec", "classic/connect_four-v3")
+    compare("VectorEnv(4096)", vector(4096), "OpenSpiel", openspiel())
+    compare("AEC env", aec(env()), "connect_four", aec(connect_four))
+    for count in (4096, 65_536):
+        compare(f"VectorEnv({count}, threads=2)", vector(count, threads=2), "one", vector(count))
+    device, count = ("cuda", 65_536) if torch.cuda.is_available() else ("cpu", 4096)
+    compiled, eager = (tensor(count, device, compiled) for compiled in (True, False))
+    compare(f"TensorEnv({count}) on {device}, compiled", compiled, "eager", eager)
+    small, large = 1e9 / np.median(speeds(vector(4096), vector(4096, "17x17"), rounds=5), 0)
     print(
         f"60 to 612 lines (17x17): {small:.0f} to {large:.0f} ns a step, {large / small:.1f} times"
     )

@@ -5,12 +5,9 @@ the `--out` folder is finished, not repeated.
 """
 
 import argparse
-import itertools
-import resource
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gymnasium
@@ -26,6 +23,7 @@ from doublecross.arena.match import wilson
 from doublecross.envs.observations import Observer
 from doublecross.train import load_config
 from doublecross.train.plot import read_curves
+from doublecross.train.sweeps import sweep
 
 RECIPE_MINUTES = load_config("5x5").minutes
 EXAM = "doublecross", "chainrule"
@@ -46,47 +44,43 @@ ABLATIONS = {
 JUDGED_GAMES = 6000
 
 
-def train(run, *arguments, launcher=()):
-    """Train in a process of its own. The memory is the most that any run has taken so far."""
-    command = [sys.executable, *launcher, "-m", "doublecross.cli", "train", *arguments]
-    start = time.perf_counter()
-    subprocess.run([*command, "--out", run, "--resume"], check=True, capture_output=True)
-    memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
-    print(f"{run}: {time.perf_counter() - start:.0f} s in all, peak {memory:.2f} GB", flush=True)
-    return str(run)
+def train(options, config, *overrides, seeds=1, jobs=1):
+    """Sweep, and return the runs' folders by setting. Each part's report is in its folder."""
+    out = options.out / options.part
+    findings = sweep(config, out, overrides, seeds=seeds, jobs=jobs, games=20, resume=True)
+    folders = {}
+    for run in findings.runs:
+        assert not run["error"], run["error"]
+        print(f"{run['folder']}: {run['steps_done']:,} steps in {run['seconds']:.0f} s")
+        folders.setdefault(run["setting"], []).append(str(out / run["folder"]))
+    return folders
 
 
 def recipe(options):
-    for seed in options.seeds:
-        run = train(options.out / f"5x5-{seed}", "5x5", f"seed={seed}", *options.set)
+    for run in train(options, "5x5", "seed=1", *options.set, seeds=options.seeds)["default"]:
         for bot in EXAM:
             score(run, bot, "5x5")
         score(run, released("5x5"), "5x5", 2000, opening=None)
 
 
 def small(options):
-    score(str(train(options.out / "3x3", "3x3")), "perfect", "3x3")
+    score(train(options, "3x3")["default"][0], "perfect", "3x3")
 
 
 def others(options):
     """The configs that no tier and no other table shows: their first and last checkpoints."""
-    for name in options.configs:
-        config = load_config(name)
-        bound = [] if config.steps else [f"minutes={options.minutes or RECIPE_MINUTES}"]
-        run = train(options.out / name, name, *bound)
+    bound = f"minutes={options.minutes or RECIPE_MINUTES}"
+    configs = {n: load_config(n, [] if load_config(n).steps else [bound]) for n in options.configs}
+    for name, (run,) in train(options, configs).items():
         for path in (checkpoints(Path(run))[0], run):
             for bot in ("greedy", "doublecross"):
-                score(str(path), bot, config.board)
+                score(str(path), bot, configs[name].board)
 
 
 def ablation(options):
-    def one(job):
-        seed, name = job
-        settings = f"seed={seed}", f"minutes={options.minutes or 2}", "threads=1", "report.games=0"
-        return train(options.out / f"{name}-{seed}", *ABLATIONS[name], *settings)
-
-    with ThreadPoolExecutor(options.jobs) as pool:
-        runs = list(pool.map(one, itertools.product(options.seeds, options.only)))
+    configs = {name: load_config(ABLATIONS[name][0], ABLATIONS[name][1:]) for name in options.only}
+    settings = "seed=1", f"minutes={options.minutes or 2}", "threads=1", "report.games=0"
+    folders = train(options, configs, *settings, seeds=options.seeds, jobs=options.jobs)
     old, solver = released("5x5"), Solver("5x5", megabytes=512)
     loose = load(f"{old}:temperature=1", seed=SEED)
     games = positions_from_play(loose, 34, JUDGED_GAMES, np.random.default_rng(SEED))
@@ -95,8 +89,8 @@ def ablation(options):
         thrown = thrown_away(load(run, seed=SEED), games, solver, NO_LIMIT).mean()
         return score(run, old, "5x5", 2000, opening=None), score(run, "doublecross", "5x5"), thrown
 
-    table = np.reshape([figures(run) for run in runs], (len(options.seeds), len(options.only), -1))
-    for name, by_figure in zip(options.only, table.transpose(1, 2, 0), strict=True):
+    table = {name: np.transpose([figures(run) for run in runs]) for name, runs in folders.items()}
+    for name, by_figure in table.items():
         cells = (f"{s.mean():.3f} ({', '.join(f'{x:.3f}' for x in s)}) |" for s in by_figure)
         print(f"| {name} |", *cells)
 
@@ -107,7 +101,9 @@ def ranks(options):
     for count, threads in ((1, 1), (2, 1), (1, 2)):
         launcher = "-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={count}"
         settings = "minutes=0.5", f"threads={threads}", "report.games=0"
-        run = train(options.out / f"ranks-{count}x{threads}", "5x5", *settings, launcher=launcher)
+        run = options.out / f"ranks-{count}x{threads}"
+        command = sys.executable, *launcher, "-m", "doublecross.cli", "train", "5x5", *settings
+        subprocess.run([*command, "--out", run, "--resume"], check=True, capture_output=True)
         steps, minutes = read_curves(run)["charts/minutes"]
         speed = speeds[count, threads] = (steps[-1] - steps[2]) / (minutes[-1] - minutes[2]) / 60
         print(f"{count} x {threads} threads: {speed:,.0f} steps/s, {speed / speeds[1, 1]:.2f}x")
@@ -124,7 +120,7 @@ def maskable(options):
             return lines.astype(np.int64)
 
     game = gymnasium.make("doublecross.envs:DotsAndBoxes-v0", opponent="greedy", reward="margin")
-    for seed in options.seeds:
+    for seed in range(1, options.seeds + 1):
         model = MaskablePPO("MultiInputPolicy", game, seed=seed)
         end = time.monotonic() + 60 * (options.minutes or RECIPE_MINUTES)
         model.learn(10**9, callback=lambda *_, end=end: time.monotonic() < end)
@@ -140,7 +136,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--seeds", type=int, default=3, help="how many, from seed 1")
     parser.add_argument("--minutes", type=float, help="for ablation, others and maskable")
     parser.add_argument("--jobs", type=int, default=2, help="ablation runs at a time")
     parser.add_argument("--only", nargs="+", choices=ABLATIONS, default=list(ABLATIONS))

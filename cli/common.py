@@ -1,6 +1,9 @@
 """What the commands share: the options that name a variant, and the consoles."""
 
+import contextlib
 import json
+import time
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
 import typer
@@ -13,10 +16,13 @@ from rich.progress import (
     SpinnerColumn,
     TextColumn,
     TimeElapsedColumn,
+    TimeRemainingColumn,
 )
 from rich.table import Column, Table
 
 from doublecross.core.ranks import is_leader
+
+_LOG_SECONDS = 30  # between lines of progress, where there is no terminal for a bar
 
 # Markup is off, so that a name in brackets stays text. Progress and errors go to stderr.
 out = Console(markup=False, highlight=False, emoji=False, quiet=not is_leader())
@@ -30,6 +36,10 @@ Start = Annotated[
     str | None, typer.Option("--start", "--start-with", help="empty, swedish or icelandic.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Network = Annotated[str | None, typer.Option(help="A network of your own, as module.Class.")]
+Networks = Annotated[
+    list[str] | None, typer.Option(help="module.Class, of your own networks; repeat for more.")
+]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue what is in the --out folder.")]
 
 
@@ -73,3 +83,25 @@ def progress_bar(*more: ProgressColumn) -> Progress:
         refresh_per_second=4,
         redirect_stdout=False,
     )
+
+
+@contextlib.contextmanager
+def counting() -> Iterator[Callable[[str, float, int], None]]:
+    """Yield what shows a count, like 3 of 8 games: as a bar, or else as a line now and then."""
+    logged = time.monotonic()
+    counted = ""
+
+    def show(what: str, done: float, due: int) -> None:
+        nonlocal logged, counted
+        text = f"{done:,} of {due:,} {what}" if type(done) is int else f"{done:.1f} of {due} {what}"
+        if what != counted:
+            counted = what
+            bar.reset(task)
+        bar.update(task, completed=done, total=due, description=text)
+        if not err.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
+            logged = time.monotonic()
+            say(text, err)
+
+    with progress_bar(TimeRemainingColumn()) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield show

@@ -19,6 +19,7 @@ from doublecross.cli.analyse import analyse
 from doublecross.cli.common import err, say
 from doublecross.cli.play import play
 from doublecross.cli.solve import solve
+from doublecross.cli.study import dataset, sweep
 from doublecross.cli.tournament import tournament
 from doublecross.cli.training import export, plot, train, watch
 from doublecross.core.errors import DoublecrossError
@@ -50,7 +51,7 @@ class _Group(TyperGroup):
 app = typer.Typer(
     cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
 )
-for command in (train, watch, plot, export, tournament, solve, analyse, play):
+for command in (train, sweep, watch, plot, export, tournament, solve, analyse, dataset, play):
     app.command(cls=_Command)(command)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from doublecross.cli.common import say
+from doublecross.cli.common import Networks, say
 
 
 def play(
@@ -19,6 +19,7 @@ def play(
     allow_host: Annotated[list[str] | None, typer.Option(help="A name they reach it by.")] = None,
     results: Annotated[Path | None, typer.Option(help="The file for your results.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the game in a browser.")] = True,
+    network: Networks = None,
 ) -> None:
     """Play in the browser, against the computer or other people."""
     from doublecross.play import serve
@@ -28,4 +29,4 @@ def play(
         if browser:
             typer.launch(address)
 
-    serve(host, port, players or [], allow_host or [], results, announce)
+    serve(host, port, players or [], allow_host or [], results, announce, network or [])

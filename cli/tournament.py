@@ -1,22 +1,20 @@
 """The command `tournament`."""
 
-import time
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.progress import TimeRemainingColumn
 
 from doublecross import arena
 from doublecross.arena.entrants import short_names
 from doublecross.arena.schedule import make_tournament
 from doublecross.arena.standings import verdict_in_words
 from doublecross.cli import common
-from doublecross.cli.common import err, given, print_json, print_table, progress_bar, say
+from doublecross.cli.common import counting, err, given, print_json, print_table, say
 from doublecross.core.interrupts import Terminated
 
 _FORFEITS_SHOWN = 10
-_LOG_SECONDS = 30
 
 
 def _flag(name: str, text: str) -> Any:
@@ -43,6 +41,7 @@ def tournament(
     out: Annotated[Path | None, typer.Option(help="A folder for the games and reports.")] = None,
     resume: common.Resume = False,
     as_json: common.Json = False,
+    network: common.Networks = None,
 ) -> None:
     """Play a round robin or a gauntlet, and rate the players."""
     if sequential and games is None and config is None:
@@ -55,19 +54,12 @@ def tournament(
         settings = arena.load_tournament(config, **fields, **given(players=players or None))
     else:
         settings = make_tournament(players or [], **fields)
-    logged = time.monotonic()
-
-    def show(done: int, due: int) -> None:
-        nonlocal logged
-        bar.update(task, completed=done, total=due, description=f"{done:,} of {due:,} games")
-        if not err.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
-            logged = time.monotonic()
-            say(f"{done:,} of {due:,} games", err)
-
     try:
-        with progress_bar(TimeRemainingColumn()) as bar:
-            task = bar.add_task("Starting", total=None)
-            summary = arena.tournament(settings, out=out, resume=resume, on_progress=show).summary
+        with counting() as count:
+            show = partial(count, "games")
+            summary = arena.tournament(
+                settings, out=out, resume=resume, network=network, on_progress=show
+            ).summary
     except (KeyboardInterrupt, Terminated):
         if out:
             say("Stopped. The finished games are saved: add --resume to continue.", err)

@@ -29,13 +29,14 @@ def train(
         Path | None, typer.Option(help="The run's folder. Default: runs/CONFIG.")
     ] = None,
     resume: Resume = False,
+    network: common.Network = None,
 ) -> None:
     """Train a network by self-play."""
     from doublecross.train import load_config
 
     with join_ranks() as ranks:
         source, folder = ranks.from_leader(lambda: _places(Path(config), out, resume))
-        _train(load_config(source, overrides or (), ranks), folder, resume)
+        _train(load_config(source, overrides or (), ranks), folder, resume, network)
 
 
 def _places(source: Path, out: Path | None, resume: bool) -> tuple[Path, Path]:
@@ -46,13 +47,14 @@ def _places(source: Path, out: Path | None, resume: bool) -> tuple[Path, Path]:
     return source, out or (source.parent if own else RUNS / source.stem)
 
 
-def _train(settings: "TrainConfig", out: Path, resume: bool) -> None:
+def _train(settings: "TrainConfig", out: Path, resume: bool, network: str | None) -> None:
     from doublecross.train import Status
     from doublecross.train import train as run
 
     others = len(settings.shares) - 1
     boards = f"{settings.variant}" + f" and {others} more board{'s' * (others > 1)}" * (others > 0)
     say(f"Training on {boards}, in {out}. The first run compiles for a minute.", err)
+    flag = ("--network", network) if network else ()
     logged = 0.0
     latest = None
 
@@ -71,15 +73,15 @@ def _train(settings: "TrainConfig", out: Path, resume: bool) -> None:
     try:
         with progress_bar(TaskProgressColumn()) as bar:
             task = bar.add_task("Starting", total=1)
-            status = run(settings, out, resume=resume, on_progress=show)
+            status = run(settings, out, resume=resume, network=network, on_progress=show)
     except (KeyboardInterrupt, Terminated):
         if latest:
-            again = join_command("doublecross", "train", out, "--resume")
+            again = join_command("doublecross", "train", out, "--resume", *flag)
             say(f"Stopped. Continue with: {again}", err)
         raise
     score = "" if status.score is None else f" Score against {status.examiner}: {status.score:.2f}."
     say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s.{score}")
-    say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers"))
+    say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers", *flag))
 
 
 def watch(
@@ -128,13 +130,14 @@ def export(
     board: Annotated[str | None, typer.Option(help="Whose shipped tiers. Default: 5x5.")] = None,
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
+    network: common.Network = None,
 ) -> None:
     """Write easy, medium, hard and ten levels: from a run's checkpoints, or those that we ship."""
     from doublecross.train import export as write
     from doublecross.train.tiers.write import is_shipped
 
     options = common.given(board=board, misere=misere, extra_turn=extra_turn)
-    options |= {"onnx": onnx, "web": web, "share": share}
+    options |= {"onnx": onnx, "web": web, "share": share, "network": network}
     if not is_shipped(run):
         say(f"Measuring the checkpoints of {run}.", err)
     with progress_bar() as bar:

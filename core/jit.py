@@ -24,6 +24,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba compiles a function anew for each constant or integer width passed to it, unless it is this.
 wide = cast(Callable[[Any], int], np.int64)
+# An index that is this is not tested for counting from the end.
+unsigned = cast(Callable[[Any], int], np.uint32)
 
 
 @functools.cache

@@ -24,6 +24,29 @@ def _whole(value: Any) -> Any:
 Count = Annotated[int, BeforeValidator(_whole)]
 
 
+def typed(value: Any) -> Any:
+    """Read text as the number, `true` or `false` that it spells, where no model says what it is."""
+    if isinstance(value, list | tuple):
+        return [typed(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: typed(item) for key, item in value.items()}
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"[+-]?[0-9]{1,18}", value):
+        return int(value)
+    if re.fullmatch(r"[+-]?([0-9]{1,99}\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?", value):
+        return float(value)
+    return {"true": True, "false": False}.get(value.lower(), value)
+
+
+def split_options(text: str) -> tuple[str, dict[str, str]]:
+    """Return the head and the options of `head:key=value,key=value`."""
+    match = re.fullmatch(r"(.+?):(\s*\w+\s*=.*)", text)
+    head, listed = match.groups() if match else (text, "")
+    pairs = (option.partition("=") for option in listed.split(",") if option.strip())
+    return head.strip(), {key.strip(): value.strip() for key, _, value in pairs}
+
+
 class Section(BaseModel):
     """A group of settings that refuses unknown keys, and cannot change."""
 
@@ -131,6 +154,8 @@ def _explain(model: type[BaseModel], problem: Mapping[str, Any]) -> str:
         near = keys if "." in key else dict.fromkeys(known.split(".")[0] for known in keys)
         near = [known for known in near if known.startswith(f"{top}.")] or near
         advice = f"Did you mean {misplaced[0]!r}?" if misplaced else suggest(key, near)
+        if "." in key and f"{top}_arguments" in keys:
+            advice += f" Those of a class of your own go under {top}_arguments."
         return f"{key}: unknown key. {advice}"
     if problem["type"] == "missing" or problem["input"] is None:
         return f"{key}: this needs a value."

@@ -20,9 +20,9 @@ def _pool_of(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, f"doublecross-{process}")
 
 
-def cores() -> int:
-    """The cores worth using: at most 8, and a fair share of them under torchrun."""
-    count = min(psutil.cpu_count(logical=False) or 1, 8)
+def cores(most: int = 8) -> int:
+    """The cores to use, or a fair share under torchrun. One task gains little from more than 8."""
+    count = min(psutil.cpu_count(logical=False) or 1, most)
     if hasattr(os, "sched_getaffinity"):
         count = min(count, len(os.sched_getaffinity(0)))
     return max(1, count // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))

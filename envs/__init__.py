@@ -1,4 +1,4 @@
-"""Boards, rules and environments. Nothing here imports torch."""
+"""Boards, rules and environments. Only `tensor` imports torch, and only when asked for."""
 
 import pettingzoo
 
@@ -28,5 +28,6 @@ __all__ = [
     "raw_env",
 ]
 
-pettingzoo.register("aec", "doublecross/dots_and_boxes-v0", env)
-pettingzoo.register("parallel", "doublecross/dots_and_boxes-v0", parallel_env)
+if hasattr(pettingzoo, "register"):  # from 1.27, and AgileRL holds it below that
+    pettingzoo.register("aec", "doublecross/dots_and_boxes-v0", env)
+    pettingzoo.register("parallel", "doublecross/dots_and_boxes-v0", parallel_env)

@@ -10,7 +10,8 @@ from pettingzoo import AECEnv, ParallelEnv
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.observations import Observation, Observer, first_of
+from doublecross.envs.forms import form_for
+from doublecross.envs.observations import Observation, Observer, one_of_batch
 from doublecross.envs.position import Position
 from doublecross.envs.referee import Referee, opening
 from doublecross.envs.render import Screen
@@ -39,18 +40,22 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         *,
         observation: str = "flat",
         illegal: str = "raise",
+        trainer: str | None = None,
         **rules: Unpack[Rules],
     ) -> None:
         self.board = make_board(board, **rules)
         self._referee = Referee(self.board, 1, reward, illegal)
         self._observe = Observer(self.board, observation)
+        self._form = form_for(trainer)
         self._screen = Screen(render_mode)
         self._moves: list[int] = []
         self._begun = False
         self.render_mode = self._screen.mode
         self.possible_agents = list(AGENTS)
         self.agents = []
-        self.observation_spaces = {agent: self._observe.space() for agent in AGENTS}
+        self.observation_spaces = {
+            agent: self._form.space(self._observe.space()) for agent in AGENTS
+        }
         self.action_spaces = {agent: spaces.Discrete(self.board.line_count) for agent in AGENTS}
         self.state_space = self._observe.space()["observation"]
 
@@ -77,7 +82,7 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
         self.terminations = dict.fromkeys(AGENTS, False)
         self.truncations = dict.fromkeys(AGENTS, False)
-        self.infos = {agent: {"illegal": False} for agent in AGENTS}
+        self.infos = self._infos()
         if self.render_mode == "human":
             self.render()
 
@@ -97,14 +102,24 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         """Whether an agent's game is over: by the rules, or because a wrapper has ended it."""
         return self._ended or self.terminations[agent] or self.truncations[agent]
 
-    def observe(self, agent: str) -> Observation:
+    def _infos(self, misplayed: str | None = None) -> dict[str, dict[str, Any]]:
+        infos: dict[str, Any] = {agent: {"illegal": agent == misplayed} for agent in AGENTS}
+        if not self._form.keys:
+            for agent, info in infos.items():
+                info["action_mask"] = self._form.mask(self._seen_by(agent))
+        return infos
+
+    def observe(self, agent: str) -> Any:
         self._need_reset()
         if agent not in AGENTS:
             raise InputError(f"Unknown agent {agent!r}. The agents: {', '.join(AGENTS)}.")
+        return self._form(self._seen_by(agent))
+
+    def _seen_by(self, agent: str) -> Observation:
         games = self._referee.games
         if agent == AGENTS[games.to_play[0]] and not self._is_out(agent):
-            return first_of(self._observe(games))
-        observation = first_of(self._observe(games, np.array([AGENTS.index(agent)], np.int8)))
+            return one_of_batch(self._observe(games))
+        observation = one_of_batch(self._observe(games, np.array([AGENTS.index(agent)], np.int8)))
         observation["action_mask"][:] = 0
         return observation
 
@@ -129,12 +144,11 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
             self._ended = True
             self.terminations = dict.fromkeys(AGENTS, bool(terminated[0]))
             self.truncations = dict.fromkeys(AGENTS, bool(truncated[0]))
-        self.infos = {agent: {"illegal": False} for agent in AGENTS}
-        self.infos[mover]["illegal"] = bool(illegal[0])
         # The mover has seen its rewards through last(), even if it now moves again.
         self._cumulative_rewards[mover] = 0.0
         self.rewards = dict(zip(AGENTS, rewards[0].tolist(), strict=True))
         self.agent_selection = AGENTS[self._referee.games.to_play[0]]
+        self.infos = self._infos(mover if illegal[0] else None)
         self._accumulate_rewards()
         if self.render_mode == "human":
             self.render()

@@ -1,5 +1,7 @@
 """Observations: the whole position as the mover sees it, in three layouts, and the way back."""
 
+import functools
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,11 +9,14 @@ from gymnasium import spaces
 
 from doublecross.core.checks import as_array, as_bits
 from doublecross.core.errors import InputError, one_of
-from doublecross.core.jit import inline, kernel
+from doublecross.core.jit import inline, kernel, lean, unsigned
+from doublecross.core.memory import copy_into
+from doublecross.core.threads import standing_threads
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import END_KINDS, HIGHER, LOWER, closes, is_safe, new_strings
 from doublecross.envs.features import MAX_LENGTH, ROLES, SUMMARY, role, summarise
+from doublecross.envs.planes import grid_places
 from doublecross.envs.rules import Games
 
 Observation = dict[str, Array]
@@ -23,48 +28,48 @@ _SEATS = 2  # a flat observation ends with the seat, as one-hot
 
 
 @inline
-def _copy(source: Array, target: Array) -> None:
-    for k in range(len(source)):
-        target[k] = source[k]
-
-
-@kernel
-def _flat(drawn: Array, boxes: Array, seats: Array) -> Array:
+def show_flat(drawn: Array, boxes: Array, game: int, seat: int, row: Array) -> None:
+    """Fill in a game's flat observation."""
     mine = drawn.shape[1]
     theirs = mine + boxes.shape[2]
-    one_hot = theirs + boxes.shape[2]
-    out = np.empty((len(seats), one_hot + _SEATS), np.int8)
+    copy_into(drawn[game], row)
+    copy_into(boxes[game, unsigned(seat)], row[mine:])
+    copy_into(boxes[game, unsigned(1 - seat)], row[theirs:])
+    row[-2], row[-1] = 1 - seat, seat
+
+
+@lean
+def _flat(drawn: Array, boxes: Array, seats: Array, out: Array) -> None:
     for game, seat in enumerate(seats):
-        row = out[game]
-        _copy(drawn[game], row)
-        _copy(boxes[game, seat], row[mine:])
-        _copy(boxes[game, 1 - seat], row[theirs:])
-        row[one_hot], row[one_hot + 1] = 1 - seat, seat
-    return out
+        show_flat(drawn, boxes, game, seat, out[game])
 
 
 @kernel
-def _chain_features(drawn: Array, leads: Array, line_cells: Array, cell_lines: Array) -> Array:
+def _chain_features(
+    drawn: Array, leads: Array, out: Array, line_cells: Array, cell_lines: Array
+) -> None:
+    """Fill in the end of each row, which is all 0."""
     s = new_strings(line_cells, cell_lines)
-    out = np.zeros((len(drawn), drawn.shape[1] * PER_LINE + SUMMARY), np.float32)
+    first = out.shape[1] - SUMMARY - drawn.shape[1] * PER_LINE
     for game, lead in enumerate(leads):
         summarise(s, drawn[game], lead, out[game, -SUMMARY:])
         for line, k in enumerate(s.string_of):
             if k >= 0:
-                row = out[game, line * PER_LINE : (line + 1) * PER_LINE]
+                row = out[game, first + line * PER_LINE :]
                 row[s.kinds[k, LOWER]] = row[END_KINDS + s.kinds[k, HIGHER]] = 1
                 row[LENGTH] = min(s.length[k], MAX_LENGTH) / MAX_LENGTH
                 row[ROLE] = role(s, line) / (ROLES - 1)
                 row[SAFE] = is_safe(s, line) and not closes(s, line)
                 row[CLOSES] = closes(s, line) / 2
-    return out
 
 
 class Observer:
     """Turns games into observations of one layout."""
 
-    def __init__(self, board: Board, layout: str = "flat") -> None:
+    def __init__(self, board: Board, layout: str = "flat", threads: int = 1) -> None:
         self.board = board
+        self.threads = threads
+        (self.flat_size,) = _shape(board, "flat")
         self.layout = one_of("observation", layout, LAYOUTS)
         if self.layout == "planes" and board.triangular:
             raise InputError(f"Planes need square boxes. On {board.name}, use observation='flat'.")
@@ -78,25 +83,38 @@ class Observer:
 
     def __call__(self, games: Games, seats: Array | None = None) -> Observation:
         """Return new arrays that show each game from `seats`, by default the mover's."""
-        board = self.board
         seats = games.to_play if seats is None else seats
-        view = _flat(games.drawn, games.boxes, seats)
-        if self.layout == "planes":
-            planes = np.zeros((len(games), *_shape(board, "planes")), np.int8)
-            planes[:, *_plane_places(board)] = view[:, :-_SEATS]
-            planes[:, ::2, ::2, DOTS] = 1
-            planes[..., SECOND_SEAT] = seats[:, None, None]
-            view = planes
-        elif self.layout == "chains":
-            leads = (games.score[:, 0] - games.score[:, 1]) * (1 - 2 * seats)
-            extra = _chain_features(games.drawn, leads, board.line_cells, board.cell_lines)
-            view = np.concatenate([view, extra], axis=1)
-        return {"observation": view, "action_mask": games.drawn ^ 1}
+        flat = np.empty((len(games), self.flat_size), np.int8)
+        _flat(games.drawn, games.boxes, seats, flat)
+        return {"observation": self.lay_out(flat, games, seats), "action_mask": games.drawn ^ 1}
+
+    def lay_out(self, flat: Array, games: Games, seats: Array) -> Array:
+        """Return flat observations in this layout."""
+        if self.layout == "flat":
+            return flat
+        board = self.board
+        planes = self.layout == "planes"
+        view = np.zeros((len(flat), *_shape(board, self.layout)), np.int8 if planes else np.float32)
+
+        def fill(part: slice) -> None:
+            if planes:
+                constants = np.tile(np.arange(2, dtype=np.int8), (len(flat[part]), 1))
+                np.hstack([flat[part], constants]).take(plane_sources(board), 1, view[part], "clip")
+            else:
+                view[part, : self.flat_size] = flat[part]
+                leads = (games.score[part, 0] - games.score[part, 1]) * (1 - 2 * seats[part])
+                tables = board.line_cells, board.cell_lines
+                _chain_features(games.drawn[part], leads, view[part], *tables)
+
+        each = max(1, math.ceil(len(flat) / self.threads))
+        parts = [slice(first, first + each) for first in range(0, len(flat), each)]
+        list((standing_threads().map if len(parts) > 1 else map)(fill, parts))
+        return view
 
 
-def first_of(observations: Observation) -> Observation:
-    """Return the only observation of a batch of one."""
-    return {key: batch[0] for key, batch in observations.items()}
+def one_of_batch(observations: Observation, game: int = 0) -> Observation:
+    """Return one game's observation."""
+    return {key: batch[game] for key, batch in observations.items()}
 
 
 def _shape(board: Board, layout: str) -> tuple[int, ...]:
@@ -108,14 +126,24 @@ def _shape(board: Board, layout: str) -> tuple[int, ...]:
 
 def _plane_places(board: Board) -> tuple[Array, Array, Array]:
     """The row, column and plane of each line, then of each box as mine, then as theirs."""
-    dots = np.array(board.dots)
-    lines, cells = dots[board.line_dots].sum(1), dots[board.cell_dots].sum(1) // 2
+    lines, cells = grid_places(board)
     rows, columns = np.concatenate([lines, cells, cells]).T
     return (
         rows,
         columns,
         np.repeat([LINES, MINE, THEIRS], [board.line_count, board.cell_count, board.cell_count]),
     )
+
+
+@functools.cache
+def plane_sources(board: Board) -> Array:
+    """Where each entry of the planes is in a flat observation that has a 0 and a 1 appended."""
+    (zero,) = _shape(board, "flat")
+    sources = np.full(_shape(board, "planes"), zero)
+    sources[_plane_places(board)] = np.arange(zero - _SEATS)
+    sources[::2, ::2, DOTS] = zero + 1
+    sources[..., SECOND_SEAT] = zero - 1
+    return sources
 
 
 class Decoded(NamedTuple):

@@ -7,12 +7,12 @@ import numpy as np
 
 from doublecross.core.checks import shown
 from doublecross.core.errors import IllegalLineError, InputError, one_of
-from doublecross.core.jit import kernel
+from doublecross.core.jit import inline, lean
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.notation import action_line, line_number
 from doublecross.envs.position import Position
-from doublecross.envs.rules import WAIT, Games
+from doublecross.envs.rules import Games, State, draw_line, is_open
 
 PATIENCE = 100  # illegal lines in a row before `retry` truncates a game, as lost
 
@@ -26,20 +26,50 @@ class Outcome(NamedTuple):
     illegal: Array  # [N]
 
 
-@kernel
-def _pay(score: Array, paid: Array, cell_count: int, sign: int, by_margin: bool) -> Any:
-    """Pay each game what seat 0 has earned so far, less what it has been paid."""
-    rewards = np.empty((len(paid), 2), np.float32)
-    over = np.empty(len(paid), np.bool_)
-    for game in range(len(paid)):
-        margin = sign * (score[game, 0] - score[game, 1])
-        over[game] = score[game, 0] + score[game, 1] == cell_count
-        earned = margin if by_margin else np.sign(margin) * over[game]
-        rewards[game, 0], rewards[game, 1] = earned - paid[game], paid[game] - earned
-        paid[game] = earned
-    truncated = np.zeros(len(paid), np.bool_)
-    illegal = np.zeros(len(paid), np.bool_)
-    return rewards, over, truncated, illegal
+class Ledger(NamedTuple):
+    """What a referee keeps for N games, and how it rules."""
+
+    paid: Array  # [N] int32, to seat 0 so far
+    strikes: Array  # [N] int32, illegal lines in a row
+    sign: int  # what a box is worth
+    by_margin: bool
+    retry: bool  # or else an illegal line forfeits
+
+
+@inline
+def earned(s: State, ledger: Ledger, game: int) -> tuple[int, bool]:
+    """Return what seat 0 has earned so far, and whether the game is over."""
+    first, second = s.score[game, 0], s.score[game, 1]
+    over = first + second == len(s.cell_lines)
+    margin = ledger.sign * (first - second)
+    result = (int(margin > 0) - int(margin < 0)) * over  # `np.sign` would branch
+    return margin if ledger.by_margin else result, over
+
+
+@inline
+def play_line(s: State, ledger: Ledger, outcome: Outcome, game: int, line: int) -> None:
+    """Draw a line if it is open, and fill in the game's outcome."""
+    illegal = not is_open(s.drawn, game, line)
+    if not illegal:
+        draw_line(s, game, line)
+    total, over = earned(s, ledger, game)
+    strikes = ledger.strikes[game] = (ledger.strikes[game] + 1) * illegal
+    lost = strikes >= (PATIENCE if ledger.retry else 1)
+    if lost:  # the game's rewards add up to the worst loss, so that stalling never pays
+        total = (len(s.cell_lines) if ledger.by_margin else 1) * (2 * s.to_play[game] - 1)
+    outcome.rewards[game, 0] = total - ledger.paid[game]
+    outcome.rewards[game, 1] = ledger.paid[game] - total
+    outcome.terminated[game] = over or (lost and not ledger.retry)
+    outcome.truncated[game] = lost and ledger.retry
+    outcome.illegal[game] = illegal
+    ledger.paid[game] = total
+
+
+@lean
+def _play_lines(lines: Array, playing: Array, state: Any, ledger: Any, outcome: Any) -> None:
+    for game, line in enumerate(lines):
+        if playing[game]:
+            play_line(State(*state), Ledger(*ledger), Outcome(*outcome), game, line)
 
 
 def opening(board: Board, options: dict[str, Any] | None) -> Position:
@@ -58,47 +88,31 @@ class Referee:
 
     def __init__(self, board: Board, count: int, reward: str, illegal: str) -> None:
         self.games = Games.new(board, count)
-        self.by_margin = one_of("reward", reward, ("win", "margin")) == "margin"
         self.illegal = one_of("illegal", illegal, ("raise", "retry", "forfeit"))
-        self._paid = np.zeros(len(self.games), np.int32)
-        self._strikes = np.zeros(len(self.games), np.int32)
+        self.ledger = Ledger(
+            paid=np.zeros(len(self.games), np.int32),
+            strikes=np.zeros(len(self.games), np.int32),
+            sign=board.sign,
+            by_margin=one_of("reward", reward, ("win", "margin")) == "margin",
+            retry=self.illegal == "retry",
+        )
 
     def restart(self, which: Any, start: Games) -> None:
         """Begin some of the games again. Boxes already closed at the start are not paid."""
         self.games.assign(which, start)
-        self._paid[which] = start.margin * self.by_margin
-        self._strikes[which] = 0
+        self.ledger.paid[which] = start.margin * self.ledger.by_margin
+        self.ledger.strikes[which] = 0
 
     def step(self, lines: Array, playing: Array | None = None) -> Outcome:
         """Draw a line in every game, or in those that are `playing`."""
         games = self.games
-        board = games.board
-        illegal = None
-        if playing is None and self.illegal == "raise":
-            games.draw(lines)
-        else:
-            playing = np.ones(len(games), bool) if playing is None else playing
-            illegal = games.illegal(lines) & playing
-            if self.illegal == "raise" and illegal.any():
-                games.refuse(int(illegal.argmax()), int(lines[illegal.argmax()]))
-            games.draw(np.where(playing & ~illegal, lines, WAIT), may_wait=True)
-        outcome = Outcome(
-            *_pay(games.score, self._paid, board.cell_count, board.sign, self.by_margin)
-        )
-        if illegal is None or playing is None:
-            return outcome
-
-        outcome.illegal[:] = illegal
-        if self.illegal == "retry":
-            self._strikes = np.where(playing, (self._strikes + 1) * illegal, self._strikes)
-            lost = outcome.truncated[:] = illegal & (self._strikes >= PATIENCE)
-        else:
-            lost = illegal
-            outcome.terminated[lost] = True
-        if lost.any():  # the game's rewards add up to the worst loss, so that stalling never pays
-            worst = board.cell_count if self.by_margin else 1
-            due = worst * (2 * games.to_play[lost].astype(int) - 1) - self._paid[lost]
-            outcome.rewards[lost] = due[:, None] * [1, -1]
+        count = len(games)
+        playing = np.ones(count, bool) if playing is None else playing
+        lines = games.as_lines(lines)
+        if self.illegal == "raise":
+            games.check_lines(lines, playing)
+        outcome = Outcome(np.zeros((count, 2), np.float32), *np.zeros((3, count), bool))
+        _play_lines(lines, playing, games.state, tuple(self.ledger), tuple(outcome))
         return outcome
 
     def action(self, action: Any) -> int:

@@ -9,12 +9,13 @@ import numpy as np
 
 from doublecross.core.checks import MEMORY, as_bits, as_integers, as_whole, shown, whole
 from doublecross.core.errors import IllegalLineError, InputError
-from doublecross.core.jit import kernel
+from doublecross.core.jit import inline, kernel, lean, unsigned
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.notation import line_name
 
 WAIT = -1  # in place of a line: this game sits the step out
+_MOST_SIDES = 4
 _MAX_LEAD = 10_000  # ten times any board's boxes, and well within the solver's bounds
 
 
@@ -62,44 +63,60 @@ def as_positions(board: Board, positions: Any) -> Positions:
     return Positions(drawn, as_integers("The lead", positions.lead, _MAX_LEAD, len(drawn)), board)
 
 
-@kernel
-def _first_illegal(lines: Array, drawn: Array, may_wait: bool) -> int:
+class State(NamedTuple):
+    """`Games` and their board, as kernels take them."""
+
+    drawn: Array
+    boxes: Array
+    score: Array
+    to_play: Array
+    line_cells: Array
+    cell_lines: Array
+    extra_turn: bool
+
+
+@inline
+def is_open(drawn: Array, game: int, line: int) -> bool:
+    return bool(0 <= line < drawn.shape[1] and not drawn[game, unsigned(line)])
+
+
+@inline
+def draw_line(s: State, game: int, line: int) -> int:
+    """Draw an open line, and return how many boxes it closed."""
+    outside, sides = s.cell_lines.shape
+    line = unsigned(line)
+    mover = unsigned(s.to_play[game])
+    drawn = s.drawn[game]
+    drawn[line] = 1
+    closed = 0
+    for side in range(2):
+        # A border line looks at its one cell twice, which is quicker than a branch.
+        inside = s.line_cells[line, side] != outside
+        cell = unsigned(s.line_cells[line, unsigned(side * inside)])
+        whole = 1
+        for k in range(_MOST_SIDES):  # a loop of a fixed length is unrolled
+            whole &= drawn[unsigned(s.cell_lines[cell, unsigned(min(k, sides - 1))])]
+        s.boxes[game, mover, cell] = whole
+        closed += whole * inside
+    s.score[game, mover] += closed
+    s.to_play[game] = mover ^ (not s.extra_turn & (closed > 0))
+    return closed
+
+
+@lean
+def _first_illegal(lines: Array, drawn: Array, playing: Array) -> int:
     for game, line in enumerate(lines):
-        if line == WAIT and may_wait:
-            continue
-        if not 0 <= line < drawn.shape[1] or drawn[game, line]:
+        if playing[game] and not is_open(drawn, game, line):
             return game
     return -1
 
 
 @kernel
-def _draw(
-    lines: Array,
-    drawn: Array,
-    boxes: Array,
-    score: Array,
-    to_play: Array,
-    line_cells: Array,
-    cell_lines: Array,
-    extra_turn: bool,
-) -> Array:
-    outside, sides = cell_lines.shape
+def _draw(lines: Array, *state: Any) -> Array:
     closed = np.zeros(len(lines), np.int32)
     for game, line in enumerate(lines):
-        if line == WAIT:
-            continue
-        mover = to_play[game]
-        drawn[game, line] = 1
-        for side in range(2):
-            cell = line_cells[line, side]
-            if cell != outside:
-                whole = 1
-                for k in range(sides):
-                    whole &= drawn[game, cell_lines[cell, k]]
-                boxes[game, mover, cell] = whole
-                closed[game] += whole
-        score[game, mover] += closed[game]
-        to_play[game] = mover if extra_turn & (closed[game] > 0) else 1 - mover
+        if line != WAIT:
+            closed[game] = draw_line(State(*state), game, line)
     return closed
 
 
@@ -143,10 +160,14 @@ class Games:
 
         If any line is illegal, no game changes. With `may_wait`, `WAIT` skips a game.
         """
-        lines = self.legal_lines(lines, may_wait=may_wait)
+        return _draw(self.legal_lines(lines, may_wait=may_wait), *self.state)
+
+    @property
+    def state(self) -> tuple[Any, ...]:
+        """The fields of a `State`. Numba is slow to take a named tuple, so a kernel makes it."""
         board = self.board
-        state = (self.drawn, self.boxes, self.score, self.to_play)
-        return _draw(lines, *state, board.line_cells, board.cell_lines, board.extra_turn)
+        tables = board.line_cells, board.cell_lines, board.extra_turn
+        return self.drawn, self.boxes, self.score, self.to_play, *tables
 
     def as_lines(self, lines: Any) -> Array:
         """[N] int64, from one whole number for each game. They may be off the board."""
@@ -167,10 +188,13 @@ class Games:
     def legal_lines(self, lines: Any, *, may_wait: bool = False) -> Array:
         """[N] int64, from one open line for each game."""
         numbers = self.as_lines(lines)
-        game = _first_illegal(numbers, self.drawn, may_wait)
-        if game >= 0:
-            self.refuse(game, int(numbers[game]))
+        self.check_lines(numbers, numbers != WAIT if may_wait else np.ones(len(self), bool))
         return numbers
+
+    def check_lines(self, lines: Array, playing: Array) -> None:
+        """Refuse what `as_lines` gave, unless each game that is `playing` has an open line."""
+        if (game := _first_illegal(lines, self.drawn, playing)) >= 0:
+            self.refuse(game, int(lines[game]))
 
     def refuse(self, game: int, line: int) -> NoReturn:
         """Raise the error that explains an illegal line."""

@@ -1,15 +1,100 @@
 """Many games at once, with both seats in the caller's hands: the environment for self-play."""
 
-from typing import Any, Unpack
+import os
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from gymnasium import spaces
 
+from doublecross.core import crew
+from doublecross.core.checks import as_whole
+from doublecross.core.jit import inline, lean, unsigned
+from doublecross.core.memory import copy_into
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.observations import Observation, Observer
-from doublecross.envs.referee import Referee, opening
-from doublecross.envs.rules import Games
+from doublecross.envs.observations import Observation, Observer, show_flat
+from doublecross.envs.referee import Ledger, Outcome, Referee, earned, opening, play_line
+from doublecross.envs.rules import Games, State, is_open
+
+_STAGES: Any = np.arange(crew.STAGES)  # not Python's ints, which Numba compiles for one by one
+_CHECKING, _PLAYING = _STAGES
+
+
+class _Shown(NamedTuple):
+    """What a step returns besides its outcome."""
+
+    flat: Array  # [N, ...] int8
+    mask: Array  # [N, L] int8
+    to_play: Array  # [N] int8
+    score: Array  # [N, 2] int32, from before any restart
+
+
+@inline
+def _restart(s: State, ledger: Ledger, game: int, start: State) -> None:
+    copy_into(start.drawn[0], s.drawn[game])
+    copy_into(start.boxes[0], s.boxes[game])
+    copy_into(start.score[0], s.score[game])
+    s.to_play[game] = start.to_play[0]
+    ledger.paid[game] = earned(s, ledger, game)[0]
+    ledger.strikes[game] = 0
+
+
+@inline
+def _play_part(
+    first: int,
+    last: int,
+    lines: Array,
+    s: State,
+    start: State,
+    ledger: Ledger,
+    outcome: Outcome,
+    shown: _Shown,
+) -> None:
+    # Separate loops, since a row that was just written by the byte is slow to read whole.
+    for game in range(unsigned(first), unsigned(last)):
+        play_line(s, ledger, outcome, game, lines[game])
+    copy_into(s.score[first:last], shown.score[first:])
+    for game in range(unsigned(first), unsigned(last)):
+        if outcome.terminated[game] or outcome.truncated[game]:
+            _restart(s, ledger, game, start)
+        show_flat(s.drawn, s.boxes, game, s.to_play[game], shown.flat[game])
+    copy_into(s.to_play[first:last], shown.to_play[first:])
+    for k in range(first * s.drawn.shape[1], last * s.drawn.shape[1]):
+        shown.mask.flat[np.uint64(k)] = s.drawn.flat[np.uint64(k)] ^ 1
+
+
+@lean
+def _step(
+    member: int,
+    sheet: Array,
+    earlier: Array,
+    lines: Array,
+    strict: bool,
+    refused: Array,
+    state: Any,
+    start: Any,
+    ledger: Any,
+    outcome: Any,
+    shown: Any,
+) -> bool:
+    """Step every game. If `strict` and a line is illegal, step none, and set `refused`."""
+    crew.ring(earlier, member)
+    s = State(*state)
+    part = crew.take(sheet, _CHECKING, member) if strict else -1
+    while part >= 0:
+        first, last = crew.span(sheet, part, len(lines))
+        for game in range(unsigned(first), unsigned(last)):
+            if not is_open(s.drawn, game, lines[game]):
+                refused[0] = True
+        part = crew.take_another(sheet, _CHECKING, member)
+
+    tables = s, State(*start), Ledger(*ledger), Outcome(*outcome), _Shown(*shown)
+    part = -1 if refused[0] else crew.take(sheet, _PLAYING, member)
+    while part >= 0:
+        first, last = crew.span(sheet, part, len(lines))
+        _play_part(first, last, lines, *tables)
+        part = crew.take_another(sheet, _PLAYING, member)
+    return crew.linger(sheet, member)
 
 
 class VectorEnv:
@@ -23,12 +108,15 @@ class VectorEnv:
         reward: str = "win",
         observation: str = "flat",
         illegal: str = "raise",
+        threads: int = 1,
         **rules: Unpack[Rules],
     ) -> None:
         self.board = make_board(board, **rules)
         self._referee = Referee(self.board, num_envs, reward, illegal)
         self.num_envs = len(self.games)
-        self._observe = Observer(self.board, observation)
+        self.threads = min(as_whole("threads", threads, 1), os.cpu_count() or 1)
+        self._crew = crew.Crew(self.threads)
+        self._observe = Observer(self.board, observation, self.threads)
         self._start = Games.new(self.board, 1)
         self.single_observation_space = self._observe.space()
         self.single_action_space = spaces.Discrete(self.board.line_count)
@@ -46,21 +134,41 @@ class VectorEnv:
         """
         self._start = opening(self.board, options).games
         self._referee.restart(slice(None), self._start)
-        return self._observe(self.games), self._info(np.zeros(self.num_envs, bool))
+        games = self.games
+        info = {"to_play": games.to_play.copy(), "score": games.score.copy()}
+        return self._observe(games), info | {"illegal": np.zeros(self.num_envs, bool)}
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Array]]:
         """Draw one line in each game. Rewards are [N, 2], by seat."""
-        rewards, terminated, truncated, illegal = self._referee.step(self._referee.actions(actions))
-        info = self._info(illegal)
-        ended = np.flatnonzero(terminated | truncated)
-        if len(ended):
-            self._referee.restart(ended, self._start)
-            info["to_play"][ended] = self._start.to_play
-        return self._observe(self.games), rewards, terminated, truncated, info
-
-    def _info(self, illegal: Array) -> dict[str, Array]:
-        games = self.games
-        return {"to_play": games.to_play.copy(), "score": games.score.copy(), "illegal": illegal}
+        referee = self._referee
+        games = referee.games
+        count = self.num_envs
+        lines = referee.actions(actions)
+        refused = np.zeros(1, bool)
+        rewards = np.empty((count, 2), np.float32)
+        terminated = np.empty(count, bool)
+        truncated = np.empty(count, bool)
+        illegal = np.empty(count, bool)
+        flat = np.empty((count, self._observe.flat_size), np.int8)
+        mask = np.empty_like(games.drawn)
+        to_play = np.empty_like(games.to_play)
+        score = np.empty_like(games.score)
+        self._crew.run(
+            _step,
+            lines,
+            referee.illegal == "raise",
+            refused,
+            games.state,
+            self._start.state,
+            tuple(referee.ledger),
+            (rewards, terminated, truncated, illegal),
+            (flat, mask, to_play, score),
+        )
+        if refused[0]:
+            games.legal_lines(lines)  # raises, with the reason
+        view = self._observe.lay_out(flat, games, to_play)
+        info = {"to_play": to_play, "score": score, "illegal": illegal}
+        return {"observation": view, "action_mask": mask}, rewards, terminated, truncated, info
 
     def close(self) -> None:
         """There is nothing to release; this is here for code that closes every environment."""

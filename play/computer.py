@@ -2,6 +2,7 @@
 
 import asyncio
 import collections
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -24,12 +25,13 @@ _SLOW_THREADS = 4
 class _Idle:
     """Players that search, kept between moves for their trees and tables. Those are large."""
 
-    def __init__(self) -> None:
+    def __init__(self, load: Callable[..., Player]) -> None:
+        self._load = load
         self._lock = threading.Lock()
         self._players = collections.deque[tuple[Player, list[int]]](maxlen=_SLOW_THREADS)
 
     def choose(self, name: str, position: Position) -> int:
-        player = self._take(name, position) or load(name, position.board)
+        player = self._take(name, position) or self._load(name, position.board)
         line = int(player.choose(position.games)[0])
         with self._lock:
             self._players.append((player, position.moves))
@@ -53,13 +55,14 @@ class _Idle:
 class Computer:
     """Plays as any of `opponents`: the only names that a page can ask for."""
 
-    def __init__(self, extras: Sequence[str] = ()) -> None:
+    def __init__(self, extras: Sequence[str] = (), networks: Sequence[str] = ()) -> None:
+        self._load = functools.partial(load, network=list(networks))
         for name in extras:
             if runs_code(name):
                 raise InputError(f"{name} can enter tournaments only. Name a checkpoint or a tier.")
-            load(name)
+            self._load(name)
         self.opponents = list(dict.fromkeys([*TIERS, "expert", *BOTS, "perfect", *extras]))
-        self._searchers = _Idle()
+        self._searchers = _Idle(self._load)
         # Quick players do not queue behind those that search.
         self._quick = ThreadPoolExecutor(2)
         self._slow = ThreadPoolExecutor(_SLOW_THREADS)
@@ -67,7 +70,10 @@ class Computer:
     def warm_up(self) -> None:
         """Compile and import in the background, before anyone is waiting for a move."""
         for name in ("chainrule", "hard", "expert:nodes=64"):
-            self._slow.submit(_choose, name, Position("3x5"))
+            self._slow.submit(self._choose, name, Position("3x5"))
+
+    def _choose(self, name: str, position: Position) -> int:
+        return int(self._load(name, position.board).choose(position.games)[0])
 
     async def _run(self, slow: bool, work: Callable[..., T], *arguments: object) -> T:
         pool = self._slow if slow else self._quick
@@ -75,7 +81,7 @@ class Computer:
 
     async def choose(self, name: str, position: Position) -> int:
         slow = split_name(name)[0] in ("expert", "solver", "perfect")
-        choose = self._searchers.choose if slow else _choose
+        choose = self._searchers.choose if slow else self._choose
         return await self._run(slow, choose, name, position.copy())
 
     async def hint(self, position: Position, seat: int) -> tuple[int | None, str]:
@@ -90,10 +96,6 @@ class Computer:
     def close(self) -> None:
         for pool in (self._quick, self._slow):
             pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _choose(name: str, position: Position) -> int:
-    return int(load(name, position.board).choose(position.games)[0])
 
 
 def _in_words(margin: int) -> str:

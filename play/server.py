@@ -146,9 +146,10 @@ def serve(
     names: Sequence[str] = (),
     results: Path | None = None,
     on_ready: Callable[[str], None] = print,
+    networks: Sequence[str] = (),
 ) -> None:
     """Serve the game until interrupted. `on_ready` is given its address."""
-    lobby = Lobby(Computer(players), Results(results))
+    lobby = Lobby(Computer(players, networks), Results(results))
     app = make_app(lobby, [host, *names])
     config = uvicorn.Config(
         app,

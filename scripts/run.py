@@ -3,6 +3,7 @@
 python3 scripts/run.py demo [--from WHEEL_OR_URL]
 python3 scripts/run.py test [PYTEST ARGUMENTS]
 python3 scripts/run.py floors [PYTEST ARGUMENTS]    # the tests, on the oldest versions allowed
+python3 scripts/run.py trainers [LIBRARY ...]       # the examples for other libraries' trainers
 """
 
 import argparse
@@ -19,6 +20,15 @@ ROOT = Path(__file__).resolve().parent.parent
 # setuptools builds that package out of links, under build/, and they can follow those.
 EDITABLE = ("--config-settings", "editable_mode=strict", "-e")
 IN_PARALLEL = ("-n", "2", "--dist", "loadfile")
+# Each of these libraries pins another Gymnasium or PettingZoo.
+TRAINERS = {
+    "sb3": "sb3-contrib==2.9.2",
+    "torchrl": "torchrl==0.15.0",
+    "rllib": "ray[rllib]==2.61.0",
+    "tianshou": "tianshou==2.1.0",
+    "agilerl": "agilerl==2.58.0 peft",  # which it imports, but does not ask for
+}
+OFFLINE = {"RAY_USAGE_STATS_ENABLED": "0", "WANDB_MODE": "disabled"}
 
 
 def run(*command: object, cwd: Path | None = None, **environment: str) -> None:
@@ -78,9 +88,22 @@ def floors(arguments: list[str]) -> None:
     run(programs / "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
 
 
+def trainers(libraries: list[str]) -> None:
+    """Run each library's example and checks, in an environment of its own."""
+    pinned = (ROOT / "constraints.txt").read_text("utf-8").splitlines()
+    for library in libraries or TRAINERS:
+        folder = ROOT / f".venv-{library}"
+        folder.mkdir(exist_ok=True)
+        pins = folder / "torch.txt"
+        pins.write_text(next(line for line in pinned if line.startswith("torch==")), "utf-8")
+        needs = TRAINERS[library].split()
+        programs = install(folder, *needs, "pytest", *EDITABLE, ROOT, pins=pins)
+        run(programs / "pytest", "-s", "tests/trainers.py", "-k", library, cwd=ROOT, **OFFLINE)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Set up, then run the demo or the tests.")
-    parser.add_argument("task", choices=["demo", "test", "floors"])
+    parser.add_argument("task", choices=["demo", "test", "floors", "trainers"])
     parser.add_argument(
         "--from", dest="source", help="a wheel or git URL, instead of this checkout"
     )
@@ -91,6 +114,8 @@ def main() -> None:
         test(rest)
     elif options.task == "floors":
         floors(rest)
+    elif options.task == "trainers" and set(rest) <= TRAINERS.keys():
+        trainers(rest)
     elif rest:
         parser.error(f"unknown arguments: {' '.join(rest)}")
     else:

@@ -117,6 +117,7 @@ def test_a_copied_env_plays_on_alone(duplicate):
     assert game.render() == twin.render()
 
 
+@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="its registry came in 1.27")
 def test_pettingzoo_registry_and_parallel_infos():
     assert (
         pettingzoo.make("aec", "doublecross/dots_and_boxes-v0", board="2x2").board.cell_count == 4

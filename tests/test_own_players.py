@@ -8,8 +8,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from doublecross.agents import load
 from doublecross.arena import tournament
-from doublecross.envs import make_board
+from doublecross.envs import InputError, make_board
 
 
 @pytest.fixture
@@ -63,3 +64,42 @@ def test_killing_a_tournament_ends_its_players(write_player):
     while alive():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+class Lowest:
+    observation_layout = "planes"
+
+    def act(self, seen):
+        assert seen["observation"].shape == (5, 5, 5)
+        return seen["action_mask"].argmax()
+
+
+def test_objects_play_under_the_names_that_they_are_given(tmp_path):
+    class Stubborn:
+        def act(self, seen):
+            return 0
+
+    players = {"mine": Lowest(), "=bot": load("greedy", "2x2"), "bad": Stubborn(), "dice": "random"}
+    summary = tournament(players, games=4, out=tmp_path).summary
+    assert {player["name"] for player in summary["players"]} == players.keys()
+    assert {forfeit["player"] for forfeit in summary["forfeits"]} == {"bad"}
+    assert summary["board"] == "2x2"
+    names = tournament([Lowest(), Lowest(), "random"], board="2x2", games=2).names
+    assert names == ["Lowest", "Lowest #2", "random"]
+    with pytest.raises(InputError, match="an object with act"):
+        tournament([object(), "random"])
+
+
+def test_a_python_player_takes_options_and_a_layout(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("picky.py").write_text(
+        "class Picky:\n"
+        "    def __init__(self, path, rate):\n"
+        "        assert (path, rate) == ('C:/a.zip', 0.0003)\n"
+        "    def act(self, seen):\n"
+        "        assert seen['observation'].dtype == 'float32'\n"
+        "        return seen['action_mask'].argmax()\n"
+    )
+    assert forfeits("python:picky.Picky:path=C:/a.zip,rate=3e-4,observation=chains") == []
+    with pytest.raises(InputError, match="Did you mean 'rate'"):
+        forfeits("python:picky.Picky:path=a,rat=1")

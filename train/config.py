@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
 from doublecross.agents.network import Shape
+from doublecross.agents.network.custom import CLASS_NAME
 from doublecross.configs.base import Settings, read_settings, validate
 from doublecross.core.checks import MEMORY
 from doublecross.core.errors import InputError
 from doublecross.core.ranks import Ranks
-from doublecross.core.settings import Count, with_overrides
+from doublecross.core.settings import Count, typed, with_overrides
 from doublecross.core.types import PathLike
 from doublecross.envs.board import make_board
 from doublecross.train.finetune import GENTLE, shape_of
@@ -34,6 +35,10 @@ _PATHS = ("init_from",)
 _MAX_BOARDS = 64
 
 
+def _arguments(given: Any) -> Any:
+    return typed(given or {})
+
+
 class TrainConfig(Settings):
     """A whole run. It ends at `steps` or after `minutes`, whichever comes first."""
 
@@ -45,6 +50,8 @@ class TrainConfig(Settings):
     threads: int = Field(0, ge=0, le=1024)
     init_from: str | None = None
     network: Shape = Shape()
+    network_class: str | None = Field(None, pattern=CLASS_NAME)
+    network_arguments: Annotated[dict[str, JsonValue], BeforeValidator(_arguments)] = Field({})
     rollout: RolloutConfig = RolloutConfig()
     starts: StartsConfig = StartsConfig()
     solver: SolverConfig = SolverConfig()
@@ -96,8 +103,8 @@ class TrainConfig(Settings):
     def _path_as_text(cls, source: Any) -> Any:
         return os.fspath(source) if isinstance(source, os.PathLike) else source
 
-    def check_memory(self) -> None:
-        """Refuse a run that cannot fit, and name the keys that cost the most."""
+    def memory_needs(self) -> dict[str, int]:
+        """About how many bytes the run takes, by the keys that they depend on."""
         line_count = max(make_board(name).line_count for name in self.shares)
         net = self.network
         samples = self.rollout.games * self.rollout.length
@@ -116,6 +123,11 @@ class TrainConfig(Settings):
         if self.algorithm == "alphazero":
             rows = self.rollout.games * self.alphazero.visits + self.alphazero.replay
             needs["alphazero.visits or alphazero.replay"] = rows * sample_bytes
+        return needs
+
+    def check_memory(self) -> None:
+        """Refuse a run that cannot fit, and name the keys that cost the most."""
+        needs = self.memory_needs()
         needed = sum(needs.values())
         if needed > MEMORY:
             raise InputError(

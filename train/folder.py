@@ -35,7 +35,10 @@ from doublecross.train.config import TrainConfig, load_config
 
 RESUMABLE = 3  # the newest checkpoints keep what resuming needs; older ones only their weights
 # A resumed run may change these, since they leave its course alone or only move its end.
-_FREE_KEYS = ("steps", "minutes", "device", "threads", "report", "checkpoints", "solver.megabytes")
+_FREE_KEYS = (
+    *("steps", "minutes", "device", "threads", "report", "checkpoints", "solver.megabytes"),
+    "network_class",  # a class may move. Its weights must still fit.
+)
 
 
 def _split(tree: Any, tensors: dict[str, Tensor]) -> Any:

@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import time
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
@@ -15,8 +14,8 @@ import torch
 from torch import nn
 
 from doublecross.agents.checkpoints import checkpoints
-from doublecross.agents.names import TIERS
 from doublecross.agents.network import Network
+from doublecross.agents.network.custom import Custom
 from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.core.interrupts import Request, held_back, stop_for
 from doublecross.core.lock import locked
@@ -26,9 +25,10 @@ from doublecross.train.actor import Actor
 from doublecross.train.algorithms import ALGORITHMS, Learner
 from doublecross.train.config import TrainConfig, load_config
 from doublecross.train.errors import DivergedError
-from doublecross.train.finetune import initialise, shape_of
+from doublecross.train.finetune import initialise
 from doublecross.train.folder import RunFolder
 from doublecross.train.monitor import Monitor
+from doublecross.train.networks import in_shape_of_tier, make_network
 from doublecross.train.process import pick_device, using_threads
 
 _CURVE_POINTS = 2000  # at most, so that a run's event files stay small however long it is
@@ -61,10 +61,10 @@ def train(
     overrides: Iterable[str] = (),
     *,
     resume: bool = False,
-    network: nn.Module | None = None,
+    network: Custom | None = None,
     on_progress: Callable[[Status], None] | None = None,
 ) -> Status:
-    """Train into the folder `out`. `network` may be any module from `Features` to logits and value.
+    """Train into the folder `out`. `network` is a user's own: a module, a class or its name.
 
     On Ctrl-C or SIGTERM it finishes the update in hand and saves a checkpoint, before it raises.
     """
@@ -76,21 +76,19 @@ def train(
         threads = stack.enter_context(using_threads(config.threads))
         path = Path(out).expanduser()
         fresh = ranks.from_leader(lambda: not (resume and checkpoints(path)))
-        if fresh and network is None and config.init_from in TIERS:
-            config = _in_shape_of_tier(config)
+        if fresh and network is None:
+            config = in_shape_of_tier(config)
+        module, config = make_network(network, config)
         folder = RunFolder(path, config)
-        if network is None:
-            torch.manual_seed(config.seed)
-            network = Network(**config.network.model_dump())
 
         def begin() -> dict[str, Any] | None:
             if config.init_from and fresh:
-                initialise(network, config.init_from, config.variant)
+                initialise(module, config.init_from, config.variant)
             stack.enter_context(locked(folder.path))
             return folder.begin(resume)
 
         state = ranks.from_leader(begin)
-        run = _Run(folder, network.eval().to(device), ranks, threads, state)
+        run = _Run(folder, module.eval().to(device), ranks, threads, state)
         if run.monitor:
             stack.enter_context(run.monitor.writing())
         try:
@@ -205,16 +203,13 @@ class _Run:
 
     def _report(self, figures: dict[str, float]) -> None:
         status = self.status
-        report = self.config.report
         watch = self.actor.watch
         if not self.monitor:
             return
         last = status.progress == 1
-        due = status.seconds - self.examined.seconds >= min(report.seconds, 3 + status.seconds / 2)
-        due &= status.progress - self.examined.progress >= 1 / _EXAMS
-        if report.games and (last or due):
+        if self.config.report.games and (last or self._exam_is_due()):
             with watch("exams"):
-                status.score = self.monitor.examine(status.steps)
+                status.score = self.monitor.examine(self._exam_steps(last))
             status.examiner = self.monitor.examiner
             self.examined = replace(status)
         if last or status.progress - self.logged.progress >= 1 / _CURVE_POINTS:
@@ -227,6 +222,21 @@ class _Run:
             self.monitor.log(figures, status.steps)
             watch.seconds.clear()
             self.logged = replace(status)
+
+    def _exam_is_due(self) -> bool:
+        status = self.status
+        report = self.config.report
+        if report.steps:
+            return status.steps // report.steps > self.examined.steps // report.steps
+        due = status.seconds - self.examined.seconds >= min(report.seconds, 3 + status.seconds / 2)
+        return due and status.progress - self.examined.progress >= 1 / _EXAMS
+
+    def _exam_steps(self, last: bool) -> int:
+        """Where an exam is logged. One by steps is at the mark just passed, so seeds line up."""
+        steps = self.status.steps
+        if not (every := self.config.report.steps):
+            return steps
+        return min(steps, self.config.steps or steps) if last else steps - steps % every
 
     def _time_to_save(self) -> bool:
         status = self.status
@@ -245,12 +255,3 @@ class _Run:
 
         self.ranks.from_leader(write)
         self.saved = replace(self.status)
-
-
-def _in_shape_of_tier(config: TrainConfig) -> TrainConfig:
-    """A shipped tier may change shape between releases, so its own wins over the config's."""
-    shape = shape_of(str(config.init_from), config.variant)
-    if shape != config.network:
-        message = f"The network keys are left aside, since {config.init_from} has {shape}."
-        warnings.warn(message, stacklevel=3)
-    return config.model_copy(update={"network": shape})

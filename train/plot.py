@@ -2,8 +2,9 @@
 
 import io
 import logging
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,16 @@ from doublecross.train.config import load_config
 
 TAGS = ("score/doublecross", "score/chainrule", "rating/against_past_selves", "losses/value_loss")
 FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "eps")
+Curves = dict[str, Array]  # by tag, [2, points]: steps and values
+_COLOURS = 10
+_DASHES = ("-", "--", ":", "-.")
+MAX_LINES = _COLOURS * len(_DASHES)  # that can be told apart
 
 # Dropping the points that a resumed run replaced is what we want, and TensorBoard warns of it.
 logging.getLogger("tensorboard").addFilter(lambda record: "out of order" not in str(record.msg))
 
 
-def read_curves(run: PathLike) -> dict[str, Array]:
+def read_curves(run: PathLike) -> Curves:
     """Return each of a run's curves as [2, points]: steps and values."""
     events = EventAccumulator(str(run), size_guidance={"scalars": 0, "images": 1}).Reload()
     return {
@@ -44,7 +49,7 @@ def _recipe(run: Path) -> str:
     return settings
 
 
-def _groups(runs: Sequence[PathLike]) -> dict[str, list[dict[str, Array]]]:
+def _groups(runs: Sequence[PathLike]) -> dict[str, list[Curves]]:
     folders: dict[Path, Path] = {}
     for given in map(Path, runs):
         found = sorted(given.expanduser().glob("**/config.yaml"))
@@ -71,25 +76,36 @@ def plot(
         if tag not in known:
             advice = suggest(tag, known) if known else "They have no curves yet."
             raise InputError(f"These runs have no curve {tag!r}. {advice}")
+    write_atomically(out, draw(groups, tags, kind, by_minutes))
+
+
+def draw(
+    groups: Mapping[str, Sequence[Curves]], tags: Sequence[str], kind: str, by_minutes: bool = False
+) -> bytes:
+    """Return a picture with a line for each group of seeds, under the group's name."""
     columns, rows = min(2, len(tags)), (len(tags) + 1) // 2
-    figure = Figure((5.5 * columns, 3.4 * rows), dpi=100, layout="constrained")
-    for number, tag in enumerate(tags, 1):
-        axes = figure.add_subplot(rows, columns, number, title=tag)
-        for colour, (label, group) in enumerate(groups.items()):
-            seeds = [_curve(curves, tag, by_minutes) for curves in group if tag in curves]
-            if seeds:
+    abreast = max(1, min(4, 60 * columns // (max(map(len, groups)) + 10)))
+    legend_inches = 0.22 * math.ceil(len(groups) / abreast)
+    figure = Figure((5.5 * columns, 3.4 * rows + legend_inches), dpi=100, layout="constrained")
+    lines = {}
+    for panel, tag in enumerate(tags, 1):
+        axes = figure.add_subplot(rows, columns, panel, title=tag)
+        for number, (label, group) in enumerate(groups.items()):
+            if seeds := [_curve(curves, tag, by_minutes) for curves in group if tag in curves]:
                 x, ys = _align(seeds)
-                style = f"C{colour}" + ("o" if len(x) == 1 else "-")
-                axes.plot(x, ys.mean(0), style, label=" " + label.replace("$", r"\$"))
-                axes.fill_between(x, ys.min(0), ys.max(0), color=f"C{colour}", alpha=0.2, lw=0)
+                colour = f"C{number % _COLOURS}"
+                style = "o" if len(x) == 1 else _DASHES[number // _COLOURS % len(_DASHES)]
+                (lines[label],) = axes.plot(x, ys.mean(0), style, color=colour)
+                axes.fill_between(x, ys.min(0), ys.max(0), color=colour, alpha=0.2, lw=0)
         axes.set_xlabel("minutes" if by_minutes else "lines drawn")
         if not by_minutes:
             axes.xaxis.set_major_formatter(EngFormatter())
         axes.grid(alpha=0.3)
-    figure.axes[0].legend()
+    labels = [" " + label.replace("$", r"\$") for label in lines]  # never hidden, never maths
+    figure.legend(lines.values(), labels, loc="outside lower center", ncols=abreast, frameon=False)
     image = io.BytesIO()
     figure.savefig(image, format=kind)
-    write_atomically(out, image.getvalue())
+    return image.getvalue()
 
 
 def _align(curves: list[tuple[Array, Array]]) -> tuple[Array, Array]:
@@ -100,6 +116,6 @@ def _align(curves: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     return x, np.array([np.interp(x, *curve) for curve in curves])
 
 
-def _curve(curves: dict[str, Array], tag: str, by_minutes: bool) -> tuple[Array, Array]:
+def _curve(curves: Curves, tag: str, by_minutes: bool) -> tuple[Array, Array]:
     steps, values = curves[tag]
     return np.interp(steps, *curves["charts/minutes"]) if by_minutes else steps, values

@@ -105,6 +105,7 @@ class PPOConfig(Section):
 
 class ReportConfig(Section):
     seconds: float = Field(30, gt=0)
+    steps: Annotated[Count, Field(ge=1)] | None = None
     games: Count = Field(100, ge=0, le=100_000)
 
 

@@ -1,17 +1,19 @@
 """Serves a user's Python class over the program protocol. `PythonPlayer` starts this."""
 
-import inspect
 import json
 import os
-import pkgutil
 import random
 import sys
 
 import numpy as np
 
+from doublecross.agents.acting import observer_for
 from doublecross.core.checks import whole
+from doublecross.core.errors import InputError
+from doublecross.core.plugins import construct, find_class
+from doublecross.core.settings import split_options, typed
 from doublecross.envs.board import make_board
-from doublecross.envs.observations import Observer, first_of
+from doublecross.envs.observations import Observer, one_of_batch
 from doublecross.envs.rules import Games
 
 
@@ -19,15 +21,15 @@ def serve(target: str) -> None:
     # What the user's code prints must not be taken for a reply.
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
-    sys.path.insert(0, os.getcwd())
 
     hello = json.loads(input())
     del hello["protocol"]
     board = make_board(**hello)
-    kind = pkgutil.resolve_name(target)
-    player = kind(board=board) if "board" in inspect.signature(kind).parameters else kind()
+    name, options = split_options(target)
+    layout = {"observation": options.pop("observation")} if "observation" in options else {}
+    player = construct(find_class(name), typed(options), board=board, **layout)
     act = player.act
-    observe = Observer(board)
+    observe = Observer(board, layout["observation"]) if layout else observer_for(player, board)
     games = Games.new(board, 1)
     observe(games)  # compile before the clock runs
     print("ready", file=replies)
@@ -35,12 +37,13 @@ def serve(target: str) -> None:
     for request in map(json.loads, sys.stdin):
         games.drawn[0] = list(map(int, request["drawn"]))
         games.boxes[0] = np.equal.outer([0, 1], request["owners"])
+        games.score[0] = games.boxes[0].sum(1)
         games.to_play[0] = request["to_play"]
         random.seed(request["seed"])
         np.random.seed(request["seed"])
         if hasattr(player, "reseed"):
             player.reseed(request["seed"])
-        observation = first_of(observe(games))
+        observation = one_of_batch(observe(games))
         observation["action_mask"][:] = np.isin(np.arange(board.line_count), request["legal"])
         action = act(observation)
         line = whole(action)
@@ -48,4 +51,7 @@ def serve(target: str) -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    try:
+        serve(sys.argv[1])
+    except InputError as error:
+        sys.exit(str(error).rstrip("."))

@@ -17,6 +17,7 @@ from doublecross.agents.external.process import PlayerFaultError, Process
 from doublecross.agents.player import Player, Seed
 from doublecross.core.checks import as_number
 from doublecross.core.errors import IllegalLineError, InputError
+from doublecross.core.settings import split_options
 from doublecross.core.shell import split_command
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
@@ -106,7 +107,7 @@ class ProgramPlayer(Player):
 
 
 class PythonPlayer(ProgramPlayer):
-    """A class with an `act(observation)` method, named like `module.Class`."""
+    """A class with an `act(observation)` method, named like `module.Class:key=value,...`."""
 
     def _command(self) -> list[str]:
         # -P keeps the user's folder off the path until our own modules are imported. The others
@@ -115,10 +116,11 @@ class PythonPlayer(ProgramPlayer):
         return [*python, "-m", "doublecross.agents.external.host", self.target]
 
     def _files(self) -> list[str]:
-        """The module's file, found without running it or its packages."""
+        """Those that the options name, and the module's, found without running it."""
+        name, options = split_options(self.target)
         folders: Any = [os.getcwd(), *sys.path]
-        files = []
-        for part in re.split("[.:]", self.target):
+        files = [value for value in options.values() if os.path.isfile(value)]
+        for part in re.split("[.:]", name):
             if not (folders and (spec := PathFinder.find_spec(part, folders))):
                 break
             files += [spec.origin] if spec.origin else []

@@ -1,6 +1,14 @@
 """The network, its files, and the player that samples it. Importing this loads torch."""
 
-from doublecross.agents.network.model import MASKED, Network, Outputs, evaluate, to_tensors
+from doublecross.agents.network.model import (
+    MASKED,
+    Network,
+    Outputs,
+    evaluate,
+    inputs_for,
+    sees_planes,
+    to_tensors,
+)
 from doublecross.agents.network.player import NetworkPlayer, predict
 from doublecross.agents.network.weights import (
     Header,
@@ -23,10 +31,12 @@ __all__ = [
     "Shape",
     "Weights",
     "evaluate",
+    "inputs_for",
     "latest_header",
     "predict",
     "read_weights",
     "readable",
+    "sees_planes",
     "to_tensors",
     "write_weights",
 ]

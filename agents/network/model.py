@@ -11,7 +11,10 @@ from doublecross.agents.network.cycles import LONGEST, count_cycles, trace_cycle
 from doublecross.agents.network.fused import FusedRound
 from doublecross.core.lanes import LANES
 from doublecross.core.types import Array
-from doublecross.envs.features import ROLES, SUMMARY, TOKENS, Features
+from doublecross.envs.board import Board
+from doublecross.envs.features import ROLES, SUMMARY, TOKENS, Features, encode
+from doublecross.envs.planes import encode_planes
+from doublecross.envs.rules import Positions
 
 # Finite, unlike minus infinity, so that entropy and gradients are too.
 MASKED = -1e9
@@ -130,12 +133,22 @@ def _supply_margin(network: Network, weights: dict[str, Tensor], prefix: str, *_
         weights.setdefault(name, torch.zeros_like(parameter))
 
 
-def to_tensors(features: Features[Array], device: torch.device | str) -> Features[Tensor]:
-    return Features(*(torch.from_numpy(array).to(device) for array in features))
+def sees_planes(network: nn.Module) -> bool:
+    """Whether a user's network asks for `Planes` in place of `Features`."""
+    return getattr(network, "inputs", None) == "planes"
 
 
-def evaluate(network: nn.Module, x: Features[Tensor]) -> Outputs[Tensor]:
-    """Run any network on what `encode` made, and mask its logits. Missing margins are 0."""
+def inputs_for(network: nn.Module, board: Board, positions: Positions, mask: Array) -> Any:
+    """Return the arrays that this network takes."""
+    return (encode_planes if sees_planes(network) else encode)(board, positions, mask)
+
+
+def to_tensors(inputs: Any, device: torch.device | str) -> Any:
+    return type(inputs)(*(torch.from_numpy(array).to(device) for array in inputs))
+
+
+def evaluate(network: nn.Module, x: Any) -> Outputs[Tensor]:
+    """Run any network on its inputs, and mask its logits. Missing margins are 0."""
     outputs = network.heads(x, x.mask.is_cpu) if type(network) is Network else network(x)
     logits, values, *more = outputs
     margins = more[0] if more else torch.zeros_like(values)

@@ -4,12 +4,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.network.model import MASKED, Outputs, evaluate, to_tensors
+from doublecross.agents.network.model import MASKED, Outputs, evaluate, inputs_for, to_tensors
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.sampling import Sampling
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.features import encode
 from doublecross.envs.rules import Games, Positions
 
 _LINES_AT_ONCE = 1 << 15  # larger batches fall out of the processor's cache
@@ -29,8 +28,8 @@ def predict_all(
             part = slice(first, first + batch)
             if not mask[part].any():  # finished games leave the network nothing to look at
                 continue
-            features = to_tensors(encode(board, positions.select(part), mask[part]), device)
-            out = evaluate(network, features)
+            inputs = inputs_for(network, board, positions.select(part), mask[part])
+            out = evaluate(network, to_tensors(inputs, device))
             logits[part], values[part], margins[part] = (tensor.cpu().numpy() for tensor in out)
     return Outputs(logits, values, margins)
 

@@ -14,6 +14,7 @@ from pydantic import Field, ValidationError
 from torch import Tensor, nn
 
 from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints, weights_path
+from doublecross.agents.network.custom import Networks, build, pick
 from doublecross.agents.network.model import Network
 from doublecross.agents.sampling import Sampling
 from doublecross.core.errors import InputError
@@ -71,16 +72,11 @@ class Weights(NamedTuple):
     network: Mapping[str, Tensor]
     state: Mapping[str, Tensor] = {}
 
-    def fill(self, network: nn.Module | None, source: object) -> nn.Module:
-        """Load the weights into `network`, or into a new one of ours."""
-        if network is None:
-            if self.header.shape is None:
-                raise InputError(
-                    f"{source} holds a custom network. Load it from Python, with "
-                    "load(path, network=YourNetwork())."
-                )
+    def fill(self, network: Networks, source: object, board: Board | None = None) -> nn.Module:
+        """Load the weights into a module, or into a new one: ours, or of a given class."""
+        if not isinstance(network, nn.Module):
             with torch.random.fork_rng([]):  # leave the caller's random numbers alone
-                network = Network(**self.header.shape.model_dump())
+                network = self._untrained(network, source, board or self.header.variant)
         wanted = network.state_dict()
         for name, tensor in self.network.items():
             # Loading converts silently, and the oldest files' checksum does not cover types.
@@ -92,9 +88,21 @@ class Weights(NamedTuple):
             network.load_state_dict(self.network)
         except RuntimeError as error:
             raise InputError(
-                f"The weights in {source} do not fit this network. Theirs: {self.header.shape}."
+                f"The weights in {source} do not fit this network. Theirs: {self._described}."
             ) from error
         return network
+
+    def _untrained(self, networks: Networks, source: object, board: Board) -> nn.Module:
+        if self.header.shape:
+            return Network(**self.header.shape.model_dump())
+        config = self.header.config
+        custom = pick(networks, source, config.get("network_class"))
+        return build(custom, board, config.get("network_arguments") or {})
+
+    @property
+    def _described(self) -> object:
+        header = self.header
+        return header.shape or f"{header.config.get('network_class', 'custom')} on {header.board}"
 
     def digest(self) -> str:
         """A hash of all that decides how these weights play."""
@@ -146,7 +154,7 @@ def _unreadable(path: PathLike) -> str:
     if start.startswith(b"PK\x03\x04"):
         return (
             f"{path} is a zip archive, such as Stable-Baselines3 and torch.save write, and not a "
-            "safetensors file. To play that model, wrap it as python:module.Class."
+            "safetensors file. To play that model, wrap it as python:module.Class:path=FILE."
         )
     if start[_JSON_STARTS:] in (b"", b"{"):
         return f"{path} is cut short or damaged. Use another copy."

@@ -1,5 +1,6 @@
 """The update: an algorithm's loss for the policy, the teacher's, and those of the two values."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.network import MASKED, evaluate
+from doublecross.agents.network import MASKED, evaluate, inputs_for
 from doublecross.core.ranks import Ranks
 from doublecross.envs.board import Board
 from doublecross.train.algorithms.muon import Muon
@@ -30,6 +31,7 @@ class Learner:
         self.algorithm = algorithm
         self.network = network
         self.ranks = ranks
+        self._encoder = functools.partial(inputs_for, network)
         self.parameters = [p for p in network.parameters() if p.requires_grad]
         self.device = self.parameters[0].device
         ppo = config.ppo
@@ -58,7 +60,7 @@ class Learner:
             optimiser.param_groups[0]["lr"] = decay * optimiser.defaults["lr"]
         # Every rank takes the same number of steps, however many rows it has.
         count = max(self.ranks.gather(sum(map(len, batches.values())))) // ppo.minibatch
-        hands = minibatches(batches, max(1, count), rng, self.device)
+        hands = minibatches(batches, max(1, count), rng, self.device, self._encoder)
 
         # Nothing in this loop reads a number back, which would make a GPU wait.
         self.network.train()

@@ -27,12 +27,18 @@ def boxes_left(board: Board, drawn: Array) -> Array:
     return np.asarray(board.cell_count - drawn[:, board.cell_lines].all(2).sum(1))
 
 
-def teach(solver: Solver, positions: Positions, mask: Array, limits: Array) -> Lessons:
-    """Solve each line in `mask`, telling margins apart up to its position's limit. 0 skips one."""
+def label(solver: Solver, positions: Positions, mask: Array, limits: Array) -> Array:
+    """[N, L] the margin after each line in `mask`, up to its position's limit. 0 skips one."""
     margins = np.full(mask.shape, UNSOLVED)
     for limit in np.unique(limits[limits > 0]):
         rows = np.flatnonzero(limits == limit)
         margins[rows] = solver.line_margins(positions.select(rows), mask[rows], clip=limit)
+    return margins
+
+
+def teach(solver: Solver, positions: Positions, mask: Array, limits: Array) -> Lessons:
+    """Turn the labels into targets."""
+    margins = label(solver, positions, mask, limits)
     known = margins != UNSOLVED
     solved = known.any(1)
     top = margins.max(1)

@@ -3,14 +3,15 @@
 import json
 import logging
 import warnings
+from typing import Any
 
 import onnx
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.network import MASKED, Header
+from doublecross.agents.network import MASKED, Header, inputs_for, sees_planes, to_tensors
+from doublecross.core.errors import InputError
 from doublecross.envs.board import make_board
-from doublecross.envs.features import Features, encode
 from doublecross.envs.rules import Games
 
 OPSET = 18
@@ -18,12 +19,13 @@ IR_VERSION = 8  # the lowest that has this opset
 
 
 class _Masked(nn.Module):
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, kind: Any) -> None:
         super().__init__()
+        self.kind = kind
         self.network = network
 
     def forward(self, arrays: list[Tensor]) -> tuple[Tensor, Tensor]:
-        features = Features(*arrays)
+        features = self.kind(*arrays)
         logits, value, *_ = self.network(features)
         return logits.masked_fill(~features.mask, MASKED), value
 
@@ -32,24 +34,30 @@ def to_graph(network: nn.Module, header: Header) -> bytes:
     """Export logits and value for any batch size."""
     # An example of one game would fix the batch size at one.
     board = header.variant if header.shape is None else make_board("3x3")
-    example = [torch.from_numpy(x) for x in encode(board, Games.new(board, 3).positions())]
+    games = Games.new(board, 3)
+    inputs = inputs_for(network, board, games.positions(), games.drawn == 0)
     by_string = {0: "strings"}
     by_line = {0: "games"} | ({1: "lines"} if header.shape else {})
     axes = [by_string] * 4 + [{0: "junctions"}, by_line, {0: "games"}, by_line]
+    if sees_planes(network):
+        axes = [{0: "games"}, {}, {0: "games"}]
     logger = logging.getLogger("torch.onnx")
     level = logger.level
     logger.setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):
             program = torch.onnx.export(
-                _Masked(network).eval(),
-                (example,),
-                input_names=Features._fields,
+                _Masked(network, type(inputs)).eval(),
+                (list(to_tensors(inputs, "cpu")),),
+                input_names=inputs._fields,
                 output_names=["logits", "value"],
                 dynamic_shapes=(axes,),
                 opset_version=OPSET,
                 verbose=False,
             )
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).strip().splitlines()[0]
+        raise InputError(f"ONNX cannot express this network: {cause}\nAdd --no-onnx.") from error
     finally:
         logger.setLevel(level)
     assert program

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from doublecross.agents.names import load
-from doublecross.agents.network import NetworkPlayer, predict
+from doublecross.agents.network import NetworkPlayer, inputs_for, predict
 from doublecross.arena.match import play_match
 from doublecross.envs.board import make_board
 from doublecross.envs.choices import choices
-from doublecross.envs.features import encode
 from doublecross.envs.position import Position
 from doublecross.train.tiers.calibrate import Candidate
 
@@ -24,7 +23,7 @@ def _vector(position: Position, chosen: dict[str, Candidate]) -> dict[str, Any]:
     board, games = position.board, position.games
     hard = chosen["hard"]
     mask = choices(board, games.drawn, hard.sampling.narrow)
-    features = encode(board, games.positions(), mask)
+    features = inputs_for(hard.network, board, games.positions(), mask)
     logits, values = predict(hard.network, board, games.positions(), mask)
     players = {name: NetworkPlayer(board, c.network, c.sampling) for name, c in chosen.items()}
     chances = {name: p.sampling.chances(games, p.logits)[0] for name, p in players.items()}

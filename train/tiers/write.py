@@ -11,6 +11,7 @@ from torch import nn
 from doublecross.agents.checkpoints import checkpoints, weights_path
 from doublecross.agents.names import LEVELS, TIERS, shipped_tier
 from doublecross.agents.network import Header, Weights, read_weights, readable
+from doublecross.agents.network.custom import Networks
 from doublecross.core.errors import InputError
 from doublecross.core.files import Content, write_together
 from doublecross.core.types import PathLike
@@ -49,7 +50,7 @@ def export(
     onnx: bool = True,
     web: bool = False,
     share: bool = False,
-    network: nn.Module | None = None,
+    network: Networks = None,
     on_progress: Callable[[str], None] = lambda stage: None,
     board: str | Board | None = None,
     **rules: Unpack[Rules],
@@ -102,7 +103,7 @@ def _shipped(board: Board) -> dict[str, Candidate]:
     return chosen
 
 
-def _read(run: Path, network: nn.Module | None) -> list[Candidate]:
+def _read(run: Path, network: Networks) -> list[Candidate]:
     if not run.exists():
         raise InputError(
             f"There is no run at {run}. Give the folder that `train` wrote, or hard for our tiers."

@@ -1,0 +1,85 @@
+"""Users' own networks. A config or a file may name the class, but only its user may import it."""
+
+import copy
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import nn
+
+from doublecross.agents.network.model import inputs_for, to_tensors
+from doublecross.core.checks import shown
+from doublecross.core.errors import InputError
+from doublecross.core.plugins import blaming, construct, find_class
+from doublecross.envs.board import Board
+from doublecross.envs.rules import Games
+
+Custom = nn.Module | Callable[..., nn.Module] | str  # a module, its class, or `module.Class`
+Networks = Custom | Sequence[Custom] | None
+CLASS_NAME = r"^\w+([.:]\w+)+$"
+_TRIAL_GAMES = 3
+
+
+def class_name(network: Custom) -> str:
+    """Return the name by which `--network` finds a network's class."""
+    if isinstance(network, str):
+        if not re.match(CLASS_NAME, name := network.strip()) or name.endswith(".py"):
+            raise InputError(f"Name a network like module.Class, not {shown(network)}.")
+        return name
+    kind: Any = network if hasattr(network, "__name__") else type(network)
+    return f"{kind.__module__}.{re.sub(r'[<>]', '', kind.__name__)}"
+
+
+def needs_flag(source: object, name: object) -> InputError:
+    """The error for a config or a file of a custom network, when none was given."""
+    name = name if re.match(CLASS_NAME, str(name)) else "module.Class"
+    return InputError(
+        f"{source} has a custom network, and no file is allowed to run code. If you trust that "
+        f"class, add --network {name}, or in Python give it as network=."
+    )
+
+
+def listed(networks: Networks) -> list[Custom]:
+    if isinstance(networks, Sequence) and not isinstance(networks, str):
+        return list(networks)
+    return [] if networks is None else [networks]
+
+
+def pick(networks: Networks, source: object, name: object) -> Custom:
+    """Return the one network given, or among several the one of this class."""
+    given = listed(networks)
+    if len(given) > 1:
+        exact = [network for network in given if class_name(network) == name]
+        given = exact or [n for n in given if _last(class_name(n)) == _last(str(name))]
+    if not given:
+        raise needs_flag(source, name)
+    return copy.deepcopy(given[0])
+
+
+def _last(name: str) -> str:
+    return re.split("[.:]", name)[-1]
+
+
+def build(network: Custom, board: Board, arguments: Mapping[str, Any]) -> nn.Module:
+    """Return a module as it is. Make one of a class, and try it before any work depends on it."""
+    if isinstance(network, nn.Module):
+        return network
+    name = class_name(network)
+    made = construct(
+        find_class(name) if isinstance(network, str) else network, arguments, board=board
+    )
+    if not isinstance(made, nn.Module) or not list(made.parameters()):
+        raise InputError(f"{name} must be a torch.nn.Module with parameters.")
+
+    games = Games.new(board, _TRIAL_GAMES)
+    inputs = to_tensors(inputs_for(made, board, games.positions(), games.drawn == 0), "cpu")
+    with blaming(f"{name} fails on {board.name}"), torch.no_grad():
+        shapes = [list(output.shape) for output in made.eval()(inputs)]
+    wanted = [[_TRIAL_GAMES, board.line_count], [_TRIAL_GAMES], [_TRIAL_GAMES]]
+    if shapes not in (wanted[:2], wanted):
+        raise InputError(
+            f"For {_TRIAL_GAMES} positions, {name} must return logits {wanted[0]} and values "
+            f"{wanted[1]}, not {' and '.join(map(str, shapes))}."
+        )
+    return made

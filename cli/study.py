@@ -1,0 +1,105 @@
+"""The commands `sweep` and `dataset`. Each imports torch only when it runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from doublecross.cli import common
+from doublecross.cli.common import counting, err, given, print_table, say
+from doublecross.core.errors import InputError
+from doublecross.core.interrupts import Terminated
+from doublecross.envs.board import make_board
+
+if TYPE_CHECKING:
+    from doublecross.train.sweeps import Findings
+
+
+def sweep(
+    config: Annotated[str, typer.Argument(help="A YAML file, or a shipped name such as quick.")],
+    out: Annotated[Path, typer.Option(help="The folder for the runs and the reports.")],
+    overrides: Annotated[list[str] | None, typer.Argument(help="For all: steps=2e5.")] = None,
+    vary: Annotated[
+        list[str] | None, typer.Option(help="Like ppo.clip=0.1,0.2; repeat for a grid.")
+    ] = None,
+    seeds: Annotated[int | None, typer.Option(help="Default: 3, or 1 in a search.")] = None,
+    search: Annotated[
+        int | None, typer.Option(help="So many trials, over ranges like ppo.clip=0.05..0.4.")
+    ] = None,
+    games: Annotated[int, typer.Option(help="For each pair in the tournament.")] = 200,
+    jobs: Annotated[int | None, typer.Option(help="Runs at a time. Default: one a core.")] = None,
+    resume: common.Resume = False,
+    network: common.Networks = None,
+) -> None:
+    """Train several settings with several seeds, rate them, and write a report."""
+    from doublecross.train.sweeps import sweep as run
+
+    options = given(vary=vary, seeds=seeds, search=search, jobs=jobs, network=network)
+    try:
+        with counting() as count:
+            findings = run(
+                config,
+                out,
+                overrides or (),
+                games=games,
+                resume=resume,
+                on_progress=count,
+                **options,
+            )
+    except (KeyboardInterrupt, Terminated):
+        say("Stopped. The work so far is saved: add --resume to continue.", err)
+        raise
+    _print_findings(findings)
+    say(f"The report is {out / 'report.html'}")
+    if findings.failures:
+        failed = f"{len(findings.failures)} of {len(findings.runs)} runs failed."
+        say(f"{failed} Add --resume to try them again.", err)
+        raise typer.Exit(1)
+
+
+def _print_findings(findings: "Findings") -> None:
+    from doublecross.train.sweeps.findings import in_words
+
+    def cell(row: dict[str, Any], figure: str, digits: int) -> str:
+        mean, low, high = (row[figure + suffix] for suffix in ("", "_low", "_high"))
+        interval = "" if low is None else f" ({low:.{digits}f} to {high:.{digits}f})"
+        return "-" if mean is None else f"{mean:.{digits}f}{interval}"
+
+    columns = {"merit": ("merit", 3)} if "merit" in findings.settings[0] else {}
+    columns |= {"Elo": ("elo", 0), "against doublecross": ("score_doublecross", 2)}
+    rows = [
+        [row["setting"], str(row["seeds"]), *(cell(row, *column) for column in columns.values())]
+        for row in findings.settings
+    ]
+    print_table(["setting"], ["seeds", *columns], rows)
+    if verdict := in_words(findings):
+        say(verdict)
+
+
+def dataset(
+    out: Annotated[Path, typer.Option(help="An .npz file.")],
+    board: common.Board = None,
+    count: Annotated[int, typer.Option(help="How many positions.")] = 10_000,
+    smallest: Annotated[int, typer.Option(help="The least size, as the solver counts it.")] = 4,
+    largest: Annotated[int, typer.Option(help="Each size more takes twice as long.")] = 16,
+    seed: int = 0,
+    misere: common.Misere = None,
+    extra_turn: common.ExtraTurn = None,
+    start: common.Start = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that is there.")] = False,
+) -> None:
+    """Write solved positions, with the exact value of every line, for supervised work."""
+    variant = make_board(board or "5x5", **given(misere=misere, extra_turn=extra_turn, start=start))
+    if out.suffix.lower() != ".npz" or out.is_dir():
+        raise InputError(f"--out must name an .npz file, not {out}.")
+    if out.exists() and not force:
+        raise InputError(f"{out} exists. Add --force to replace it.")
+    from doublecross.train.data.dataset import make_dataset, write_dataset
+
+    options = {"smallest": smallest, "largest": largest, "seed": seed}
+    with counting() as show:
+        arrays = make_dataset(
+            variant, count, **options, on_progress=lambda k: show("positions", k, count)
+        )
+    write_dataset(out, arrays)
+    say(f"Wrote {len(arrays['lead']):,} solved positions on {variant} to {out}")

@@ -1,0 +1,88 @@
+"""A user's network goes through every command, and only a flag ever imports it."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from doublecross.agents import load
+from doublecross.agents.network import predict
+from doublecross.core.errors import InputError
+from doublecross.envs import Position, make_board
+from doublecross.envs.planes import encode_planes
+from doublecross.play.computer import Computer
+from doublecross.train import train
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+NAME = "conv_network.ConvNet"
+SMALL = "steps=4000", "report.games=0", "network_arguments.channels=8", "rollout.games=64"
+
+
+@pytest.fixture(autouse=True)
+def examples(tmp_path, monkeypatch):
+    for name in ("conv_network.py", "conv.yaml"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.delitem(sys.modules, "conv_network", raising=False)
+
+
+def test_a_network_is_trained_resumed_rated_exported_and_played(command):
+    flag = "--network", NAME
+    status, out, _ = command("train", "conv.yaml", *SMALL, *flag)
+    assert (status, f"--network {NAME}" in out) == (0, True)
+    later = [
+        ("train", "runs/conv", "steps=6000", "--resume"),
+        ("tournament", "runs/conv", "easy", "--games", 4),
+        ("export", "runs/conv", "--out", "tiers", "--games", 20),
+    ]
+    del sys.modules["conv_network"]
+    for arguments in [*later, ("play", "runs/conv", "--no-browser")]:
+        status, _, err = command(*arguments)
+        assert (status, f"--network {NAME}" in err) == (2, True), err
+    assert "conv_network" not in sys.modules
+    for arguments in later:
+        status, _, err = command(*arguments, *flag)
+        assert status == 0, err
+    assert "runs/conv" in Computer(["runs/conv"], [NAME]).opponents
+
+    player = load("tiers/hard.safetensors", network=NAME)
+    assert player.network.stem.out_channels == 8
+    games = Position("3x3", [0, 3, 12, 13]).games
+    inputs = encode_planes(player.board, games.positions())
+    logits, _ = onnxruntime.InferenceSession("tiers/hard.onnx").run(None, inputs._asdict())
+    ours, _ = predict(player.network, player.board, games.positions(), inputs.mask)
+    np.testing.assert_allclose(logits[inputs.mask], ours[inputs.mask], atol=1e-4)
+
+
+def test_planes_are_a_picture_of_the_board():
+    position = Position("1x2", [0, 2, 4, 5])  # the left box, closed by the player who moves next
+    planes, places, mask = encode_planes(position.board, position.games.positions())
+    drawn, still_open, dots, closed, lead = planes[0]
+    assert drawn.tolist() == [[0, 1, 0, 0, 0], [1, 0, 1, 0, 0], [0, 1, 0, 0, 0]]
+    assert closed.tolist() == [[0] * 5, [0, 1, 0, 0, 0], [0] * 5]
+    assert (still_open.ravel()[places] == mask[0]).all()
+    assert dots.sum() == 6
+    assert lead == pytest.approx(np.full((3, 5), np.tanh(1 / 4)))
+    with pytest.raises(InputError, match="square"):
+        encode_planes(make_board("tri2"), Position("tri2").games.positions())
+
+
+@pytest.mark.parametrize(
+    ("network", "overrides", "cause"),
+    [
+        (NAME, ["network_arguments.chanels=8"], "Did you mean 'channels'"),
+        (NAME, ["network_arguments.channels=wide"], r"conv_network.py, line"),
+        (NAME, ["boards=[2x2, 3x3]"], "one board"),
+        ("conv_network.py", [], "like module.Class"),
+        ("conv_network.Nope", [], "Cannot import"),
+        ("builtins.object", ["network_arguments=null"], "torch.nn.Module"),
+    ],
+)
+def test_a_wrong_network_is_refused_before_any_work(network, overrides, cause):
+    with pytest.raises(InputError, match=cause):
+        train("conv.yaml", "run", overrides, network=network)
+    assert not Path("run").exists()

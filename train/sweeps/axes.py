@@ -1,0 +1,66 @@
+"""What varies in a sweep: a key, with its values or its range."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from doublecross.core.checks import shown
+from doublecross.core.errors import InputError
+from doublecross.core.settings import plain_key, typed
+
+Vary = Iterable[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Axis:
+    key: str
+    values: tuple[str, ...]  # as they stand in an override; of a range, its two ends
+    is_range: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.key}={('..' if self.is_range else ',').join(self.values)}"
+
+
+def read_axes(vary: Vary) -> list[Axis]:
+    """Read texts like `key=a,b` and `key=low..high`, or a mapping of keys to values."""
+    if isinstance(vary, Mapping):
+        vary = [f"{key}={_spelt(values)}" for key, values in vary.items()]
+    axes: dict[str, Axis] = {}
+    for axis in map(_read_axis, [vary] if isinstance(vary, str) else vary):
+        if axis.key == "seed":
+            raise InputError("Seeds are not a setting. Give their number with --seeds.")
+        if axes.setdefault(axis.key, axis) is not axis:
+            raise InputError(f"{axis.key} varies twice. Give all its values in one --vary.")
+    return list(axes.values())
+
+
+def _spelt(values: Any) -> str:
+    listed = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return ",".join(map(str, listed))
+
+
+def _read_axis(text: str) -> Axis:
+    path, _, listed = text.partition("=")
+    key = ".".join(map(plain_key, path.split(".")))
+    values = tuple(filter(None, _split(listed)))
+    if not (key and values):
+        raise InputError(f"Write --vary like ppo.clip=0.1,0.2 (no spaces), not {shown(text)}.")
+    ends = tuple(end.strip() for end in listed.split(".."))
+    if len(ends) != 2 or not all(type(typed(end)) in (int, float) for end in ends):
+        return Axis(key, values)
+    if not -math.inf < float(ends[0]) < float(ends[1]) < math.inf:
+        raise InputError(f"The range of {key} must go from low to high, not {shown(listed)}.")
+    return Axis(key, ends, is_range=True)
+
+
+def _split(listed: str) -> Iterator[str]:
+    """Split at the commas that are outside brackets and quotes, so that a value may be a list."""
+    depth = start = 0
+    for mark in re.finditer(r"""'[^']*'|"[^"]*"|[][{},]""", listed):
+        depth += (mark[0] in "[{") - (mark[0] in "]}")
+        if mark[0] == "," and not depth:
+            yield listed[start : mark.start()].strip()
+            start = mark.end()
+    yield listed[start:].strip()

@@ -1,0 +1,131 @@
+"""What a sweep's runs and tournaments add up to, setting by setting."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from doublecross.arena import Standings
+from doublecross.train.sweeps.folder import Run
+from doublecross.train.sweeps.plan import ANCHORS, NAMED, Setting
+
+FIGURES = ("elo", *(f"score_{anchor}" for anchor in ANCHORS))
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A finished sweep."""
+
+    settings: list[Row]  # the rows of summary.csv
+    runs: list[Row]  # the rows of runs.csv
+    tournaments: dict[str, Standings]  # by folder; one for each variant of the game
+
+    @property
+    def failures(self) -> list[Row]:
+        return [row for row in self.runs if row["error"]]
+
+
+def across_seeds(values: Sequence[float]) -> tuple[float | None, float | None, float | None]:
+    """Return the mean and its 95% interval by Student's t, as far as there are seeds for them."""
+    if len(values) < 2:
+        return (values[0] if values else None), None, None
+    mean = float(np.mean(values))
+    half = float(stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(len(values)))
+    return mean, mean - half, mean + half
+
+
+def labels(setting: Setting) -> Row:
+    """The cells that say which setting a row is about."""
+    return {"setting": setting.name} | {k: v for k, v in setting.values.items() if k != NAMED}
+
+
+def summarise(
+    runs: Sequence[Run],
+    errors: Mapping[str, str],
+    merits: Mapping[str, float] | None,
+    tournaments: dict[str, Standings],
+) -> Findings:
+    """`errors` and `merits` go by the names of runs. Only a search has merits, and is sorted."""
+    found: dict[str, Row] = {}
+    for standings in tournaments.values():
+        found |= {player["name"]: {"elo": player["elo"]} for player in standings.summary["players"]}
+        for pair in standings.summary["pairs"]:
+            found[pair["a"]][f"score_{pair['b']}"] = pair["score"]
+    figures = FIGURES if merits is None else ("merit", *FIGURES)
+
+    by_setting: dict[str, list[Row]] = {}
+    settings = {run.setting.name: run.setting for run in runs}
+    for run in runs:
+        status = run.status()
+        own = found.get(run.name, {}) | {"merit": (merits or {}).get(run.name)}
+        by_setting.setdefault(run.setting.name, []).append(
+            labels(run.setting)
+            | {"seed": run.config.seed, "steps_done": status.get("steps")}
+            | {"seconds": _rounded(status.get("seconds"))}
+            | {figure: _rounded(own.get(figure)) for figure in figures}
+            | {"folder": run.path.relative_to(run.out).as_posix(), "error": errors.get(run.name)}
+        )
+    rows = [_row(settings[name], seeds, figures) for name, seeds in by_setting.items()]
+    if merits is not None:
+        rows.sort(key=lambda row: -(row["merit"] or 0))
+    return Findings(rows, [run for row in rows for run in by_setting[row["setting"]]], tournaments)
+
+
+def _row(setting: Setting, seeds: list[Row], figures: Sequence[str]) -> Row:
+    good = [seed for seed in seeds if not seed["error"]]
+    row = labels(setting) | {"seeds": len(good), "failed": len(seeds) - len(good)}
+    for figure in figures:
+        estimate = across_seeds([seed[figure] for seed in good])
+        for suffix, value in zip(("", "_low", "_high"), estimate, strict=True):
+            if value is not None and figure != "elo":
+                value = min(max(value, 0), 1)
+            row[figure + suffix] = _rounded(value)
+    for cost in ("steps_done", "seconds"):
+        row[cost] = round(np.mean([seed[cost] for seed in good])) if good else None
+    return row
+
+
+def _rounded(value: Any) -> float | None:
+    return None if value is None else round(float(value), 4)
+
+
+def in_words(findings: Findings) -> str:
+    """Say which setting did best, and which others the seeds cannot tell from it."""
+    rows = [row for row in findings.settings if row["seeds"]]
+    if len(rows) < 2:
+        return ""
+    if "merit" in rows[0]:
+        return (
+            f"The best trial is {rows[0]['setting']}. Luck had a part in that, so confirm it on "
+            "new seeds."
+        )
+    if len(findings.tournaments) > 1:
+        return "The settings play different games, so their ratings do not compare."
+    best = max(rows, key=lambda row: row["elo"])
+    lead = f"{best['setting']} has the highest rating."
+    if min(row["seeds"] for row in rows) < 2:
+        return f"{lead} It takes two seeds or more of each setting to tell that from luck."
+    close = [
+        row["setting"]
+        for row in rows
+        if row is not best and not _differ(_ratings(findings, best), _ratings(findings, row))
+    ]
+    if not close:
+        return f"{lead} It is ahead of every other setting by more than the seeds vary."
+    return f"{lead} These seeds cannot tell it from {'; '.join(close)}."
+
+
+def _ratings(findings: Findings, row: Row) -> list[float]:
+    runs = (run for run in findings.runs if run["setting"] == row["setting"] and not run["error"])
+    return [run["elo"] for run in runs]
+
+
+def _differ(one: list[float], other: list[float]) -> bool:
+    """Welch's test at 5%."""
+    counts = np.array([len(one), len(other)])
+    spreads = np.array([np.var(one, ddof=1), np.var(other, ddof=1)]) / counts + 1e-9
+    freedom = spreads.sum() ** 2 / (spreads**2 / (counts - 1)).sum()
+    return bool(abs(np.mean(one) - np.mean(other)) > stdtrit(freedom, 0.975) * spreads.sum() ** 0.5)

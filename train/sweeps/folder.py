@@ -1,0 +1,137 @@
+"""A sweep's folder: its runs, and `sweep.json`, which says what it set out to do."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from doublecross.agents.checkpoints import checkpoints
+from doublecross.agents.network import latest_header
+from doublecross.core.errors import InputError
+from doublecross.core.files import check_version, parse_json, read_text, write_atomically
+from doublecross.core.lock import refuse_unless_empty
+from doublecross.core.ranks import Ranks
+from doublecross.core.settings import Section, check_keys, differences
+from doublecross.train.config import TrainConfig, load_config
+from doublecross.train.sweeps.plan import Setting, Values
+
+VERSION = 1
+_FREE_KEYS = ("device", "threads", "network_class")
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One seed of one setting."""
+
+    setting: Setting
+    config: TrainConfig
+    out: Path  # the sweep's folder
+
+    @property
+    def name(self) -> str:
+        return f"{self.setting.name} seed={self.config.seed}"
+
+    @property
+    def path(self) -> Path:
+        return self.out / "runs" / self.setting.folder / f"seed-{self.config.seed}"
+
+    @property
+    def log(self) -> Path:
+        return self.path.with_suffix(".log")
+
+    def status(self) -> dict[str, Any]:
+        """The `Status` in its latest checkpoint, if there is one to read."""
+        try:
+            state = latest_header(self.path).state if checkpoints(self.path) else None
+        except InputError:  # the trainer falls back, or says why it cannot
+            state = None
+        return dict(state["status"]) if state else {}
+
+    def finished(self) -> bool:
+        return bool(self.status().get("progress") == 1)
+
+    def check_unchanged(self) -> None:
+        stored = self.path / "config.yaml"
+        changed = stored.exists() and differences(load_config(stored), self.config, _FREE_KEYS)
+        if changed:
+            raise InputError(
+                f"The run in {self.path} has {changed[0]}. Resume a sweep with the settings that "
+                "it had, or choose another folder with --out."
+            )
+
+
+def runs_of(settings: Sequence[Setting], seeds: int, out: Path) -> list[Run]:
+    """Seed by seed, so that a sweep that is stopped early has something on every setting."""
+    return [
+        Run(setting, setting.config.model_copy(update={"seed": setting.config.seed + k}), out)
+        for k in range(seeds)
+        for setting in settings
+    ]
+
+
+class Notes(Section):
+    """`sweep.json`."""
+
+    version: int = VERSION
+    vary: list[str]  # of a grid only the keys, since it may grow
+    trials: list[Values] = Field([])  # that a search has chosen so far
+    field: list[str] = Field([])  # what the tournaments were played with
+
+
+class SweepFolder:
+    """Only the leader holds one."""
+
+    def __init__(self, path: Path, vary: list[str], resume: bool) -> None:
+        self.path = path
+        self.notes = Notes(vary=vary)
+        file = path / "sweep.json"
+        if not (resume and file.exists()):
+            refuse_unless_empty(path, "sweep")
+            self.note()
+            return
+        fields = parse_json(read_text(file), file)
+        check_version(fields.get("version") if isinstance(fields, dict) else None, VERSION, file)
+        self.notes = check_keys(Notes, fields, file)
+        if self.notes.vary != vary:
+            raise InputError(
+                f"The sweep in {path} varies {' and '.join(self.notes.vary) or 'nothing'}. "
+                "Resume it with the same --vary, or choose another folder with --out."
+            )
+
+    def note(self, **changes: Any) -> None:
+        self.notes = self.notes.model_copy(update=changes)
+        write_atomically(self.path / "sweep.json", self.notes.model_dump_json(indent=2) + "\n")
+
+    def expect(self, field: list[str]) -> None:
+        """Clear away tournaments that were played with another field."""
+        if field != self.notes.field:
+            for folder in self.path.glob("tournament*/journal.jsonl"):
+                shutil.rmtree(folder.parent)
+            self.note(field=field)
+
+
+def spread(run: Run, ranks: Ranks) -> bool:
+    """Return whether a run is finished. If so, see that every machine has it."""
+    holders = ranks.gather(run.finished())
+    if all(holders) or not any(holders):
+        return holders[0]
+    sender = holders.index(True)
+    files = {}
+    if ranks.rank == sender:
+        files = {file.relative_to(run.path): file.read_bytes() for file in _files(run)}
+    files = ranks.gather(files)[sender]
+    for turn in range(ranks.count):  # one at a time, since some may share a disk
+        if turn == ranks.rank and not run.finished():
+            for stale in {*_files(run)} - {run.path / name for name in files}:
+                stale.unlink()
+            for name in sorted(files, key=lambda name: (len(name.parts), name)):  # its mark last
+                write_atomically(run.path / name, files[name])
+        ranks.gather(None)
+    return True
+
+
+def _files(run: Run) -> list[Path]:
+    return [file for file in run.path.rglob("[!.]*") if file.is_file()]

@@ -1,0 +1,139 @@
+"""Running a sweep's runs, several at a time on each rank."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from doublecross.core.checks import MEMORY
+from doublecross.core.interrupts import held_back, stop_for
+from doublecross.core.ranks import Ranks
+from doublecross.core.threads import MAX_THREADS, cores
+from doublecross.train.config import TrainConfig
+from doublecross.train.sweeps.folder import Run
+
+_BEAT_SECONDS = 0.25
+_PROCESS_BYTES = 1 << 30  # torch and the kernels
+
+
+def jobs_that_fit(configs: Sequence[TrainConfig]) -> int:
+    """How many runs this rank has the cores and the memory for."""
+    threads = max(config.threads or 1 for config in configs)
+    needs = _PROCESS_BYTES + max(sum(config.memory_needs().values()) for config in configs)
+    memory = MEMORY // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    return max(1, min(cores(MAX_THREADS) // threads, memory // needs))
+
+
+class _News(NamedTuple):
+    """What one rank tells the others. Runs are known by their numbers."""
+
+    going: dict[int, float]  # their progress
+    outcomes: dict[int, str | None]  # of those that just ended: why they failed, if they did
+    free: int  # slots
+    signal: int
+
+
+class _Job:
+    """A run in a worker's process."""
+
+    def __init__(self, run: Run, slot: int, slots: int) -> None:
+        self.run = run
+        self.report: dict[str, Any] = {"progress": 0.0, "error": None}
+        threads = run.config.threads or max(1, min(cores(), cores(MAX_THREADS) // slots))
+        place = int(os.environ.get("LOCAL_RANK", "0")) * slots + slot  # which picks the GPU
+        alone = {"RANK": "0", "WORLD_SIZE": "1", "LOCAL_RANK": str(place)}
+        run.log.parent.mkdir(parents=True, exist_ok=True)
+        with open(run.log, "ab") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "doublecross.train.worker"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env={"OMP_NUM_THREADS": "1", **os.environ, **alone},
+                start_new_session=True,  # Ctrl-C reaches it through us alone
+            )
+        config = run.config.model_dump(mode="json") | {"threads": threads}
+        job = {"config": config, "out": str(run.path), "network": run.config.network_class}
+        self.send(json.dumps(job | {"path": sys.path}, default=str) + "\n")
+        self.listener = threading.Thread(target=self._listen, daemon=True)
+        self.listener.start()
+
+    def send(self, text: str) -> None:
+        assert self.process.stdin
+        with contextlib.suppress(OSError):  # it has ended, and its status will say how
+            self.process.stdin.write(text.encode())
+            self.process.stdin.flush()
+
+    def _listen(self) -> None:
+        for line in self.process.stdout or ():
+            if line.startswith(b'{"'):
+                self.report |= json.loads(line)
+
+    def close(self) -> str | None:
+        """End it if need be, and return why it failed, if it did."""
+        self.process.kill()
+        self.listener.join()
+        with contextlib.suppress(OSError):
+            self.process.__exit__(None, None, None)
+        status = self.process.wait()
+        return f"{self.report['error'] or f'It ended with status {status}.'}" if status else None
+
+
+def train_all(
+    runs: Sequence[Run],
+    ranks: Ranks,
+    slots: int,
+    on_progress: Callable[[float], None],
+    on_failure: Callable[[Run, str], None],
+) -> None:
+    """Train the runs. `on_progress` gets how many runs' worth of work is done.
+
+    The ranks compare notes at every beat, so they all know who takes the next run.
+    """
+    waiting = list(range(len(runs)))
+    begun = ranks.gather({k for k in waiting if runs[k].path.exists()})
+    jobs: dict[int, tuple[int, _Job]] = {}  # by slot
+    progress = dict.fromkeys(waiting, 0.0)
+    stopping = 0
+    with contextlib.ExitStack() as stack:
+        stop = stack.enter_context(held_back())
+        while True:
+            ended = [slot for slot, (_, job) in jobs.items() if job.process.poll() is not None]
+            outcomes = {k: job.close() for k, job in map(jobs.pop, ended)}
+            going = {k: job.report["progress"] for k, job in jobs.values()}
+            news = ranks.gather(_News(going, outcomes, slots - len(jobs), stop.signal))
+
+            if not stopping and (stopping := max(theirs.signal for theirs in news)):
+                waiting.clear()
+                for _, job in jobs.values():
+                    job.send("!")
+            for theirs in news:
+                progress |= theirs.going | dict.fromkeys(theirs.outcomes, 1.0)
+                for k, failure in theirs.outcomes.items():
+                    if failure and not stopping:
+                        on_failure(runs[k], failure)
+            if not stopping:
+                on_progress(sum(progress.values()))
+            if not (waiting or any(theirs.going for theirs in news)):
+                break
+
+            for rank in _in_turns([theirs.free for theirs in news])[: len(waiting)]:
+                k = next((k for k in waiting if k in begun[rank]), waiting[0])
+                waiting.remove(k)
+                if rank == ranks.rank:
+                    slot = min({*range(slots)} - jobs.keys())
+                    jobs[slot] = k, _Job(runs[k], slot, slots)
+                    stack.callback(jobs[slot][1].close)
+            time.sleep(_BEAT_SECONDS)
+    if stopping:
+        stop_for(stopping)
+
+
+def _in_turns(free: list[int]) -> list[int]:
+    """A rank for each free slot, so that few runs spread over all the ranks."""
+    return [rank for turn in range(max(free)) for rank, count in enumerate(free) if count > turn]

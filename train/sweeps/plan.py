@@ -1,0 +1,137 @@
+"""From what varies to the settings of a sweep, each with a checked config."""
+
+import hashlib
+import itertools
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+from torch import nn
+
+from doublecross.agents.network.custom import Networks, class_name, listed, needs_flag
+from doublecross.arena.config import MAX_PLAYERS
+from doublecross.core.errors import InputError
+from doublecross.core.ranks import Ranks
+from doublecross.core.types import PathLike
+from doublecross.train.config import TrainConfig, load_config
+from doublecross.train.networks import in_shape_of_tier, make_network
+from doublecross.train.sweeps.axes import Axis
+
+Source = PathLike | Mapping[str, Any] | TrainConfig
+Values = dict[str, str]
+ANCHORS = ("greedy", "doublecross", "hard")  # in every tournament, so that studies compare
+MAX_RUNS = MAX_PLAYERS - len(ANCHORS)
+NAMED = "config"  # what varies, when whole configs are given by name
+_EXAMS = 10
+_FOLDER_LETTERS = 80
+
+
+@dataclass(frozen=True)
+class Setting:
+    values: Values
+    config: TrainConfig
+
+    @property
+    def name(self) -> str:
+        parts = (value if key == NAMED else f"{key}={value}" for key, value in self.values.items())
+        return " ".join(parts) or "default"
+
+    @property
+    def folder(self) -> str:
+        """The name, as every file system takes it and keeps it apart from the others."""
+        safe = re.sub(r"[^a-z0-9_.=+ -]|^\.|\.$", "_", self.name.lower())[:_FOLDER_LETTERS]
+        mark = "" if safe == self.name else "~" + hashlib.sha256(self.name.encode()).hexdigest()[:8]
+        return safe.replace(" ", ",") + mark
+
+
+class Plan:
+    """Makes settings. A run's `network_class` is set only if the user gave that class."""
+
+    def __init__(
+        self,
+        source: Source,
+        overrides: Iterable[str],
+        axes: Sequence[Axis],
+        network: Networks,
+        ranks: Ranks,
+    ) -> None:
+        named = isinstance(source, Mapping) and {*map(type, source.values())} == {TrainConfig}
+        self.source: Any = source
+        self.axes = [Axis(NAMED, tuple(map(str, cast(Any, source))))] if named else []
+        self.axes += axes
+        self.named = named
+        self.overrides = [overrides] if isinstance(overrides, str) else list(overrides)
+        self.networks = _importable(network)
+        self.ranks = ranks
+
+    def setting(self, values: Values) -> Setting:
+        varied = dict(values)
+        source = self.source[varied.pop(NAMED)] if self.named else self.source
+        overrides = [*self.overrides, *(f"{key}={value}" for key, value in varied.items())]
+        config = load_config(source, overrides, self.ranks)
+        config = config.model_copy(update=self._network_keys(config, "network_class" in varied))
+        if not config.network_class:
+            config = in_shape_of_tier(config)
+        if config.steps and not {"seconds", "steps"} & config.report.model_fields_set:
+            report = config.report.model_copy(update={"steps": math.ceil(config.steps / _EXAMS)})
+            config = config.model_copy(update={"report": report})
+        return Setting(values, config)
+
+    def _network_keys(self, config: TrainConfig, varied: bool) -> dict[str, Any]:
+        if varied and not config.network_class:
+            return {"network_arguments": {}}  # ours, beside the user's
+        if len(self.networks) == 1 and not varied:
+            return {"network_class": self.networks[0]}
+        if config.network_class and config.network_class not in self.networks:
+            raise needs_flag("This config", config.network_class)
+        if self.networks and not config.network_class:
+            names = ",".join(self.networks)
+            raise InputError(f"To compare networks, add --vary network_class={names}")
+        return {}
+
+    def grid(self, seeds: int) -> list[Setting]:
+        """Every combination of the values."""
+        for axis in self.axes:
+            if axis.is_range:
+                raise InputError(f"{axis} is a range. Add --search N, or list values as a,b.")
+        check_size(math.prod(len(axis.values) for axis in self.axes), seeds)
+        keys = [axis.key for axis in self.axes]
+        rows = itertools.product(*(axis.values for axis in self.axes))
+        settings = [self.setting(dict(zip(keys, row, strict=True))) for row in rows]
+        for one, other in itertools.combinations(settings, 2):
+            if one.config.model_dump() == other.config.model_dump():
+                raise InputError(f"{one.name} and {other.name} are the same. Leave one out.")
+        try_networks(settings)
+        return settings
+
+
+def check_size(settings: int, seeds: int) -> None:
+    if settings * seeds > MAX_RUNS:
+        raise InputError(
+            f"That is {settings * seeds:,} runs, and the limit is {MAX_RUNS}, since all of them "
+            "meet in one tournament. Vary less, or use fewer seeds."
+        )
+
+
+def try_networks(settings: Sequence[Setting]) -> None:
+    """Refuse a sweep in which no network can be made. One that fails alone is a failed run."""
+    errors = []
+    for setting in settings:
+        try:
+            make_network(setting.config.network_class, setting.config)
+        except InputError as error:
+            errors.append(error)
+        else:
+            return
+    raise errors[0]
+
+
+def _importable(networks: Networks) -> list[str]:
+    """Each run is a process of its own, which finds the class by its name."""
+    given = listed(networks)
+    for network in given:
+        if isinstance(network, nn.Module) or class_name(network).startswith("__main__."):
+            raise InputError("A sweep needs a network's class, in a module that can be imported.")
+    return list(dict.fromkeys(map(class_name, given)))

@@ -1,0 +1,67 @@
+"""A sweep's files: the tables as CSV, the curves as CSV and as a picture, and one page."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from doublecross.arena.report import axis_ticks, to_csv
+from doublecross.core.files import write_together
+from doublecross.envs.render.page import fill_page
+from doublecross.train.plot import MAX_LINES, TAGS, Curves, draw, read_curves
+from doublecross.train.sweeps.findings import Findings, Row, in_words, labels
+from doublecross.train.sweeps.folder import Run
+from doublecross.train.sweeps.plan import ANCHORS
+from doublecross.train.sweeps.search import JUDGES
+
+_TRIALS_DRAWN = 10
+
+
+def write_reports(findings: Findings, finished: Sequence[Run], folder: Path) -> None:
+    curves = {run: read_curves(run.path) for run in finished}
+    picture = _picture(findings, curves)
+    write_together(
+        {
+            folder / "summary.csv": to_csv(findings.settings),
+            folder / "runs.csv": to_csv(findings.runs),
+            folder / "curves.csv": to_csv(_points(curves)),
+            folder / "curves.png": picture,
+            folder / "report.html": _page(findings, picture),
+        }
+    )
+
+
+def _points(curves: Mapping[Run, Curves]) -> list[Row]:
+    """A row for each run and step, with a column for each curve."""
+    tags = sorted({tag for own in curves.values() for tag in own})
+    rows = []
+    for run, own in curves.items():
+        by_step: dict[int, Row] = defaultdict(lambda: dict.fromkeys(tags))
+        for tag, points in own.items():
+            for step, value in points.T:
+                by_step[int(step)][tag] = float(f"{value:.6g}")
+        head = labels(run.setting) | {"seed": run.config.seed}
+        rows += [head | {"step": step} | by_step[step] for step in sorted(by_step)]
+    return rows
+
+
+def _picture(findings: Findings, curves: Mapping[Run, Curves]) -> bytes:
+    rows = [row for row in findings.settings if row["seeds"]]
+    names = [row["setting"] for row in rows[: _TRIALS_DRAWN if "merit" in rows[0] else MAX_LINES]]
+    groups = {name: [c for run, c in curves.items() if run.setting.name == name] for name in names}
+    known = {tag for own in curves.values() for tag in own}
+    return draw(groups, [tag for tag in TAGS if tag in known] or ["charts/minutes"], "png")
+
+
+def _page(findings: Findings, picture: bytes) -> str:
+    ratings = [run["elo"] for run in findings.runs if not run["error"]]
+    return fill_page(
+        Path(__file__).with_name("report.html"),
+        **vars(findings),
+        failures=findings.failures,
+        verdict=in_words(findings),
+        anchors=ANCHORS,
+        judges=JUDGES,
+        ticks=axis_ticks(min(ratings) - 1, max(ratings) + 1),
+        picture=base64.b64encode(picture).decode(),
+    )

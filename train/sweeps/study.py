@@ -1,0 +1,184 @@
+"""A sweep from start to finish: plan, train, play a tournament, report."""
+
+import contextlib
+import math
+import re
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from doublecross.agents.checkpoints import weights_path
+from doublecross.agents.network.custom import Networks
+from doublecross.arena import Standings, tournament
+from doublecross.arena.schedule import make_tournament
+from doublecross.core.checks import as_whole
+from doublecross.core.errors import DoublecrossError
+from doublecross.core.lock import locked
+from doublecross.core.ranks import Ranks, join_ranks
+from doublecross.core.types import PathLike
+from doublecross.train.process import using_threads
+from doublecross.train.sweeps.axes import Vary, read_axes
+from doublecross.train.sweeps.findings import Findings, summarise
+from doublecross.train.sweeps.folder import Run, SweepFolder, runs_of, spread
+from doublecross.train.sweeps.jobs import jobs_that_fit, train_all
+from doublecross.train.sweeps.plan import ANCHORS, Plan, Setting, Source, check_size
+from doublecross.train.sweeps.report import write_reports
+from doublecross.train.sweeps.search import Search, merit
+
+Progress = Callable[[str, float, int], None]
+
+
+def sweep(
+    config: Source,
+    out: PathLike,
+    overrides: Iterable[str] = (),
+    *,
+    vary: Vary = (),
+    seeds: int | None = None,
+    search: int | None = None,
+    games: int = 200,
+    jobs: int | None = None,
+    resume: bool = False,
+    network: Networks = None,
+    on_progress: Progress | None = None,
+) -> Findings:
+    """Train every setting with every seed in `out`, rate the runs, and write the reports.
+
+    `config` may also map names to whole `TrainConfig`s, which are then the settings. `on_progress`
+    gets what is being counted (`runs`, then `games`), how many are done and how many are due.
+    """
+    seeds = as_whole("seeds", (1 if search else 3) if seeds is None else seeds, 1)
+    make_tournament(ANCHORS, games=games)  # refuse now what would be refused at the end
+    with contextlib.ExitStack() as stack:
+        ranks = stack.enter_context(join_ranks())
+        stack.enter_context(using_threads(1))
+        plan = Plan(config, overrides, read_axes(vary), network, ranks)
+        if search is None:
+            searcher = None
+            settings = plan.grid(seeds)
+        else:
+            check_size(as_whole("search", search, 1), seeds)
+            searcher = Search(plan, search)
+            settings = searcher.samples
+        slots = jobs_that_fit([s.config for s in settings]) if jobs is None else jobs
+        study = _Study(Path(out).expanduser(), ranks, seeds, games, as_whole("jobs", slots, 1))
+        study.on_progress = on_progress or study.on_progress
+        study.due = (search or len(settings)) * seeds
+
+        def begin() -> None:
+            stack.enter_context(locked(study.out))
+            aims = [str(axis) if searcher else axis.key for axis in plan.axes]
+            study.folder = SweepFolder(study.out, aims, resume)
+
+        ranks.from_leader(begin)
+        if searcher:
+            study.search(searcher, search or 0)
+        else:
+            study.train(settings)
+        return study.conclude(plan.networks)
+
+
+class _Study:
+    """Every rank holds the same one, but only the leader's has a folder."""
+
+    folder: SweepFolder
+
+    def __init__(self, out: Path, ranks: Ranks, seeds: int, games: int, slots: int) -> None:
+        self.out = out
+        self.ranks = ranks
+        self.seeds = seeds
+        self.games = games
+        self.slots = slots
+        self.on_progress: Progress = lambda *_: None
+        self.due = 0
+        self.runs: list[Run] = []
+        self.errors: dict[str, str] = {}
+        self.merits: dict[str, float] | None = None
+
+    def train(self, settings: Sequence[Setting]) -> list[Run]:
+        """Train what is left of these settings, and return their runs."""
+        runs = runs_of(settings, self.seeds, self.out)
+
+        def check() -> None:
+            for run in runs:
+                run.check_unchanged()
+
+        def fail(run: Run, error: str) -> None:
+            self.errors[run.name] = error
+            warnings.warn(f"{run.name} failed: {error} See {run.log}", stacklevel=1)
+
+        self.ranks.from_leader(check)
+        left = [run for run in runs if not spread(run, self.ranks)]
+        self.runs += runs
+        before = len(self.runs) - len(left)
+        due = max(self.due, len(self.runs))
+        train_all(
+            left, self.ranks, self.slots, lambda k: self.on_progress("runs", before + k, due), fail
+        )
+        for run in left:
+            if run.name not in self.errors and not spread(run, self.ranks):
+                fail(run, "It ended before its last checkpoint.")
+        return runs
+
+    def search(self, searcher: Search, trials: int) -> None:
+        """Train in waves that fill every slot, each chosen by what the earlier ones found."""
+        wave = math.ceil(sum(self.ranks.gather(self.slots)) / self.seeds)
+        chosen = self.ranks.from_leader(lambda: self.folder.notes.trials)
+        check_size(len(chosen), self.seeds)
+        settings = [searcher.plan.setting(values) for values in chosen]
+        self.merits = {}
+        tried = []
+        while True:
+            runs = self.train(settings)
+            self._judge([run for run in runs if run.name not in self.errors])
+            for setting in settings:
+                scores = [self.merits.get(run.name, 0) for run in runs if run.setting is setting]
+                tried.append((setting.values, float(np.mean(scores))))
+            if len(tried) >= trials:
+                return
+            settings = searcher.propose(tried, min(wave, trials - len(tried)))
+            if not settings:
+                warnings.warn(f"There were only {len(tried)} settings to try.", stacklevel=1)
+                return
+            if self.ranks.leads:
+                self.folder.note(trials=self.folder.notes.trials + [s.values for s in settings])
+
+    def _judge(self, runs: list[Run]) -> None:
+        mine = runs[self.ranks.rank :: self.ranks.count]
+        for found in self.ranks.gather({run.name: merit(run, self.games) for run in mine}):
+            self.merits = (self.merits or {}) | found
+
+    def conclude(self, networks: list[str]) -> Findings:
+        finished = [run for run in self.runs if run.name not in self.errors]
+        if not finished:
+            first = next(iter(self.errors.values()), "No setting was valid.")
+            raise DoublecrossError(f"Every run failed. The first: {first}")
+        if self.ranks.leads:
+            files = (f"{run.name}: {weights_path(run.path).name}" for run in finished)
+            self.folder.expect([f"{self.games} games", *files])
+        tournaments = self._play(finished, networks)
+        findings = summarise(self.runs, self.errors, self.merits, tournaments)
+        self.ranks.from_leader(lambda: write_reports(findings, finished, self.out))
+        return findings
+
+    def _play(self, runs: list[Run], networks: list[str]) -> dict[str, Standings]:
+        """Play a round robin on each variant that the runs trained on."""
+        boards = list(dict.fromkeys(run.config.variant for run in runs))
+        tournaments = {}
+        for board in boards:
+            words = re.findall(r"\w+", str(board)) if len(boards) > 1 else []
+            folder = "-".join(["tournament", *words])
+            field: dict[str, PathLike] = {r.name: r.path for r in runs if r.config.variant is board}
+            tournaments[folder] = tournament(
+                field | {name: name for name in ANCHORS},
+                out=self.out / folder,
+                resume=True,
+                network=networks or None,
+                on_progress=lambda done, due: self.on_progress("games", done, due),
+                board=board,
+                games=self.games,
+                seed=runs[0].config.seed,
+            )
+        return tournaments
