@@ -4,6 +4,6 @@ import globals from "globals";
 export default [
   { ignores: [".venv*", "build", "runs", "envs/render/replay.js"] }, // that one is half of a page's script
   js.configs.recommended,
-  { files: ["web/**", "play/**"], languageOptions: { globals: globals.browser } },
+  { files: ["web/**", "play/**", "envs/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**", "benchmarks/**", "examples/**"], languageOptions: { globals: globals.node } },
 ];

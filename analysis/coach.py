@@ -1,22 +1,45 @@
 """A position explained in the terms that players use."""
 
+import functools
 from dataclasses import dataclass
+from typing import Literal
 
+import numpy as np
+
+from doublecross.agents.solver.skeleton import gain
+from doublecross.analysis.fall import fall, margin_of, on_offer, open_sides, price_of, take_all
+from doublecross.envs.board import Board
 from doublecross.envs.chains import Chain, find_chains, line_facts
 from doublecross.envs.position import Position
+
+_OTHER_ORDERS = 5  # in which the arms of junctions are tried
+
+Standing = Literal["open", "decisive", "indecisive"]
 
 
 @dataclass(frozen=True)
 class Advice:
-    chains: list[Chain]
+    chains: list[Chain]  # as they will fall, the longest first
     safe_lines: list[int]
     long_chains: int
     wants_even: int | None  # the seat that wants an even count; None where the rule does not hold
+    standing: Standing | None  # whether the count can still change, and if not whether it wins
 
     @property
     def favoured(self) -> int | None:
-        """The seat that the long chain rule favours if the count stays as it is."""
-        return None if self.wants_even is None else (self.wants_even + self.long_chains) % 2
+        """The seat that the count should win the game for, if it is settled and will."""
+        if self.wants_even is None or self.standing != "decisive":
+            return None
+        return (self.wants_even + self.long_chains) % 2
+
+    @property
+    def count_in_words(self) -> str:
+        return {
+            "open": f"The count is still open: it is {self.long_chains} so far.",
+            "indecisive": f"The count is {self.long_chains}, but it will not decide this game.",
+            "decisive": f"The count is {self.long_chains}, and it should decide the game.",
+            None: "",
+        }[self.standing]
 
 
 def advise(position: Position) -> Advice:
@@ -28,14 +51,41 @@ def advise(position: Position) -> Advice:
     """
     board = position.board
     drawn = position.drawn
-    chains = find_chains(board, drawn)
-    # An opened chain with a box to take at both ends will fall to a double-cross as well.
-    sides = (1 - drawn[board.cell_lines]).sum(1)
-    doubled = sum(chain.opened and (sides[list(chain.cells)] == 1).sum() == 2 for chain in chains)
-    turns = len(position.legal) - int((sides > 0).sum()) + int(doubled)
-    return Advice(
-        chains,
-        line_facts(board, drawn[None]).safe[0].nonzero()[0].tolist(),
-        long_chains=sum(chain.long and not chain.opened for chain in chains),
-        wants_even=(position.to_play + turns + 1) % 2 if board.classic else None,
+    mover = position.to_play
+    offer, rest = take_all(board, drawn)
+    safe = line_facts(board, drawn[None]).safe[0].nonzero()[0].tolist()
+    falls = _falls(board, rest.tobytes())
+    chains = sorted(on_offer(board, drawn, rest) + falls[0], key=lambda chain: -len(chain.cells))
+    counts = [sum(chain.long for chain in pieces) for pieces in falls]
+    if not board.classic:
+        return Advice(chains, safe, counts[0], wants_even=None, standing=None)
+
+    turns = int((rest == 0).sum() - (open_sides(board, rest) > 0).sum())
+    wants_even = (mover + turns + 1) % 2
+    if line_facts(board, rest[None]).safe.any():
+        return Advice(chains, safe, counts[0], wants_even, "open")
+    # A chain on offer counts only if it is double-dealt, which its taker does to keep control.
+    if offer.price and any(map(price_of, falls[0])):
+        counts = [count + (wants_even + count + mover) % 2 for count in counts]
+    if len({count % 2 for count in counts}) > 1:
+        return Advice(chains, safe, counts[0], wants_even, "open")
+
+    lead = position.score[mover] - position.score[1 - mover]
+    sign = 1 if (wants_even + counts[0]) % 2 == mover else -1
+    wins = all(
+        any(map(price_of, pieces))
+        and sign * (lead + gain(offer.boxes, offer.price, margin_of(pieces))) > 0
+        for pieces in falls
     )
+    return Advice(chains, safe, counts[0], wants_even, "decisive" if wins else "indecisive")
+
+
+@functools.lru_cache(maxsize=1024)  # all the captures of a turn lead to one position
+def _falls(board: Board, quiet: bytes) -> list[list[Chain]]:
+    drawn = np.frombuffer(quiet, np.int8).copy()
+    falls = [list(fall(board, drawn))]
+    joins_up = set(falls[0]) != set(find_chains(board, drawn))
+    if joins_up and board.classic and not line_facts(board, drawn[None]).safe.any():
+        rng = np.random.default_rng(0)
+        falls += [list(fall(board, drawn, rng)) for _ in range(_OTHER_ORDERS)]
+    return falls

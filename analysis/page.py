@@ -6,13 +6,14 @@ from typing import Any
 
 from doublecross.analysis.findings import GameAnalysis
 from doublecross.analysis.words import chance_in_words, cost_in_words, decision_in_words
+from doublecross.envs.board import Board
 from doublecross.envs.records import Record
 from doublecross.envs.render import geometry
 from doublecross.envs.render.page import fill_page, replay
 
 
-def to_html(record: Record, analysis: GameAnalysis) -> str:
-    board = record.board
+def stages_of(board: Board, analysis: GameAnalysis) -> list[dict[str, Any]]:
+    """What a page shows at the start and after each move, as JSON."""
     start: dict[str, Any] = {"chance": analysis.chance, "exact": analysis.exact}
     stages = [start, *map(asdict, analysis.moves)]
     for stage in stages:
@@ -20,12 +21,17 @@ def to_html(record: Record, analysis: GameAnalysis) -> str:
     for move in analysis.moves:
         if move.best != move.line:
             stages[move.move]["verdict"] = cost_in_words(board, analysis, move)
+    return stages
+
+
+def to_html(record: Record, analysis: GameAnalysis) -> str:
+    board = record.board
     return fill_page(
         Path(__file__).with_name("page.html"),
         board=geometry(board),
         variant=str(board),
         game=replay(record.replay(), record.players),
-        stages=stages,
+        stages=stages_of(board, analysis),
         costliest=analysis.costliest,
         decided=analysis.decided,
         decision=decision_in_words(analysis),

@@ -6,6 +6,7 @@ import numpy as np
 
 from doublecross.agents.solver import UNSOLVED, Allowance, Solver
 from doublecross.core.types import Array
+from doublecross.envs.notation import line_name
 from doublecross.envs.position import Position
 from doublecross.envs.rules import Positions
 
@@ -60,3 +61,34 @@ def review_game(
         verdicts.append(Verdict(move + 1, seat, position.moves[move], before, after))
         later = before
     return verdicts[::-1]
+
+
+def last_word(position: Position, seat: int, verdicts: list[Verdict]) -> tuple[int | None, str]:
+    """Tell a player of their finished game: the line that cost them most, if any, and why."""
+    costly = [v for v in verdicts if v.seat == seat and v.after < v.before]
+    fatal = [v for v in costly if v.threw_away] if position.winner != seat else []
+    if fatal:
+        return fatal[-1].line, _turned(position, fatal[-1])
+
+    first = verdicts[0].move if verdicts else len(position.moves) + 1
+    if position.winner == seat:
+        result = "You won."
+    elif first == 1:
+        result = "Against perfect play, no better result was possible from your seat."
+    else:
+        result = f"The result was settled before move {first}, too early for the coach to solve."
+    since = f" from move {first} on" * (first > 1)
+    if not costly:
+        return None, result + f" No move of yours gave up a box{since}." * bool(verdicts)
+    worst = max(costly, key=lambda v: v.before - v.after)
+    count = f"{len(costly)} of your moves gave up boxes{since}."
+    return worst.line, f"{result} {count} {_turned(position, worst)}"
+
+
+def _turned(position: Position, verdict: Verdict) -> str:
+    before, after = (
+        f"a {'win' if margin > 0 else 'loss'} by {abs(margin)}" if margin else "a draw"
+        for margin in (verdict.before, verdict.after)
+    )
+    line = line_name(position.board, verdict.line)
+    return f"Move {verdict.move}, {line}, turned {before} into {after}."

@@ -12,6 +12,7 @@ from doublecross.core.types import Array
 from doublecross.envs.chains import line_facts, narrowed_mask
 from doublecross.envs.rules import WAIT, Games, Positions
 
+JUDGING_NODES = 5000  # for each move of a tournament
 PHASE_LINES = 5  # open lines to a phase
 _DEAL_NODES = 2000  # for judging whether a double-deal was called for
 _MOST_JUDGED = 2000  # of a match's moves of one kind, evenly spread

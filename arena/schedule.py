@@ -13,7 +13,7 @@ from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
 from doublecross.arena.config import TournamentConfig
 from doublecross.arena.entrants import Contender, Contenders, enlist, find_entrants
-from doublecross.arena.habits import mistakes
+from doublecross.arena.habits import JUDGING_NODES, mistakes
 from doublecross.arena.journal import Journal, Key, Leg
 from doublecross.arena.match import default_opening, make_openings, play_match
 from doublecross.arena.report import write_reports
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from doublecross.agents.network.custom import Networks
 
 _SEQUENTIAL_LEG = 20  # games between looks at the evidence
-_JUDGING_NODES = 5000
 _BYTES_TO_RATE_A_GAME = 150
 
 
@@ -186,5 +185,5 @@ def _play(config: TournamentConfig, field: list[Player], key: Key, games: int) -
     counts = [[0, 0], [0, 0]]
     if config.mistakes:
         solver = Solver(board)
-        counts = [[c.total() for c in mistakes(match, s, solver, _JUDGING_NODES)] for s in (0, 1)]
+        counts = [[c.total() for c in mistakes(match, s, solver, JUDGING_NODES)] for s in (0, 1)]
     return Leg(*key, match, counts)

@@ -11,7 +11,7 @@ import numpy as np
 from doublecross.arena.config import TournamentConfig
 from doublecross.arena.journal import Leg
 from doublecross.arena.match import wilson
-from doublecross.arena.ratings import Estimate, rate, results_of
+from doublecross.arena.ratings import Estimate, Ratings, rate, results_of
 from doublecross.arena.sequential import SequentialTest
 from doublecross.core.types import Array
 from doublecross.envs.records import Record
@@ -54,10 +54,13 @@ class Standings:
         return (self.record(leg, g) for leg in self.legs for g in range(len(leg.match.margins)))
 
     @functools.cached_property
+    def ratings(self) -> Ratings:
+        return rate(results_of((leg.a, leg.b, leg.match) for leg in self.legs), len(self.names))
+
+    @functools.cached_property
     def summary(self) -> dict[str, Any]:
-        results = results_of((leg.a, leg.b, leg.match) for leg in self.legs)
         config = self.config
-        ratings = rate(results, len(self.names))
+        ratings = self.ratings
         players = [self._player(k) | _elo(elo) for k, elo in enumerate(ratings.players)]
         pairs = [self._pair(legs) for legs in self.pairs()]
         return {

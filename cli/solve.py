@@ -103,7 +103,7 @@ def _analyse(solution: agents.Solution) -> dict[str, Any]:
     found["bounds"] = (found["margin"],) * 2 if found["solved"] else solution.bounds
     found |= asdict(advice) | {"favoured": advice.favoured}
     if isinstance(here, Snapshot) and not here.score_known:
-        found |= dict.fromkeys(("score", "outcome"))
+        found |= dict.fromkeys(("score", "outcome", "favoured", "standing"))
     if isinstance(here, Snapshot) and not here.mover_known:
         found |= dict.fromkeys(("to_play", "wants_even", "favoured"))
     return found
@@ -137,10 +137,10 @@ def _print_analysis(here: Position, found: dict[str, Any]) -> None:
         say(f"{kind}: {', '.join(sizes) or 'none'}")
     say(f"Safe lines: {len(found['safe_lines'])}")
     if (even := found["wants_even"]) is not None:
-        say(
-            f"{names[even]} wants an even number of long chains, and {names[1 - even]} an odd one. "
-            f"The count is {found['long_chains']} so far."
-        )
+        say(f"{names[even]} wants an even number of long chains, and {names[1 - even]} an odd one.")
+    if found["standing"]:
+        suits = "" if found["favoured"] is None else f" It suits {names[found['favoured']]}."
+        say(advise(here).count_in_words + suits)
 
 
 def _print_review(here: Position, names: tuple[str, str], verdicts: list[dict[str, Any]]) -> None:

@@ -17,7 +17,6 @@ from doublecross.envs.referee import Referee, opening
 from doublecross.envs.render import Screen
 from doublecross.envs.render.screen import RENDER_FPS, RENDER_MODES
 
-AGENTS = ("player_0", "player_1")
 _NO_GAME = "There is no game in progress. Call reset() first."
 METADATA = {
     "name": "dots_and_boxes_v0",
@@ -47,16 +46,19 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         self._referee = Referee(self.board, 1, reward, illegal)
         self._observe = Observer(self.board, observation)
         self._form = form_for(trainer)
+        self._seats = self._form.agents
         self._screen = Screen(render_mode)
         self._moves: list[int] = []
         self._begun = False
         self.render_mode = self._screen.mode
-        self.possible_agents = list(AGENTS)
+        self.possible_agents = list(self._seats)
         self.agents = []
         self.observation_spaces = {
-            agent: self._form.space(self._observe.space()) for agent in AGENTS
+            agent: self._form.space(self._observe.space()) for agent in self._seats
         }
-        self.action_spaces = {agent: spaces.Discrete(self.board.line_count) for agent in AGENTS}
+        self.action_spaces = {
+            agent: spaces.Discrete(self.board.line_count) for agent in self._seats
+        }
         self.state_space = self._observe.space()["observation"]
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -76,12 +78,12 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         self._moves = start.moves
         self._begun = True
         self._ended = False
-        self.agents = list(AGENTS)
-        self.agent_selection = AGENTS[start.to_play]
-        self.rewards = dict.fromkeys(AGENTS, 0.0)
-        self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
-        self.terminations = dict.fromkeys(AGENTS, False)
-        self.truncations = dict.fromkeys(AGENTS, False)
+        self.agents = list(self._seats)
+        self.agent_selection = self._seats[start.to_play]
+        self.rewards = dict.fromkeys(self._seats, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self._seats, 0.0)
+        self.terminations = dict.fromkeys(self._seats, False)
+        self.truncations = dict.fromkeys(self._seats, False)
         self.infos = self._infos()
         if self.render_mode == "human":
             self.render()
@@ -103,23 +105,26 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         return self._ended or self.terminations[agent] or self.truncations[agent]
 
     def _infos(self, misplayed: str | None = None) -> dict[str, dict[str, Any]]:
-        infos: dict[str, Any] = {agent: {"illegal": agent == misplayed} for agent in AGENTS}
+        infos: dict[str, Any] = {agent: {"illegal": agent == misplayed} for agent in self._seats}
         if not self._form.keys:
             for agent, info in infos.items():
-                info["action_mask"] = self._form.mask(self._seen_by(agent))
+                # A list, since AgileRL's IPPO fails on an array.
+                info["action_mask"] = self._form.mask(self._seen_by(agent)).tolist()
         return infos
 
     def observe(self, agent: str) -> Any:
         self._need_reset()
-        if agent not in AGENTS:
-            raise InputError(f"Unknown agent {agent!r}. The agents: {', '.join(AGENTS)}.")
+        if agent not in self._seats:
+            raise InputError(f"Unknown agent {agent!r}. The agents: {', '.join(self._seats)}.")
         return self._form(self._seen_by(agent))
 
     def _seen_by(self, agent: str) -> Observation:
         games = self._referee.games
-        if agent == AGENTS[games.to_play[0]] and not self._is_out(agent):
+        if agent == self._seats[games.to_play[0]] and not self._is_out(agent):
             return one_of_batch(self._observe(games))
-        observation = one_of_batch(self._observe(games, np.array([AGENTS.index(agent)], np.int8)))
+        observation = one_of_batch(
+            self._observe(games, np.array([self._seats.index(agent)], np.int8))
+        )
         observation["action_mask"][:] = 0
         return observation
 
@@ -142,12 +147,12 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
             self._moves.append(line)
         if terminated[0] or truncated[0]:
             self._ended = True
-            self.terminations = dict.fromkeys(AGENTS, bool(terminated[0]))
-            self.truncations = dict.fromkeys(AGENTS, bool(truncated[0]))
+            self.terminations = dict.fromkeys(self._seats, bool(terminated[0]))
+            self.truncations = dict.fromkeys(self._seats, bool(truncated[0]))
         # The mover has seen its rewards through last(), even if it now moves again.
         self._cumulative_rewards[mover] = 0.0
-        self.rewards = dict(zip(AGENTS, rewards[0].tolist(), strict=True))
-        self.agent_selection = AGENTS[self._referee.games.to_play[0]]
+        self.rewards = dict(zip(self._seats, rewards[0].tolist(), strict=True))
+        self.agent_selection = self._seats[self._referee.games.to_play[0]]
         self.infos = self._infos(mover if illegal[0] else None)
         self._accumulate_rewards()
         if self.render_mode == "human":
@@ -173,7 +178,7 @@ class ParallelDotsAndBoxes(ParallelEnv[str, Observation, Any]):
 
     def __init__(self, *args: Any, illegal: str = "retry", **kwargs: Any) -> None:
         self.game = game = DotsAndBoxes(*args, illegal=illegal, **kwargs)
-        self.possible_agents = list(AGENTS)
+        self.possible_agents = list(self.game.possible_agents)
         self.agents = []
         self.observation_spaces = game.observation_spaces
         self.action_spaces = game.action_spaces
@@ -190,7 +195,7 @@ class ParallelDotsAndBoxes(ParallelEnv[str, Observation, Any]):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], dict[str, dict[str, Any]]]:
         self.game.reset(seed, options)
-        self.agents = list(AGENTS)
+        self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
 
     def step(self, actions: dict[str, Any]) -> Any:
@@ -200,17 +205,17 @@ class ParallelDotsAndBoxes(ParallelEnv[str, Observation, Any]):
         if not isinstance(actions, Mapping) or game.agent_selection not in actions:
             raise InputError(f"It is the turn of {game.agent_selection}, which gave no action.")
         game.step(actions[game.agent_selection])
-        if game.terminations[AGENTS[0]] or game.truncations[AGENTS[0]]:
+        if game.terminations[self.possible_agents[0]] or game.truncations[self.possible_agents[0]]:
             self.agents = []
         results = dict(game.rewards), dict(game.terminations), dict(game.truncations)
         return self._observations(), *results, self._infos()
 
     def _observations(self) -> dict[str, Observation]:
-        return {agent: self.game.observe(agent) for agent in AGENTS}
+        return {agent: self.game.observe(agent) for agent in self.possible_agents}
 
     def _infos(self) -> dict[str, dict[str, Any]]:
-        active = {"active_agent": AGENTS.index(self.game.agent_selection)}
-        return {agent: self.game.infos[agent] | active for agent in AGENTS}
+        active = {"active_agent": self.possible_agents.index(self.game.agent_selection)}
+        return {agent: self.game.infos[agent] | active for agent in self.possible_agents}
 
     def state(self) -> Array:
         return self.game.state()

@@ -16,8 +16,9 @@ class Form:
 
     keys: tuple[str, str] | None = ("observation", "action_mask")  # None: the mask is in `info`
     dtypes: tuple[Any, Any] = (None, np.int8)  # None: the layout's own
-    # Whether an agent with nothing to draw is offered line 0, for a trainer that must sample one.
+    # Whether an agent with nothing to draw is offered every line, for a trainer that must sample.
     never_empty: bool = False
+    agents: tuple[str, str] = ("player_0", "player_1")
     autoreset: str = "NextStep"  # of a Gymnasium batch, unless another is asked for
 
     def space(self, plain: spaces.Dict) -> Any:
@@ -38,8 +39,7 @@ class Form:
     def mask(self, observation: Observation) -> Any:
         mask = observation["action_mask"]
         if self.never_empty:
-            mask = mask.copy()
-            mask[..., 0] |= ~mask.any(-1)
+            mask = mask | ~mask.any(-1, keepdims=True)
         return np.asarray(mask, self.dtypes[1])
 
 
@@ -48,7 +48,8 @@ _FORMS = {
     "torchrl": Form(dtypes=(np.float32, bool), never_empty=True, autoreset="Disabled"),
     "rllib": Form(("observations", "action_mask"), (np.float32, np.float32), never_empty=True),
     "tianshou": Form(("obs", "mask"), (np.float32, bool)),
-    "agilerl": Form(None, (np.float32, np.int8), never_empty=True),
+    # AgileRL groups agents by what precedes a "_", and its IPPO mixes up a group's samples.
+    "agilerl": Form(None, (np.float32, np.int8), never_empty=True, agents=("first", "second")),
 }
 
 

@@ -17,7 +17,12 @@ def train(steps: int = 100_000, n_steps: int = 2048) -> MaskablePPO:
     """Learn from `n_steps` moves at a time, over all the games."""
     count = min(GAMES, max(1, n_steps // 64))
     games = VecMonitor(VecDuelEnv(count, "3x3", "careless", reward="margin", observation="chains"))
-    tuning = {"n_epochs": 4, "batch_size": min(n_steps, 256), "learning_rate": 1e-3, "gae_lambda": 0.5}
+    tuning = {
+        "n_epochs": 4,
+        "batch_size": min(n_steps, 256),
+        "learning_rate": 1e-3,
+        "gae_lambda": 0.5,
+    }
     model = MaskablePPO("MultiInputPolicy", games, n_steps=n_steps // count, seed=0, **tuning)
     return model.learn(steps)
 

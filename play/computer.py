@@ -8,10 +8,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from doublecross.agents.names import BOTS, TIERS, load, runs_code, split_name
+from doublecross.agents.names import BOTS, LEVELS, TIERS, load, runs_code, split_name
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
-from doublecross.analysis import review_game
+from doublecross.analysis import advise, review_game
+from doublecross.analysis.review import last_word
 from doublecross.core.errors import InputError
 from doublecross.envs.notation import line_name
 from doublecross.envs.position import Position
@@ -61,7 +62,7 @@ class Computer:
             if runs_code(name):
                 raise InputError(f"{name} can enter tournaments only. Name a checkpoint or a tier.")
             self._load(name)
-        self.opponents = list(dict.fromkeys([*TIERS, "expert", *BOTS, "perfect", *extras]))
+        self.opponents = list(dict.fromkeys([*TIERS, "expert", *BOTS, "perfect", *LEVELS, *extras]))
         self._searchers = _Idle(self._load)
         # Quick players do not queue behind those that search.
         self._quick = ThreadPoolExecutor(2)
@@ -71,6 +72,7 @@ class Computer:
         """Compile and import in the background, before anyone is waiting for a move."""
         for name in ("chainrule", "hard", "expert:nodes=64"):
             self._slow.submit(self._choose, name, Position("3x5"))
+        self._quick.submit(advise, Position("1x3", range(6)))
 
     def _choose(self, name: str, position: Position) -> int:
         return int(self._load(name, position.board).choose(position.games)[0])
@@ -90,7 +92,7 @@ class Computer:
         return line, f"Try {line_name(position.board, line)}."
 
     async def review(self, position: Position, seat: int) -> tuple[int | None, str]:
-        """Return the last line with which `seat` threw a result away, if any, and a sentence."""
+        """Return the line that cost `seat` most in a finished game, if any, and a sentence."""
         return await self._run(True, _review, position, seat)
 
     def close(self) -> None:
@@ -98,19 +100,6 @@ class Computer:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _in_words(margin: int) -> str:
-    return f"a {'win' if margin > 0 else 'loss'} by {abs(margin)}" if margin else "a draw"
-
-
 def _review(position: Position, seat: int) -> tuple[int | None, str]:
     verdicts = review_game(position, Solver(position.board), seconds=_REVIEW_SECONDS)
-    if position.winner == seat or not verdicts:
-        return None, "No move of yours lost this game."
-    for verdict in reversed(verdicts):
-        if verdict.seat == seat and verdict.threw_away:
-            move = f"Move {verdict.move}, {line_name(position.board, verdict.line)},"
-            change = f"{_in_words(verdict.before)} into {_in_words(verdict.after)}"
-            return verdict.line, f"{move} turned {change}."
-    if verdicts[0].move == 1:
-        return None, "You threw nothing away: against perfect play, no more was possible."
-    return None, f"It was settled before move {verdicts[0].move}, too early for the coach to solve."
+    return last_word(position, seat, verdicts)

@@ -1,36 +1,29 @@
 """Who is connected, which room they are in, and what each of their messages does."""
 
-import asyncio
+import contextlib
+import hashlib
 import logging
 import secrets
 import time
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from doublecross.agents.perfect import check_solvable
 from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.render import geometry
+from doublecross.play import messages
+from doublecross.play.attendant import Attendant
+from doublecross.play.client import Client
 from doublecross.play.computer import Computer
-from doublecross.play.messages import Join, Meet, Move, Request, Solo, parse
 from doublecross.play.results import Results
 from doublecross.play.room import Room, Seat, Send
+from doublecross.play.shelf import Shelf
 
 MAX_ROOMS = 500
-MAX_SIDE = 12  # a page has no room for more
-PEOPLES_BOARD = "4x4"
+STRANGERS_BOARD = "4x4"
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that is read as another
-
-
-@dataclass(eq=False)
-class Client:
-    """One open page."""
-
-    send: Send
-    room: Room | None = None
-    seat: Seat | None = None
-    coaching: bool = False  # whether the coach is working on a request of theirs
+_GAMES_LISTED = 5  # of those that a person has with the computer
 
 
 class Lobby:
@@ -46,11 +39,11 @@ class Lobby:
         self.computer = computer
         self.results = results
         self.clock = clock
-        self.pace = pace
+        self.shelf = Shelf(results.folder("games"))
         self.rooms: dict[str, Room] = {}
         self.clients: set[Client] = set()
-        self._waiting: tuple[Client, str] | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._attendant = Attendant(computer, results, self.shelf, pace, self._tell_results)
+        self._waiting: dict[Client, messages.Find] = {}
 
     def connect(self, send: Send) -> Client:
         self.clients.add(client := Client(send))
@@ -60,207 +53,244 @@ class Lobby:
 
     def disconnect(self, client: Client) -> None:
         self.clients.discard(client)
-        self._stop_waiting(client)
-        if client.room and client.seat:
+        self._waiting.pop(client, None)
+        if (room := client.room) and client.seat:
             client.seat.send = None
-            client.seat.away_since = self.clock()
-            client.room.broadcast()
+            room.miss(client.seat, self.clock())
+            if room.opponent:
+                self._free(room)  # its game is on the shelf
+            else:
+                room.broadcast()
 
     def receive(self, client: Client, text: str | None) -> None:
         try:
             if client.room and client.room.check_clocks():
                 client.room.broadcast()
-            match parse(text):
-                case Solo() as solo:
-                    self._solo(client, solo)
-                case Meet() as meet:
-                    self._meet(client, meet)
-                case Join() as join:
-                    self._join(client, join)
-                case Request(type="leave"):
+            if client.hear(self.clock()):
+                self._welcome_back(client)
+            match message := messages.parse(text):
+                case messages.Hello():
+                    self._greet(client, message)
+                case messages.Solo() | messages.Watch():
+                    self._with_computer(client, message)
+                case messages.Create():
+                    room = self._new_room(message.variant)
+                    self._seat(client, room, Seat(message.shown_name("Player 1")))
+                case messages.Find():
+                    self._find(client, message)
+                case messages.Join():
+                    self._join(client, message)
+                case messages.Signal(type="leave"):
                     self._leave(client)
-                case Move() | Request() as message:
+                case messages.Signal(type="games"):
+                    client.send({"type": "games", "games": list(self._games_of(client.person))})
+                case messages.Move() | messages.Rename() | messages.Request():
                     self._in_room(client, message)
         except DoublecrossError as error:
             client.send({"type": "error", "message": str(error)})
 
     def tick(self) -> None:
-        """Enforce the clocks, and free idle rooms."""
+        """Listen for silence, enforce the clocks, and free idle rooms."""
+        for client in self.clients:
+            if client.sound(self.clock()) and client.room and client.seat:
+                client.room.miss(client.seat, client.heard)
+                client.room.broadcast()
         for room in list(self.rooms.values()):
             if room.check_clocks():
                 room.broadcast()
             if room.idle:
-                del self.rooms[room.code]
-                for client in self.clients:
-                    if client.room is room:
-                        self._unseat(client, "The room was idle, and has been closed.")
+                self._free(room)
+
+    # People
+
+    def _greet(self, client: Client, hello: messages.Hello) -> None:
+        if client.person or client.room:
+            raise InputError("Say hello once, before anything else.")
+        client.person = hashlib.sha256(hello.person.encode()).hexdigest()[:32]
+        self._tell_results(client.person)
+
+    def _tell_results(self, person: str) -> None:
+        try:
+            results = self.results.of(person)
+        except InputError as error:
+            logging.getLogger(__name__).error("%s", error)
+            return
+        own = {"personal": True, "suggestion": results.suggestion} if person else {}
+        for client in self.clients:
+            if client.person == person:
+                client.send({"type": "results", "rows": results.rows, **own})
+
+    def _welcome_back(self, client: Client) -> None:
+        if client.room and client.seat:
+            client.room.arrive(client.seat)
+            client.room.broadcast()
+        elif client in self._waiting:
+            self._find(client, self._waiting[client])
+
+    def _games_of(self, person: str) -> Iterator[dict[str, Any]]:
+        """Those that they can go back to: unfinished, or finished while they were away."""
+        if not person:
+            return
+        rooms = [room for room in self.rooms.values() if not room.opponent]
+        kept = [code for code, game in self.shelf.games.items() if game.person == person]
+        for code in kept[::-1][:_GAMES_LISTED]:
+            with contextlib.suppress(InputError):
+                rooms.append(self.shelf.restore(code, self.clock, self.computer.opponents))
+        for room in rooms:
+            seat = next((s for s in room.people if s.person == person and not s.left), None)
+            if seat and (room.mover if room.opponent else not (room.over and seat.told)):
+                others = [other.name for other in room.seats if other is not seat]
+                facts = {"code": room.code, "board": str(room.board), "others": others}
+                yield facts | {"moves": len(room.position.moves), "over": room.over}
+
+    # Rooms
+
+    def _make_space(self) -> None:
+        if len(self.rooms) >= MAX_ROOMS:
+            unattended = [room for room in self.rooms.values() if room.unattended]
+            if not unattended:
+                raise InputError(f"All {MAX_ROOMS} rooms are in use. Try again in a little while.")
+            self._free(min(unattended, key=lambda room: room.changed))
 
     def _new_room(self, board: Board) -> Room:
-        if len(self.rooms) >= MAX_ROOMS:
-            raise InputError(f"All {MAX_ROOMS} rooms are in use. Try again in a little while.")
-        while (code := "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))) in self.rooms:
-            pass
+        self._make_space()
+        code = ""
+        while not code or code in self.rooms or code in self.shelf.games:
+            code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
         self.rooms[code] = Room(code, board, self.clock)
         return self.rooms[code]
 
+    def _free(self, room: Room) -> None:
+        room.closed = True
+        self.rooms.pop(room.code, None)
+        for client in self.clients:
+            if client.room is room:
+                self._unseat(client, "The room was idle, and has been closed.")
+
     def _seat(self, client: Client, room: Room, seat: Seat) -> None:
-        if seat not in room.seats:
+        if seat not in room.people:
             room.sit(seat)
         if client.seat is not seat:
             self._leave(client)
         client.room = room
         client.seat = seat
         seat.send = client.send
-        seat.away_since = None
+        seat.person = client.person or seat.person
+        room.arrive(seat)
         board = geometry(room.board) | {"name": str(room.board)}
         client.send({"type": "seated", "code": room.code, "token": seat.token, "board": board})
+        self._attendant.attend(room)
 
     def _unseat(self, client: Client, why: str) -> None:
         client.room = client.seat = None
         client.send({"type": "closed", "message": why})
 
-    def _stop_waiting(self, client: Client) -> None:
-        if self._waiting and self._waiting[0] is client:
-            self._waiting = None
-
     def _leave(self, client: Client) -> None:
-        self._stop_waiting(client)
+        self._waiting.pop(client, None)
         if (room := client.room) and client.seat:
             room.leave(client.seat)
             client.room = client.seat = None
+            self.shelf.drop(room.code)
             room.broadcast()
             if room.idle:
-                self.rooms.pop(room.code, None)
+                self._free(room)
 
-    def _solo(self, client: Client, solo: Solo) -> None:
-        if solo.opponent not in self.computer.opponents:
-            raise InputError(f"Choose an opponent from: {', '.join(self.computer.opponents)}.")
-        board = make_board(
-            solo.board, misere=solo.misere, extra_turn=solo.extra_turn, start=solo.start
-        )
-        if max(board.rows, board.columns) > MAX_SIDE:
-            raise InputError(f"In the browser, a board has at most {MAX_SIDE} boxes a side.")
-        if solo.opponent == "perfect":
-            check_solvable(board)
+    # Ways into a game
+
+    def _with_computer(self, client: Client, wish: messages.Solo | messages.Watch) -> None:
+        board = wish.variant
+        names = [wish.opponent] if isinstance(wish, messages.Solo) else wish.players
+        for name in names:
+            if name not in self.computer.opponents:
+                raise InputError(f"Choose an opponent from: {', '.join(self.computer.opponents)}.")
+            if name == "perfect":
+                check_solvable(board)
         room = self._new_room(board)
-        self._seat(client, room, Seat(solo.shown_name("You")))
-        room.sit(Seat(solo.opponent, computer=True))
-        room.broadcast()
+        if isinstance(wish, messages.Solo):
+            room.sit(seat := Seat(wish.shown_name("You")))
+        else:
+            room.watcher = seat = Seat("")
+        for name in names:
+            room.sit(Seat(name, computer=True))
+        self._seat(client, room, seat)
 
-    def _meet(self, client: Client, meet: Meet) -> None:
-        if meet.type == "find" and (not self._waiting or self._waiting[0] is client):
+    def _find(self, client: Client, find: messages.Find) -> None:
+        room = client.room
+        if room and room.timed and not room.position.moves:
+            room.broadcast()  # asked twice, and the first has just been answered
+            return
+        others = (
+            other
+            for other in self._waiting
+            if other is not client and not (other.silent or other.person == client.person != "")
+        )
+        if (host := next(others, None)) is None:
             self._leave(client)
-            self._waiting = client, meet.shown_name("Player 1")
+            self._waiting[client] = find
             client.send({"type": "alone"})
             return
-        room = self._new_room(make_board(PEOPLES_BOARD))
-        if meet.type == "find" and self._waiting:
-            self._seat(self._waiting[0], room, Seat(self._waiting[1]))
-        self._seat(client, room, Seat(meet.shown_name(f"Player {len(room.seats) + 1}")))
-        room.broadcast()
+        room = self._new_room(make_board(STRANGERS_BOARD))
+        seats = Seat(self._waiting[host].shown_name("Player 1")), Seat(find.shown_name("Player 2"))
+        for seat in seats:
+            room.sit(seat)
+        for seated, seat in zip((host, client), seats, strict=True):
+            self._seat(seated, room, seat)
 
-    def _join(self, client: Client, join: Join) -> None:
-        room = self.rooms.get("".join(join.code.split()).upper())
-        if room is None:
-            client.send({"type": "closed", "message": "There is no room with that code."})
+    def _join(self, client: Client, join: messages.Join) -> None:
+        code = "".join(join.code.split()).upper()
+        room = self.rooms.get(code)
+        if room is None and code in self.shelf.games:
+            room = self.shelf.restore(code, self.clock, self.computer.opponents)
+        if room and room.check_clocks():
+            room.broadcast()
+        seat = room and _own_seat(client, room, join)
+        if room is None or (seat and seat.left):
+            why = "You have left that game." if room else "There is no room with that code."
+            client.send({"type": "closed", "message": why, "code": code})
             return
-        room.check_clocks()
-        token = join.token.encode()
-        held = (s for s in room.seats if secrets.compare_digest(s.token.encode(), token))
-        seat = client.seat if client.room is room else next(held, None)
-        if seat and seat.left:
-            client.send(
-                {"type": "closed", "message": "You were away for too long: that game is over."}
-            )
-            return
-        # A second tab of one browser knows the token too, and means to be the other player.
-        if (
-            seat
-            and seat.send
-            and not (join.take_over or seat is client.seat or len(room.seats) == 2)
-        ):
-            seat = None
+        if seat and code not in self.rooms:
+            self._make_space()
+            self.rooms[code] = room
         for other in self.clients:
             if seat and other.seat is seat and other is not client:
                 self._unseat(other, "You have opened this game somewhere else.")
-        self._seat(client, room, seat or Seat(join.shown_name("Player 2")))
-        room.broadcast()
+        taken = [other.name for other in room.seats]
+        name = join.shown_name("Player 1" if "Player 2" in taken else "Player 2")
+        self._seat(client, room, seat or Seat(name))
 
-    def _in_room(self, client: Client, message: Move | Request) -> None:
+    def _in_room(
+        self, client: Client, message: messages.Move | messages.Rename | messages.Request
+    ) -> None:
         room = client.room
         seat = client.seat
         if not (room and seat):
             raise InputError("You are not in a game.")
-        if isinstance(message, Move):
-            room.move(seat, message.line)
-        elif message.type == "rematch":
-            room.ask_rematch(seat)
-        elif message.type == "record":
-            client.send({"type": "record", "text": room.record().to_json()})
-            return
-        else:
-            self._ask_coach(client, room, seat, message.type)
-            return
-        self._after_move(room)
-        if room.mover and room.mover.computer:
-            self._spawn(room, self._computers_turn(room))
+        match message:
+            case messages.Move():
+                return self._attendant.move(room, seat, message.line)
+            case messages.Request(type="record"):
+                return client.send({"type": "record", "text": room.record().to_json()})
+            case messages.Request(type="hint" | "review"):
+                return self._attendant.coach(client, room, seat, message.type)
+            case messages.Rename():
+                seat.name = message.shown_name(seat.name)
+            case messages.Request(type="rematch"):
+                room.ask_rematch(seat)
+            case messages.Request(type="undo"):
+                room.undo(seat)
+            case messages.Request(type="pause"):
+                room.paused = not room.paused and seat is room.watcher
+        return self._attendant.attend(room)
 
-    def _after_move(self, room: Room) -> None:
-        room.broadcast()
-        if room.opponent and room.position.over:
-            winner = None if room.winner is None else room.seats[room.winner]
-            outcome = "draws" if winner is None else "losses" if winner.computer else "wins"
-            self._spawn(room, self._count_result(room.opponent, room.board, outcome))
 
-    async def _count_result(self, opponent: str, board: Board, outcome: str) -> None:
-        await asyncio.to_thread(self.results.add, opponent, str(board), outcome)
-        for client in self.clients:
-            client.send({"type": "results", "rows": self.results.rows})
-
-    async def _computers_turn(self, room: Room) -> None:
-        while (seat := room.mover) and seat.computer:
-            thinking = self.computer.choose(seat.name, room.position)
-            line, _ = await asyncio.gather(thinking, asyncio.sleep(self.pace))
-            if room.mover is seat:  # unless the person has left meanwhile
-                room.move(seat, line)
-                self._after_move(room)
-
-    def _ask_coach(self, client: Client, room: Room, seat: Seat, request: str) -> None:
-        if not room.opponent:
-            raise InputError("There is no coach in games between people.")
-        if request == "hint" and room.mover is not seat:
-            raise InputError("A hint is for your own turn.")
-        if request == "review" and not room.position.over:
-            raise InputError("The review comes after the game.")
-        if client.coaching:
-            raise InputError("The coach is still thinking.")
-        client.coaching = True
-        position = room.position.copy()
-        number = room.seats.index(seat)
-        about = {"type": request, "round": room.round, "move": len(position.moves)}
-
-        async def answer() -> None:
-            try:
-                coach = self.computer.hint if request == "hint" else self.computer.review
-                line, text = await coach(position, number)
-                if client.room is room:
-                    client.send(about | {"line": line, "text": text})
-            finally:
-                client.coaching = False
-
-        self._spawn(room, answer())
-
-    def _spawn(self, room: Room, work: Coroutine[Any, Any, None]) -> None:
-        """Run work in the background. If it fails, the room hears of it instead of waiting."""
-
-        def finished(task: asyncio.Task[None]) -> None:
-            self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()):
-                logging.getLogger(__name__).error("Room %s: %s", room.code, error)
-                for send in filter(None, (seat.send for seat in room.seats)):
-                    send(
-                        {"type": "error", "message": "The server had a problem. See its terminal."}
-                    )
-
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(finished)
+def _own_seat(client: Client, room: Room, join: messages.Join) -> Seat | None:
+    if client.room is room:
+        return client.seat
+    for seat in room.people:
+        if seat.person == client.person != "":
+            return seat
+    for seat in room.people:
+        if secrets.compare_digest(seat.token.encode(), join.token.encode()):
+            # With only the token of a seat that is in use, a client means to be the other player.
+            return seat if join.take_over or not seat.send or len(room.seats) == 2 else None
+    return None

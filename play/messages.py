@@ -1,13 +1,16 @@
 """What a page may ask of the server. Anything else is refused."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from doublecross.core.errors import InputError
+from doublecross.envs.board import Board, make_board
 
 MAX_CHARACTERS = 1000
+MAX_SIDE = 12  # a page has no room for more
 Short = Annotated[str, Field(max_length=64)]
+Opponent = Annotated[str, Field(max_length=500)]
 
 
 class _Message(BaseModel):
@@ -21,17 +24,51 @@ class Named(_Message):
         return "".join(filter(str.isprintable, self.name)).strip() or default
 
 
-class Solo(Named):
-    type: Literal["solo"]
-    opponent: Annotated[str, Field(max_length=500)]
+class OnBoard(_Message):
     board: Short = "4x4"
     misere: bool = False
     extra_turn: bool = True
     start: Short = "empty"
 
+    @property
+    def variant(self) -> Board:
+        rules: Any = self.model_dump(include={"misere", "extra_turn", "start"})
+        return check_size(make_board(self.board, **rules))
 
-class Meet(Named):
-    type: Literal["create", "find"]
+
+def check_size(board: Board) -> Board:
+    if max(board.rows, board.columns) > MAX_SIDE:
+        raise InputError(f"In the browser, a board has at most {MAX_SIDE} boxes a side.")
+    return board
+
+
+class Hello(_Message):
+    """Says who is there, by a secret that their browser keeps. The page must then answer beats."""
+
+    type: Literal["hello"]
+    person: Annotated[str, Field(min_length=16, max_length=64)]
+
+
+class Solo(Named, OnBoard):
+    type: Literal["solo"]
+    opponent: Opponent
+
+
+class Watch(OnBoard):
+    type: Literal["watch"]
+    players: tuple[Opponent, Opponent]
+
+
+class Create(Named, OnBoard):
+    type: Literal["create"]
+
+
+class Find(Named):
+    type: Literal["find"]
+
+
+class Rename(Named):
+    type: Literal["rename"]
 
 
 class Join(Named):
@@ -47,10 +84,16 @@ class Move(_Message):
 
 
 class Request(_Message):
-    type: Literal["rematch", "leave", "record", "hint", "review"]
+    type: Literal["rematch", "record", "hint", "review", "undo", "pause"]
 
 
-Message = Solo | Meet | Join | Move | Request
+class Signal(_Message):
+    """What needs no room."""
+
+    type: Literal["leave", "games", "beat"]
+
+
+Message = Hello | Solo | Watch | Create | Find | Join | Rename | Move | Request | Signal
 _PARSER: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 
 

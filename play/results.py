@@ -1,17 +1,22 @@
-"""A person's results against the computer, for each opponent and board, kept in one JSON file."""
+"""A person's results against the computer, for each opponent and board, kept in a JSON file."""
 
 import json
 from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 import platformdirs
 from pydantic import BaseModel, ValidationError
 
+from doublecross.agents.names import LEVELS
 from doublecross.core.errors import InputError
 from doublecross.core.files import check_version, parse_json, read_text, write_atomically
 
 VERSION = 1
+_AS_LEVEL = {"easy": 2, "medium": 5, "hard": 10} | {name: k for k, name in enumerate(LEVELS, 1)}
+_ODDS_A_LEVEL = 0.8  # as a logarithm: each level scores about 0.69 against the one below
+_NEWCOMER, _DOUBT = 2, 2.5  # levels: what we expect of someone before any game, and how unsurely
 
 
 class _Row(BaseModel):
@@ -23,9 +28,29 @@ class _Row(BaseModel):
 
 
 class Results:
+    """The file named holds what belongs to nobody in particular. Each person has one beside it."""
+
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or platformdirs.user_data_path("doublecross") / "results.json"
         self.rows = self._read()
+
+    def folder(self, kind: str) -> Path:
+        return self.path.with_name(f"{self.path.stem}-{kind}")
+
+    def of(self, person: str) -> "Results":
+        return Results(self.folder("people") / f"{person}.json") if person else self
+
+    @property
+    def suggestion(self) -> str:
+        """The level that these results make the likeliest to be an even match."""
+        skills = np.arange(1, len(LEVELS) + 1)
+        likelihood = -(((skills - _NEWCOMER) / _DOUBT) ** 2) / 2
+        for row in self.rows:
+            if level := _AS_LEVEL.get(row["opponent"]):
+                odds = _ODDS_A_LEVEL * (skills - level)
+                likelihood -= (row["wins"] + row["draws"] / 2) * np.logaddexp(0, -odds)
+                likelihood -= (row["losses"] + row["draws"] / 2) * np.logaddexp(0, odds)
+        return LEVELS[likelihood.argmax()]
 
     def _read(self) -> list[dict[str, Any]]:
         if not self.path.exists():

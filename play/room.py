@@ -1,5 +1,6 @@
 """One table: two seats, the game between them and its clocks. It knows nothing of sockets."""
 
+import math
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -26,9 +27,11 @@ class Seat:
     send: Send | None = None  # None while nobody is connected
     computer: bool = False
     token: str = field(default_factory=secrets.token_urlsafe)
+    person: str = ""  # who holds it, if their page has said
     away_since: float | None = None
     left: bool = False  # for good
     wants_rematch: bool = False
+    told: bool = False  # of how the game ended
 
 
 class Room:
@@ -37,19 +40,29 @@ class Room:
         self.board = board
         self.clock = clock
         self.seats: list[Seat] = []  # the one that moves first, first
+        self.watcher: Seat | None = None  # of a game between two computers
         self.round = 0
+        self.paused = False
+        self.closed = False
         self._start_round()
 
-    def _start_round(self) -> None:
-        self.round += 1
+    def _start_round(self, number: int | None = None) -> None:
+        self.round = number or self.round + 1
         self.position = Position(self.board)
         self.forfeit: tuple[Seat, str] | None = None
+        self.undone = False  # whether a move has been taken back, so that the game does not count
+        self.met: float | None = None  # when both were first present. No clock runs before.
         self.changed = self.clock()
+        self._meet()
 
     @property
     def opponent(self) -> str | None:
         """The computer's name, or None in a game between people."""
         return next((seat.name for seat in self.seats if seat.computer), None)
+
+    @property
+    def people(self) -> list[Seat]:
+        return [self.watcher] if self.watcher else [s for s in self.seats if not s.computer]
 
     @property
     def over(self) -> bool:
@@ -64,11 +77,52 @@ class Room:
     def winner(self) -> int | None:
         return 1 - self.seats.index(self.forfeit[0]) if self.forfeit else self.position.winner
 
+    # Coming and going
+
     def sit(self, seat: Seat) -> None:
         if len(self.seats) == 2:
             raise InputError("That room is full. Create one of your own.")
         self.seats.append(seat)
         self.changed = self.clock()
+
+    def arrive(self, seat: Seat) -> None:
+        seat.away_since = None
+        self._meet()
+
+    def _meet(self) -> None:
+        together = len(self.seats) == 2 and all(seat.away_since is None for seat in self.seats)
+        if together and self.met is None:
+            self.met = self.changed = self.clock()
+
+    def miss(self, seat: Seat, since: float) -> None:
+        """Note that someone has not been heard from. They may never have seen this round."""
+        if seat.away_since is None:
+            seat.away_since = since
+            seat.wants_rematch = False
+            if self.met is not None and since < self.met:
+                self.met = None
+
+    def leave(self, seat: Seat) -> None:
+        seat.left = True
+        seat.send = None
+        if self.mover and self.met is None and not self.opponent:
+            self.seats.remove(seat)  # there was no game to lose, and the other may wait on
+            self._start_round(1)
+        elif self.mover and seat in self.seats:
+            self.forfeit = seat, "left the game"
+
+    @property
+    def idle(self) -> bool:
+        """Whether the room can be freed."""
+        deserted = all(seat.left for seat in self.people)
+        return deserted or self.clock() - self.changed > IDLE_SECONDS
+
+    @property
+    def unattended(self) -> bool:
+        """Whether nobody is here, and no clock is running."""
+        return not (self.timed or any(seat.send for seat in self.people))
+
+    # Playing
 
     def move(self, seat: Seat, line: LineLike) -> None:
         if seat is not self.mover:
@@ -76,43 +130,54 @@ class Room:
         self.position.draw(line)
         self.changed = self.clock()
 
+    def undo(self, seat: Seat) -> None:
+        """Take back a person's last line, and all that the computer has drawn since."""
+        if not (self.opponent and seat in self.seats and self.mover):
+            raise InputError("You can take a move back only during a game against the computer.")
+        movers = self.position.history().to_play[:-1]
+        own = [move for move, mover in enumerate(movers) if self.seats[mover] is seat]
+        if not own:
+            raise InputError("You have no move to take back.")
+        self.position = Position(self.board, self.position.moves[: own[-1]])
+        self.undone = True
+        self.changed = self.clock()
+
     def ask_rematch(self, seat: Seat) -> None:
         if not self.over:
             raise InputError("Finish this game first.")
         seat.wants_rematch = True
-        if all((other.wants_rematch or other.computer) and not other.left for other in self.seats):
+        if all(other.wants_rematch and not other.left for other in self.people):
             self.seats.reverse()
-            for other in self.seats:
+            for other in self.people:
                 other.wants_rematch = False
             self._start_round()
 
-    def leave(self, seat: Seat, reason: str = "left the game") -> None:
-        if self.mover:
-            self.forfeit = seat, reason
-        seat.left = True
-        seat.send = None
-
-    def check_clocks(self) -> bool:
-        """Enforce the limits of a game between people, and return whether anything changed."""
-        if self.opponent or len(self.seats) < 2:
-            return False
-        now = self.clock()
-        changed = False
-        away = [(s.away_since, s) for s in self.seats if s.away_since is not None and not s.left]
-        for since, seat in sorted(away, key=lambda pair: pair[0]):
-            if now - since > RETURN_SECONDS:
-                self.leave(seat, "did not come back")
-                changed = True
-        if self.mover and now - self.changed > MOVE_SECONDS:
-            self.forfeit = (self.mover, "ran out of time")
-            changed = True
-        return changed
+    # The clocks
 
     @property
-    def idle(self) -> bool:
-        """Whether the room can be freed."""
-        deserted = all(seat.left or seat.computer for seat in self.seats)
-        return deserted or self.clock() - self.changed > IDLE_SECONDS
+    def timed(self) -> bool:
+        return bool(self.mover) and not self.opponent and self.met is not None
+
+    def _deadline(self, seat: Seat) -> tuple[float, str]:
+        """When a seat loses unless it acts, and why."""
+        deadlines = [(math.inf, "")]
+        if self.timed and seat is self.mover:
+            deadlines.append((self.changed + MOVE_SECONDS, "ran out of time"))
+        if self.timed and seat.away_since is not None:
+            deadlines.append((seat.away_since + RETURN_SECONDS, "did not come back"))
+        return min(deadlines)
+
+    def check_clocks(self) -> bool:
+        """Enforce the limits of a game between people, and return whether it has just ended."""
+        if not self.timed:
+            return False
+        first = min(self.seats, key=self._deadline)
+        deadline, reason = self._deadline(first)
+        if self.clock() > deadline:
+            self.forfeit = first, reason
+        return self.over
+
+    # Telling
 
     def record(self) -> Record:
         if len(self.seats) < 2:
@@ -124,30 +189,41 @@ class Room:
     def broadcast(self) -> None:
         """Send each connected person all that their page draws."""
         position = self.position
-        names = [seat.name for seat in self.seats]
-        timed = self.mover and not self.opponent
+        names = [*(seat.name for seat in self.seats), "", ""][:2]
+        order = 1 if self.round % 2 else -1  # of the first round, so that initials stay put
         state = {
             "type": "state",
             "round": self.round,
-            "seats": [
-                {"name": s.name, "away": s.away_since is not None, "left": s.left}
-                | {"wantsRematch": s.wants_rematch}
-                for s in self.seats
-            ],
-            "initials": initials([*names, ""][:2]),
+            "seats": list(map(self._describe, self.seats)),
+            "initials": initials(names[::order])[::order],
             "moves": list(position.moves),
             "owners": position.owners.tolist(),
             "score": position.score,
             "toPlay": position.to_play if self.mover else None,
-            "secondsLeft": MOVE_SECONDS - (self.clock() - self.changed) if timed else None,
+            "secondsLeft": MOVE_SECONDS - (self.clock() - self.changed) if self.timed else None,
             "over": self.over,
             "winner": self.winner,
             "forfeit": self.forfeit and self.record().forfeit,
+            "undone": self.undone,
+            "paused": self.paused,
             "coach": self._coach() if self.opponent else None,
         }
-        for number, seat in enumerate(self.seats):
+        for seat in self.people:
             if seat.send:
-                seat.send(state | {"you": number})
+                seat.told = self.over and (seat.told or seat.away_since is None)
+                seat.send(state | {"you": None if self.watcher else self.seats.index(seat)})
+
+    def _describe(self, seat: Seat) -> dict[str, Any]:
+        away = seat.away_since is not None
+        return {
+            "name": seat.name,
+            "away": away,
+            "left": seat.left,
+            "wantsRematch": seat.wants_rematch,
+            "secondsToReturn": self._deadline(seat)[0] - self.clock()
+            if away and self.timed
+            else None,
+        }
 
     def _coach(self) -> dict[str, Any]:
         advice = advise(self.position)
@@ -156,4 +232,6 @@ class Room:
             "safe": len(advice.safe_lines),
             "longChains": advice.long_chains,
             "favoured": advice.favoured,
+            "wantsEven": advice.wants_even,
+            "count": advice.count_in_words,
         }

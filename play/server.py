@@ -7,6 +7,8 @@ import ipaddress
 import json
 import mimetypes
 import socket
+import sys
+import warnings
 from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,14 +28,23 @@ from doublecross.core.errors import InputError
 from doublecross.play.computer import Computer
 from doublecross.play.lobby import MAX_ROOMS, Lobby
 from doublecross.play.results import Results
+from doublecross.play.study import study_routes
 
 DEFAULT_PORT = 8765
-_MAX_CLIENTS = 3 * MAX_ROOMS
+MAX_PAGES = 3 * MAX_ROOMS
+_FILES = 4 * MAX_PAGES  # a page that is loading holds several sockets
+_SPARE_FILES = 200
 _MAX_FRAME_BYTES = 1 << 16
 _MAX_BACKLOG = 1000  # messages that a page has not read, before it is dropped
 _TICK_SECONDS = 0.25
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_SHARED = ("board.js", "board.css")  # with the exported page
+_TYPES = {".html": "text/html", ".css": "text/css"} | dict.fromkeys(
+    (".js", ".mjs"), "text/javascript"
+)
+# What the page shares with the exported one, and with the analysis that stands alone.
+_SHARED = {
+    "web/static": ("board.js", "board.css", "doublecross.mjs"),
+    "envs/render": ("graph.js", "graph.css"),
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -73,13 +84,13 @@ class OwnPagesOnly:
             await WebSocketClose(1008)(scope, receive, send)
 
 
-def make_app(lobby: Lobby, names: Sequence[str] = ()) -> Starlette:
+def make_app(lobby: Lobby, names: Sequence[str] = (), pages: int = MAX_PAGES) -> Starlette:
     """Return the ASGI application. It answers to localhost, to IP addresses and to `names`."""
 
     async def talk(socket: WebSocket) -> None:
         await socket.accept()
-        if len(lobby.clients) >= _MAX_CLIENTS:
-            await socket.close(1013, f"The server is full: it takes {_MAX_CLIENTS} pages.")
+        if len(lobby.clients) >= pages:
+            await socket.close(1013, f"The server is full: it takes {pages} pages.")
             return
         outbox: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
 
@@ -111,6 +122,7 @@ def make_app(lobby: Lobby, names: Sequence[str] = ()) -> Starlette:
         clock = asyncio.create_task(keep_time())
         yield
         clock.cancel()
+        lobby.shelf.flush()
 
     # Windows' registry can give these other types, and a browser then refuses the files.
     for suffix, kind in _TYPES.items():
@@ -118,13 +130,37 @@ def make_app(lobby: Lobby, names: Sequence[str] = ()) -> Starlette:
     # Resolved, because an editable install is made of links, and Starlette follows none.
     here = Path(__file__).resolve().parent
     files = StaticFiles(directory=here / "static", html=True)
-    shared = StaticFiles(directory=here.parent / "web" / "static")
-    board = [Route(f"/{name}", shared) for name in _SHARED]
+    shared = [
+        Route(f"/{name}", StaticFiles(directory=here.parent / folder))
+        for folder, names_there in _SHARED.items()
+        for name in names_there
+    ]
     return Starlette(
-        routes=[WebSocketRoute("/ws", talk), *board, Mount("/", files)],
+        routes=[WebSocketRoute("/ws", talk), *study_routes(), *shared, Mount("/", files)],
         middleware=[Middleware(OwnPagesOnly, names)],
         lifespan=lifespan,
     )
+
+
+def pages_that_fit() -> int:
+    """Ask for enough file descriptors. With too few, refusing a page beats stalling them all."""
+    if sys.platform == "win32":
+        return MAX_PAGES
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY or soft >= _FILES:
+        return MAX_PAGES
+    allowed = _FILES if hard == resource.RLIM_INFINITY else min(_FILES, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    pages = min(MAX_PAGES, max(allowed - _SPARE_FILES, allowed // 2))
+    if pages < MAX_PAGES:
+        warnings.warn(
+            f"The system allows {allowed} open files, which is enough for {pages} pages. "
+            f"For all {MAX_PAGES}, raise its hard limit to {_FILES}.",
+            stacklevel=2,
+        )
+    return pages
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
@@ -150,7 +186,7 @@ def serve(
 ) -> None:
     """Serve the game until interrupted. `on_ready` is given its address."""
     lobby = Lobby(Computer(players, networks), Results(results))
-    app = make_app(lobby, [host, *names])
+    app = make_app(lobby, [host, *names], pages_that_fit())
     config = uvicorn.Config(
         app,
         log_level="warning",

@@ -26,7 +26,7 @@ TRAINERS = {
     "torchrl": "torchrl==0.15.0",
     "rllib": "ray[rllib]==2.61.0",
     "tianshou": "tianshou==2.1.0",
-    "agilerl": "agilerl==2.58.0 peft",  # which it imports, but does not ask for
+    "agilerl": "agilerl==2.58.0 peft==0.22.0",  # which it imports, but does not ask for
 }
 OFFLINE = {"RAY_USAGE_STATS_ENABLED": "0", "WANDB_MODE": "disabled"}
 

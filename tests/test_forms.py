@@ -30,14 +30,15 @@ def test_a_form_holds_what_the_plain_observation_does(trainer):
     plain, packed = parallel_env(board="2x2"), parallel_env(board="2x2", trainer=trainer)
     (expected, _), (seen, infos) = plain.reset(), packed.reset()
     while plain.agents:
-        for agent in plain.agents:
+        for name, agent in zip(plain.agents, packed.agents, strict=True):
             assert seen[agent] in packed.observation_space(agent)
             view, mask = unpack(trainer, seen[agent], infos[agent])
-            wanted = expected[agent]["action_mask"].copy()
-            wanted[0] |= not wanted.any() and trainer not in ("sb3", "tianshou")
-            assert (view == expected[agent]["observation"]).all()
+            wanted = expected[name]["action_mask"].copy()
+            wanted |= not wanted.any() and trainer not in ("sb3", "tianshou")
+            assert (view == expected[name]["observation"]).all()
             assert (mask == wanted).all()
-        actions = {agent: expected[agent]["action_mask"].argmax() for agent in plain.agents}
+        line = plain.game.position.legal[0]
+        actions = dict.fromkeys(plain.agents + packed.agents, line)
         (expected, *_), (seen, *_, infos) = plain.step(actions), packed.step(actions)
 
 

@@ -6,47 +6,18 @@ import json
 import threading
 
 import pytest
+from hall import Hall, Page
 
 from doublecross.agents import load, solve
 from doublecross.envs import InputError, Position, Record
 from doublecross.play import computer, lobby
-from doublecross.play.computer import Computer
-from doublecross.play.lobby import Lobby
 from doublecross.play.results import Results
 from doublecross.play.room import IDLE_SECONDS
 
 
-class Page:
-    def __init__(self, hall):
-        self.hall, self.latest = hall, {}
-        self.client = hall.connect(lambda message: self.latest.update({message["type"]: message}))
-
-    def say(self, kind, **fields):
-        """Send a message, and return the refusal if there is one."""
-        self.hall.receive(self.client, json.dumps({"type": kind, **fields}))
-        return self.latest.pop("error", {}).get("message")
-
-    def __getitem__(self, key):
-        return (self.latest["seated"] | self.latest["state"])[key]
-
-    async def until(self, ready):
-        async with asyncio.timeout(120):
-            while not ready():
-                await asyncio.sleep(0.002)
-
-
-class Hall(Lobby):
-    now = 0
-
-    def wait(self, seconds):
-        self.now += seconds
-        self.tick()
-
-
 @pytest.fixture
 def hall(tmp_path):
-    hall = Hall(Computer(), Results(tmp_path / "results.json"), lambda: hall.now, pace=0)
-    return hall
+    return Hall(tmp_path)
 
 
 @pytest.fixture
@@ -153,8 +124,11 @@ def test_rooms_are_limited_and_freed(hall, monkeypatch):
         '{"type": "solo", "opponent": "README.md"}',
         '{"type": "solo", "opponent": "expert:network=x"}',
         '{"type": "solo", "opponent": "greedy", "board": "13x13"}',
+        '{"type": "create", "board": "tri13"}',
+        '{"type": "watch", "players": ["greedy", "python:os.abort"]}',
+        '{"type": "hello", "person": "short"}',
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_bad_messages_are_refused(text, hall):
     hall.receive((page := Page(hall)).client, text)
@@ -162,8 +136,9 @@ def test_bad_messages_are_refused(text, hall):
     assert not hall.rooms
 
 
-def test_rounds_against_the_computer(hall, tmp_path, monkeypatch):
+def test_rounds_against_the_computer(tmp_path, monkeypatch):
     monkeypatch.setattr(computer, "load", functools.partial(load, seed=0))
+    hall = Hall(tmp_path)
 
     async def play():
         (page := Page(hall)).say("solo", opponent="solver", board="2x4")
@@ -175,7 +150,7 @@ def test_rounds_against_the_computer(hall, tmp_path, monkeypatch):
                 await page.until(lambda: page["toPlay"] != 1 - page["you"])
             page.say("review")
             await page.until(lambda: "review" in page.latest)
-            assert ("turned" in page.latest.pop("review")["text"]) == (seat == 0)  # 2x4 is seat 0's
+            assert page.latest.pop("review")["text"].startswith("Move") == (seat == 0)  # its win
             page.say("record")
             assert Record.from_json(page.latest["record"]["text"]).replay().winner == 1 - seat
             page.say("rematch")
@@ -187,10 +162,10 @@ def test_rounds_against_the_computer(hall, tmp_path, monkeypatch):
     assert Results(tmp_path / "results.json").rows == [row]
 
 
-def test_thinking_experts_stall_no_other_game(hall, monkeypatch):
+def test_thinking_experts_stall_no_other_game(tmp_path, monkeypatch):
     release, load = threading.Event(), computer.load
 
-    def slow(name, board):
+    def slow(name, board, network):
         if name == "expert":
             release.wait(60)
         return load("greedy", board)
@@ -205,13 +180,13 @@ def test_thinking_experts_stall_no_other_game(hall, monkeypatch):
         release.set()
 
     monkeypatch.setattr(computer, "load", slow)
+    hall = Hall(tmp_path)
     asyncio.run(play())
 
 
-def test_a_searching_player_is_loaded_once_and_stays_with_its_game(monkeypatch):
-    loaded, load = [], computer.load
-    monkeypatch.setattr(computer, "load", lambda *a: loaded.append(load(*a)) or loaded[-1])
-    idle = computer._Idle()
+def test_a_searching_player_is_loaded_once_and_stays_with_its_game():
+    loaded = []
+    idle = computer._Idle(lambda *a: loaded.append(load(*a)) or loaded[-1])
     games = [Position("3x3", [0]), Position("3x3", [5])]
     idle.choose("solver", games[0])
     busy = idle._take("solver", games[0])

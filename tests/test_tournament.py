@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from doublecross.agents import load
+from doublecross.agents import Solver, load
 from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.external import PlayerFaultError
+from doublecross.analysis import review_game
 from doublecross.arena import tournament
 from doublecross.arena.match import default_opening, make_openings
+from doublecross.arena.report import headline
 from doublecross.envs import InputError, Position, Record, make_board
 from doublecross.envs.chains import line_facts
 
@@ -166,9 +168,41 @@ def test_names_stay_text_in_the_report_and_the_csv(trained, tmp_path, monkeypatc
     )
     page.goto((tmp_path / "out" / "report.html").as_uri())
     assert name in page.locator("#ratings .name").all_inner_texts()
+    assert page.inner_text("#caption").startswith("Move 1 of 24")
+    page.fill("#move", "24")
     score = next(standings.records()).replay().score
     assert f"{name} (A) {score[0]}, random (B) {score[1]}" in page.inner_text("#caption")
     page.click("#back")
     assert page.inner_text("#caption").startswith("Move 23 of 24")
     assert page.locator("#board polygon").count() < 9
     assert trouble == []
+
+
+def test_the_report_explains_itself_on_a_phone(tmp_path, browser):
+    players = {"best": "solver", "dice": "random", "coin": "random"}
+    tournament(players, board="2x2", games=60, opening=2, mistakes=True, out=tmp_path)
+    page = browser.new_page(viewport={"width": 360, "height": 700})
+    page.goto((tmp_path / "report.html").as_uri())
+    headline = page.inner_text("#headline")
+    assert headline.startswith("best is the strongest. Too close to tell apart: ")
+    assert "gave up a win or a draw" in page.inner_text("body")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate(
+        "[...document.querySelectorAll('.scroll')].every(x => x.scrollWidth < 360)"
+    )
+
+    page.select_option("#game", index=13)
+    assert page.locator("#game :checked").inner_text().startswith("Game 122: coin v dice")
+    assert "random opening" in page.inner_text("#caption")
+    position = Record.load(tmp_path / "games.jsonl", 122).replay()
+    thrown = [v.move for v in review_game(position, Solver("2x2")) if v.threw_away and v.move > 2]
+    assert page.locator("#mistakes button").all_inner_texts() == [f"Move {k}" for k in thrown]
+    page.locator("#mistakes button").last.click()
+    assert "A mistake" in page.inner_text("#caption")
+    assert page.locator("#board .opening").count() == 2
+    assert page.locator("#board .mistake").count() == len(thrown)
+
+
+def test_the_headline_names_no_winner_among_equals():
+    standings = tournament(["greedy", "greedy", "random"], board="3x3", games=40)
+    assert "rates highest, but these games cannot tell it from greedy" in headline(standings)

@@ -120,9 +120,23 @@ class Record:
         if Path(path).suffix.lower() == ".jsonl":
             text = _pick(json_lines(path, MAX_BYTES), game, path)
             return cls.from_text(text, 1, board, path, **rules)
-        data = read_bytes(path, MAX_BYTES)
-        encodings = format_of(decode(data, path, ANY_ENCODING), path).encodings
-        return cls.from_text(decode(data, path, encodings), game, board, path, **rules)
+        return cls.from_bytes(read_bytes(path, MAX_BYTES), game, board, path, **rules)
+
+    @classmethod
+    def from_bytes(
+        cls,
+        data: bytes,
+        game: int = 1,
+        board: str | Board | None = None,
+        source: PathLike = "The file",
+        **rules: Unpack[Rules],
+    ) -> Self:
+        """Read what a file holds, in an encoding that its format may have."""
+        encodings = format_of(decode(data, source, ANY_ENCODING), source).encodings
+        text = decode(data, source, encodings)
+        if Path(source).suffix.lower() == ".jsonl":
+            text, game = _pick(filter(str.strip, text.split("\n")), game, source), 1
+        return cls.from_text(text, game, board, source, **rules)
 
 
 def _pick(games: Iterable[str], game: int, source: object) -> str:

@@ -24,7 +24,7 @@ def replay(position: View, players: tuple[str, str]) -> dict[str, Any]:
 
 
 def fill_page(template: Path, **values: Any) -> str:
-    """Fill in a template, with all text escaped. It may include `page.css` and `replay.js`."""
+    """Fill in a template, with all text escaped. It may include the styles and scripts here."""
     loader = jinja2.FileSystemLoader([template.parent, Path(__file__).parent])
     pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     return pages.get_template(template.name).render(values)

@@ -23,8 +23,8 @@ function show() {
   const names = you ? [name, "You"] : ["You", name];
   const initials = names.map(text => text[0].toUpperCase());
   const state = { moves: game.moves, owners: game.owners, toPlay: game.over ? null : game.toPlay, you, initials };
-  board.show(state, { chains: [], marked: null });
-  game.score.forEach((boxes, seat) => ($("score").children[seat].textContent = `${names[seat]} ${boxes}`));
+  board.show(state);
+  game.score.forEach((boxes, seat) => ($("score").children[Number(seat !== you)].textContent = `${names[seat]} ${boxes}`));
   $("status").textContent = status(match);
 }
 

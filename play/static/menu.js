@@ -1,0 +1,123 @@
+// The menu: what to start, the games to go back to, and the results.
+
+import { join } from "./game.js";
+import { startLesson } from "./lesson.js";
+import { on, sendSoon } from "./link.js";
+import { $, count, make } from "./screen.js";
+import { studyEmpty } from "./study.js";
+
+const TIERS = ["easy", "medium", "hard", "expert"];
+const BOTS = ["random", "careless", "greedy", "doublecross", "chainrule", "solver", "perfect"];
+const MAX_SIDE = 12;
+
+const form = $("solo").elements;
+const from = (first, last) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
+const levelOf = name => name.match(/^level(\d+)$/)?.[1];
+const inWords = name => (levelOf(name) ? `level ${levelOf(name)}` : name);
+let suggestion = "level2", picked = null; // the suggestion holds until the person picks
+
+function chip(name, value, ...text) {
+  return make("label", {}, make("input", { type: "radio", name, value }), make("span", {}, ...text));
+}
+
+function variant() {
+  const board = form.board.value === "other" ? `${form.rows.value}x${form.columns.value}` : form.board.value;
+  return { board, misere: form.misere.checked, extra_turn: form.extra_turn.checked, start: form.start.value };
+}
+
+function describe({ board, misere, extra_turn, start }) {
+  const [rows, columns] = board.match(/\d+/g).map(Number);
+  const size = columns ? `${rows}×${columns} boxes (${rows + 1}×${columns + 1} dots)` : `${rows * rows} triangles`;
+  const starts = { swedish: "Swedish start", icelandic: "Icelandic start" };
+  return [size, misere && "misère", !extra_turn && "no extra turn", starts[start]].filter(Boolean).join(", ");
+}
+
+const opponent = () => picked ?? suggestion;
+
+function showPlan() {
+  if (form.opponent) form.opponent.value = opponent();
+  $("plan").textContent = `${describe(variant())}, against ${inWords(opponent())}`;
+  for (const node of document.querySelectorAll(".variant")) node.textContent = describe(variant());
+}
+
+function showResults(section, rows) {
+  const cells = row => [inWords(row.opponent), row.board, row.wins, row.draws, row.losses];
+  section.querySelector("tbody").replaceChildren(...rows.map(row => make("tr", {}, ...cells(row).map(cell => make("td", {}, cell)))));
+  section.hidden = !rows.length;
+}
+
+on("welcome", ({ opponents }) => {
+  for (const input of document.querySelectorAll("[name=opponent]")) input.parentNode.remove();
+  for (const name of opponents) {
+    const group = $(levelOf(name) ? "levels" : TIERS.includes(name) ? "tiers" : BOTS.includes(name) ? "bots" : "yours");
+    group.append(chip("opponent", name, levelOf(name) ?? name));
+    group.hidden = false;
+  }
+  if (!opponents.includes(picked)) picked = null;
+  const own = $("yours").querySelector("input")?.value;
+  for (const [select, usual] of [[$("watching").elements.first, own ?? "hard"], [$("watching").elements.second, "doublecross"]]) {
+    const chosen = opponents.includes(select.value) ? select.value : usual;
+    select.replaceChildren(...opponents.map(name => new Option(inWords(name), name, false, name === chosen)));
+  }
+  showPlan();
+});
+
+on("results", message => {
+  showResults($(message.personal ? "results" : "earlier"), message.rows);
+  if (!message.personal) return;
+  ({ suggestion } = message);
+  $("suggestion").textContent = `: ${message.rows.length ? "your results suggest" : "to begin with, try"} ${levelOf(suggestion)}`;
+  showPlan();
+});
+
+on("games", ({ games }) => {
+  $("running-list").replaceChildren(...games.map(({ code, board, others, moves, over }) => make("button",
+    { onclick: () => join(code) },
+    others.length === 2 ? `Watch ${others.join(" v ")}` : !others.length ? `Back to your room ${code}`
+      : `${over ? "See how it ended" : "Back to your game"} against ${others[0]}`,
+    make("small", {}, `${board}, ${count(moves, "move")}`),
+  )));
+  $("running").hidden = !games.length;
+});
+
+$("sizes").append(...from(2, 9).map(n => chip("board", `${n}x${n}`, `${n}×${n}`, make("small", {}, `${n + 1}×${n + 1} dots`))));
+$("triangles").append(...from(3, 8).map(n => chip("board", `tri${n}`, n)));
+for (const [select, usual] of [[form.rows, 4], [form.columns, 6]]) {
+  select.append(...from(1, MAX_SIDE).map(n => new Option(n, n, false, n === usual)));
+}
+form.board.value = "4x4";
+$("solo").onchange = ({ target }) => {
+  if (target === form.rows || target === form.columns) form.board.value = "other";
+  if (target.name === "opponent") picked = target.value;
+  showPlan();
+};
+showPlan();
+
+const named = message => sendSoon({ ...message, name: $("name").value });
+$("solo").onsubmit = $("instead").onclick = event => {
+  event.preventDefault();
+  named({ type: "solo", opponent: opponent(), ...variant() });
+};
+$("create").onclick = () => named({ type: "create", ...variant() });
+$("find").onclick = () => named({ type: "find" });
+$("join").onsubmit = event => {
+  event.preventDefault();
+  join(event.target.elements.code.value);
+};
+$("watch").onclick = () => sendSoon({ type: "watch", players: [...$("watching").elements].map(select => select.value), ...variant() });
+$("analyse").onclick = () => studyEmpty(variant());
+
+$("name").value = localStorage.name ?? "";
+$("name").oninput = () => (localStorage.name = $("name").value);
+
+function introduce(shown) {
+  $("intro").hidden = !shown;
+  if (!shown) localStorage.introduced = true;
+}
+introduce(!localStorage.introduced);
+$("help").onclick = () => introduce($("intro").hidden);
+$("understood").onclick = () => introduce(false);
+$("learn").onclick = () => {
+  introduce(false);
+  startLesson();
+};

@@ -1,0 +1,67 @@
+// What every view shares: finding and making elements, switching views, and telling the person something.
+
+const DOUBLE_CLICK = { milliseconds: 500, pixels: 24 };
+
+export const $ = id => document.getElementById(id);
+
+export function make(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+export const count = (n, thing, things = `${thing}s`) => `${n} ${n === 1 ? thing : things}`;
+
+export const say = text => ($("spoken").textContent = text ?? "");
+
+export function notify(text, where = "notice") {
+  $(where).textContent = text;
+  $(where).hidden = !text;
+}
+
+export const showing = () => document.querySelector("main:not([hidden])").id;
+
+let lastClick = null, switchedBy = null;
+
+export function view(id) {
+  if (id === showing()) return;
+  for (const main of document.querySelectorAll("main")) main.hidden = main.id !== id;
+  $("help").hidden = id !== "menu";
+  $("leave").hidden = id !== "game" && id !== "alone";
+  $("back").hidden = id !== "study" && id !== "lesson";
+  switchedBy = lastClick;
+  scrollTo(0, 0);
+  focusBoard();
+}
+
+export function focusBoard() {
+  $(showing()).querySelector(".board")?.focus({ preventScroll: true });
+}
+
+// The scores, with `mine` on the left in the first colour.
+export function showSeats(box, { names, initials, score, toPlay, mine, you = null }) {
+  box.replaceChildren(...[mine, 1 - mine].map((seat, side) => make("div",
+    { className: `seat seat${side}${seat === toPlay ? " to-play" : ""}` },
+    make("b", { className: "initial" }, initials[seat]),
+    make("span", { className: "who" },
+      make("span", { className: "name" }, names[seat] ?? "…"),
+      seat === you && names[seat] !== "You" ? make("small", { className: "you" }, "you") : ""),
+    make("b", { className: "score" }, score[seat]),
+  )));
+}
+
+// The second half of a double click must not land on the view that the first half opened.
+let echo = false;
+addEventListener("pointerdown", event => {
+  echo = switchedBy !== null && event.timeStamp - switchedBy.timeStamp < DOUBLE_CLICK.milliseconds
+    && Math.hypot(event.clientX - switchedBy.clientX, event.clientY - switchedBy.clientY) < DOUBLE_CLICK.pixels
+    && switchedBy.target.closest("main, header > *")?.hidden;
+  if (echo) event.stopPropagation();
+}, true);
+addEventListener("click", event => {
+  if (echo && event.detail) {
+    event.stopPropagation();
+    event.preventDefault();
+  } else lastClick = event;
+}, true);
+$("notice").onclick = () => notify("");

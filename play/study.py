@@ -1,0 +1,105 @@
+"""What the analysis board asks for. Each request holds its whole game, so nothing is kept."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from doublecross.analysis import analyse
+from doublecross.analysis.page import stages_of
+from doublecross.analysis.words import chance_in_words, decision_in_words, margin_in_words
+from doublecross.core.errors import InputError
+from doublecross.envs.records import Record
+from doublecross.envs.records.formats import TypedBoardError
+from doublecross.envs.render import geometry
+from doublecross.play.messages import check_size
+
+MAX_BYTES = 1 << 20
+_GAME_SECONDS = 4
+_POSITION_SECONDS = 0.7
+_THREADS = 2
+_MAX_WAITING = 16
+
+Work = Callable[[Record], dict[str, Any]]
+
+
+def _read(data: bytes, options: Mapping[str, str]) -> Record:
+    """`options` may pick a game, name the file, and give a board that the record does not state."""
+    source = options.get("name", "The text")[:100]
+    game = options.get("game", "1")
+    if not (game.isascii() and game.isdigit() and len(game) < 9):
+        raise InputError("The game's number is a whole number, from 1.")
+    try:
+        record = Record.from_bytes(data, int(game), options.get("board") or None, source)
+    except TypedBoardError:
+        raise InputError(
+            f"{source} is a position, with no moves. Give it to: doublecross analyse --position"
+        ) from None
+    check_size(record.board)
+    return record
+
+
+def _open(record: Record) -> dict[str, Any]:
+    board = record.board
+    return {
+        "board": board.name,
+        **board.rules,
+        "geometry": geometry(board) | {"name": str(board)},
+        "players": record.players,
+        "moves": record.moves,
+        "forfeit": record.forfeit,
+    }
+
+
+def _game(record: Record) -> dict[str, Any]:
+    found = analyse(record, _GAME_SECONDS)
+    return {
+        "stages": stages_of(record.board, found),
+        "decided": found.decided,
+        "decision": decision_in_words(found),
+    }
+
+
+def _position(record: Record) -> dict[str, Any]:
+    lines = [
+        {
+            "line": found.line,
+            "chance": chance_in_words(found.chance, found.exact),
+            "margin": margin_in_words(found.margin, found.margin_exact),
+        }
+        for found in analyse(record.replay(), _POSITION_SECONDS).lines
+    ]
+    return {"lines": lines}
+
+
+def study_routes() -> list[Route]:
+    """Each takes a record, in any format, as its body. They think in threads of their own."""
+    threads = ThreadPoolExecutor(_THREADS)
+    places = asyncio.Semaphore(_MAX_WAITING)
+
+    def route(name: str, work: Work) -> Route:
+        async def answer(request: Request) -> Response:
+            data = b""
+            async for chunk in request.stream():
+                if len(data := data + chunk) > MAX_BYTES:
+                    return _refusal(f"That is over the limit of {MAX_BYTES >> 20} MiB.", 413)
+            if places.locked():
+                return _refusal("The server is busy with other games. Try again soon.", 503)
+            try:
+                async with places:
+                    found = threads.submit(lambda: work(_read(data, request.query_params)))
+                    return JSONResponse(await asyncio.wrap_future(found))
+            except InputError as error:
+                return _refusal(str(error), 400)
+
+        return Route(f"/study/{name}", answer, methods=["POST"])
+
+    return [route("open", _open), route("game", _game), route("position", _position)]
+
+
+def _refusal(message: str, status: int) -> Response:
+    return JSONResponse({"error": message}, status)
