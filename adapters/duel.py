@@ -14,7 +14,7 @@ from doublecross.adapters.duels import Duels
 from doublecross.core.checks import as_bits, as_whole
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
-from doublecross.envs.observations import Observation, one_of_batch
+from doublecross.envs.observations import Observation, first_of, one_of_batch
 from doublecross.envs.position import Position
 from doublecross.envs.referee import opening
 from doublecross.envs.render import Screen
@@ -65,7 +65,7 @@ class DuelEnv(gymnasium.Env[Observation, Any]):
         if self.render_mode == "human":
             self.render()
         info = {k: v[0] if v.ndim > 1 else v.item() for k, v in self._duels.info(illegal).items()}
-        return self._duels.form(one_of_batch(self._duels.observe())), info
+        return self._duels.form(first_of(self._duels.observe())), info
 
     def action_masks(self) -> Array:
         return np.asarray(self._duels.masks()[0])

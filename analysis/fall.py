@@ -37,6 +37,8 @@ def open_sides(board: Board, drawn: Array) -> Array:
 
 def on_offer(board: Board, drawn: Array, rest: Array) -> list[Chain]:
     """The chains that fall between `drawn` and `rest`."""
+    if (drawn == rest).all():
+        return []
     fallen = (chain for chain in find_chains(board, drawn) if rest[list(chain.lines)].all())
     return [replace(chain, opened=True) for chain in fallen]
 

@@ -117,7 +117,8 @@ def headline(standings: Standings) -> str:
         lead = f"{listed([best])} is the strongest."
     ties = [listed(group) for group in groups[1:] if len(group) > 1]
     if ties:
-        return f"{lead} Too close to tell apart: {'; '.join(ties[:_NAMED])}{'; …' * (len(ties) > _NAMED) or '.'}"
+        more = "; …" if len(ties) > _NAMED else "."
+        return f"{lead} Too close to tell apart: {'; '.join(ties[:_NAMED])}{more}"
     return lead + " Every player can be told from the next." * (len(ranked) == len(groups) > 2)
 
 

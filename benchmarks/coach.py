@@ -12,7 +12,7 @@ from doublecross.envs import Position
 from doublecross.envs.chains import line_facts
 
 GAMES = 1000
-SEED = 20_261
+SEED = 20_262_612
 
 
 def first_without_safe_lines(board, moves):

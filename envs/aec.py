@@ -11,7 +11,7 @@ from doublecross.core.errors import InputError
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
 from doublecross.envs.forms import form_for
-from doublecross.envs.observations import Observation, Observer, one_of_batch
+from doublecross.envs.observations import Observation, Observer, first_of
 from doublecross.envs.position import Position
 from doublecross.envs.referee import Referee, opening
 from doublecross.envs.render import Screen
@@ -108,8 +108,9 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
         infos: dict[str, Any] = {agent: {"illegal": agent == misplayed} for agent in self._seats}
         if not self._form.keys:
             for agent, info in infos.items():
-                # A list, since AgileRL's IPPO fails on an array.
-                info["action_mask"] = self._form.mask(self._seen_by(agent)).tolist()
+                # AgileRL's IPPO fails on an array, and begins the next game with the last mask.
+                mask = self._form.mask(self._seen_by(agent)) | self._ended
+                info["action_mask"] = mask.tolist()
         return infos
 
     def observe(self, agent: str) -> Any:
@@ -121,10 +122,8 @@ class DotsAndBoxes(AECEnv[str, Observation, Any]):
     def _seen_by(self, agent: str) -> Observation:
         games = self._referee.games
         if agent == self._seats[games.to_play[0]] and not self._is_out(agent):
-            return one_of_batch(self._observe(games))
-        observation = one_of_batch(
-            self._observe(games, np.array([self._seats.index(agent)], np.int8))
-        )
+            return first_of(self._observe(games))
+        observation = first_of(self._observe(games, np.array([self._seats.index(agent)], np.int8)))
         observation["action_mask"][:] = 0
         return observation
 

@@ -90,6 +90,21 @@ class Board:
         table.flags.writeable = False
         return table
 
+    @functools.cached_property
+    def surroundings(self) -> Array:
+        """[L, 2, 4] each cell beside a line, and then its other sides.
+
+        A border line has its one cell twice, and a triangle has one of its sides twice.
+        """
+        cells = np.where(
+            self.line_cells == self.cell_count, self.line_cells[:, :1], self.line_cells
+        )
+        sides = self.cell_lines[cells]
+        others = sides[sides != np.arange(self.line_count)[:, None, None]].reshape(*cells.shape, -1)
+        table = np.dstack([cells, others[..., [0, 1, -1]]]).astype(np.uint16, order="C")
+        table.flags.writeable = False
+        return table
+
     def plays_like(self, other: "Board") -> bool:
         """Whether a position is worth the same on both. Which start led to it does not matter."""
         ours = (self.name, self.misere, self.extra_turn)

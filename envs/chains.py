@@ -299,19 +299,13 @@ def find_chains(board: Board, drawn: Array) -> list[Chain]:
     """Return the chains and loops of one position, the longest first."""
     s = new_strings(board.line_cells, board.cell_lines)
     (drawn,) = as_drawn(board, [drawn])
+    strings: list[list[int]] = [[] for _ in range(find_strings(s, drawn))]
+    for line in np.argsort(s.place).tolist():
+        if not drawn[line]:
+            strings[s.string_of[line]].append(line)
+    beside, sides = board.line_cells.tolist(), s.sides.tolist()
     chains = []
-    for string in range(find_strings(s, drawn)):
-        lines = np.flatnonzero(s.string_of == string)
-        lines = lines[np.argsort(s.place[lines])]
-        cells = [int(c) for c in np.unique(board.line_cells[lines]) if s.sides[c] in (1, 2)]
-        if cells:
-            kind = int(s.kinds[string, LOWER])
-            chains.append(
-                Chain(
-                    tuple(cells),
-                    tuple(lines.tolist()),
-                    loop=kind == LOOP,
-                    opened=kind == CAPTURABLE,
-                )
-            )
+    for lines, kind in zip(strings, s.kinds[:, LOWER].tolist(), strict=False):
+        if cells := sorted({c for line in lines for c in beside[line] if sides[c] in (1, 2)}):
+            chains.append(Chain(tuple(cells), tuple(lines), kind == LOOP, kind == CAPTURABLE))
     return sorted(chains, key=lambda chain: -len(chain.cells))

@@ -16,7 +16,7 @@ class Form:
 
     keys: tuple[str, str] | None = ("observation", "action_mask")  # None: the mask is in `info`
     dtypes: tuple[Any, Any] = (None, np.int8)  # None: the layout's own
-    # Whether an agent with nothing to draw is offered every line, for a trainer that must sample.
+    # Whether an agent with nothing to draw is offered line 0, for a trainer that must sample one.
     never_empty: bool = False
     agents: tuple[str, str] = ("player_0", "player_1")
     autoreset: str = "NextStep"  # of a Gymnasium batch, unless another is asked for
@@ -39,7 +39,8 @@ class Form:
     def mask(self, observation: Observation) -> Any:
         mask = observation["action_mask"]
         if self.never_empty:
-            mask = mask | ~mask.any(-1, keepdims=True)
+            mask = mask.copy()
+            mask[..., 0] |= ~mask.any(-1)
         return np.asarray(mask, self.dtypes[1])
 
 

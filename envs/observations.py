@@ -112,9 +112,13 @@ class Observer:
         return view
 
 
-def one_of_batch(observations: Observation, game: int = 0) -> Observation:
-    """Return one game's observation."""
+def one_of_batch(observations: Observation, game: int) -> Observation:
     return {key: batch[game] for key, batch in observations.items()}
+
+
+def first_of(observations: Observation) -> Observation:
+    """Return the observation of a batch of one game."""
+    return one_of_batch(observations, 0)
 
 
 def _shape(board: Board, layout: str) -> tuple[int, ...]:

@@ -40,7 +40,7 @@ class Ledger(NamedTuple):
 def earned(s: State, ledger: Ledger, game: int) -> tuple[int, bool]:
     """Return what seat 0 has earned so far, and whether the game is over."""
     first, second = s.score[game, 0], s.score[game, 1]
-    over = first + second == len(s.cell_lines)
+    over = first + second == s.boxes.shape[2]
     margin = ledger.sign * (first - second)
     result = (int(margin > 0) - int(margin < 0)) * over  # `np.sign` would branch
     return margin if ledger.by_margin else result, over
@@ -56,7 +56,7 @@ def play_line(s: State, ledger: Ledger, outcome: Outcome, game: int, line: int) 
     strikes = ledger.strikes[game] = (ledger.strikes[game] + 1) * illegal
     lost = strikes >= (PATIENCE if ledger.retry else 1)
     if lost:  # the game's rewards add up to the worst loss, so that stalling never pays
-        total = (len(s.cell_lines) if ledger.by_margin else 1) * (2 * s.to_play[game] - 1)
+        total = (s.boxes.shape[2] if ledger.by_margin else 1) * (2 * s.to_play[game] - 1)
     outcome.rewards[game, 0] = total - ledger.paid[game]
     outcome.rewards[game, 1] = ledger.paid[game] - total
     outcome.terminated[game] = over or (lost and not ledger.retry)
@@ -96,6 +96,7 @@ class Referee:
             by_margin=one_of("reward", reward, ("win", "margin")) == "margin",
             retry=self.illegal == "retry",
         )
+        self._all = np.ones(len(self.games), bool)
 
     def restart(self, which: Any, start: Games) -> None:
         """Begin some of the games again. Boxes already closed at the start are not paid."""
@@ -107,11 +108,12 @@ class Referee:
         """Draw a line in every game, or in those that are `playing`."""
         games = self.games
         count = len(games)
-        playing = np.ones(count, bool) if playing is None else playing
+        playing = self._all if playing is None else playing
         lines = games.as_lines(lines)
         if self.illegal == "raise":
             games.check_lines(lines, playing)
-        outcome = Outcome(np.zeros((count, 2), np.float32), *np.zeros((3, count), bool))
+        flags = np.zeros((3, count), bool)  # indexed, since unpacking an array is slow
+        outcome = Outcome(np.zeros((count, 2), np.float32), flags[0], flags[1], flags[2])
         _play_lines(lines, playing, games.state, tuple(self.ledger), tuple(outcome))
         return outcome
 

@@ -15,7 +15,6 @@ from doublecross.envs.board import Board, make_board
 from doublecross.envs.notation import line_name
 
 WAIT = -1  # in place of a line: this game sits the step out
-_MOST_SIDES = 4
 _MAX_LEAD = 10_000  # ten times any board's boxes, and well within the solver's bounds
 
 
@@ -70,8 +69,7 @@ class State(NamedTuple):
     boxes: Array
     score: Array
     to_play: Array
-    line_cells: Array
-    cell_lines: Array
+    surroundings: Array
     extra_turn: bool
 
 
@@ -83,21 +81,16 @@ def is_open(drawn: Array, game: int, line: int) -> bool:
 @inline
 def draw_line(s: State, game: int, line: int) -> int:
     """Draw an open line, and return how many boxes it closed."""
-    outside, sides = s.cell_lines.shape
     line = unsigned(line)
     mover = unsigned(s.to_play[game])
     drawn = s.drawn[game]
     drawn[line] = 1
+    around = s.surroundings[line]
     closed = 0
-    for side in range(2):
-        # A border line looks at its one cell twice, which is quicker than a branch.
-        inside = s.line_cells[line, side] != outside
-        cell = unsigned(s.line_cells[line, unsigned(side * inside)])
-        whole = 1
-        for k in range(_MOST_SIDES):  # a loop of a fixed length is unrolled
-            whole &= drawn[unsigned(s.cell_lines[cell, unsigned(min(k, sides - 1))])]
-        s.boxes[game, mover, cell] = whole
-        closed += whole * inside
+    for side in range(2):  # a border line looks at its cell twice, which is quicker than a branch
+        whole = drawn[around[side, 1]] & drawn[around[side, 2]] & drawn[around[side, 3]]
+        s.boxes[game, mover, around[side, 0]] = whole
+        closed += whole * (side == 0 or around[0, 0] != around[1, 0])
     s.score[game, mover] += closed
     s.to_play[game] = mover ^ (not s.extra_turn & (closed > 0))
     return closed
@@ -166,7 +159,7 @@ class Games:
     def state(self) -> tuple[Any, ...]:
         """The fields of a `State`. Numba is slow to take a named tuple, so a kernel makes it."""
         board = self.board
-        tables = board.line_cells, board.cell_lines, board.extra_turn
+        tables = board.surroundings, board.extra_turn
         return self.drawn, self.boxes, self.score, self.to_play, *tables
 
     def as_lines(self, lines: Any) -> Array:

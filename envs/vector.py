@@ -16,8 +16,8 @@ from doublecross.envs.observations import Observation, Observer, show_flat
 from doublecross.envs.referee import Ledger, Outcome, Referee, earned, opening, play_line
 from doublecross.envs.rules import Games, State, is_open
 
-_STAGES: Any = np.arange(crew.STAGES)  # not Python's ints, which Numba compiles for one by one
-_CHECKING, _PLAYING = _STAGES
+_CHECKING, _PLAYING = range(2)  # the stages of a step
+_BLOCK = 64  # games that stay in the nearest cache from one loop to the next
 
 
 class _Shown(NamedTuple):
@@ -40,7 +40,7 @@ def _restart(s: State, ledger: Ledger, game: int, start: State) -> None:
 
 
 @inline
-def _play_part(
+def _play_block(
     first: int,
     last: int,
     lines: Array,
@@ -64,37 +64,39 @@ def _play_part(
 
 
 @lean
-def _step(
-    member: int,
-    sheet: Array,
-    earlier: Array,
-    lines: Array,
-    strict: bool,
-    refused: Array,
-    state: Any,
-    start: Any,
-    ledger: Any,
-    outcome: Any,
-    shown: Any,
-) -> bool:
-    """Step every game. If `strict` and a line is illegal, step none, and set `refused`."""
-    crew.ring(earlier, member)
-    s = State(*state)
-    part = crew.take(sheet, _CHECKING, member) if strict else -1
+def _work(member: int, sheet: Array, task: Any) -> None:
+    part = crew.take(sheet, member)
     while part >= 0:
+        stage, (lines, refused, state, start, ledger, outcome, shown) = crew.posted(sheet, task)
         first, last = crew.span(sheet, part, len(lines))
-        for game in range(unsigned(first), unsigned(last)):
-            if not is_open(s.drawn, game, lines[game]):
-                refused[0] = True
-        part = crew.take_another(sheet, _CHECKING, member)
+        s = State(*state)
+        if stage == _CHECKING:
+            for game in range(unsigned(first), unsigned(last)):
+                if not is_open(s.drawn, game, lines[game]):
+                    refused[0] = True
+        else:
+            tables = s, State(*start), Ledger(*ledger), Outcome(*outcome), _Shown(*shown)
+            for block in range(first, last, _BLOCK):
+                _play_block(block, min(block + _BLOCK, last), lines, *tables)
+        crew.hand_in(sheet)
+        part = crew.take(sheet, member)
 
-    tables = s, State(*start), Ledger(*ledger), Outcome(*outcome), _Shown(*shown)
-    part = -1 if refused[0] else crew.take(sheet, _PLAYING, member)
-    while part >= 0:
-        first, last = crew.span(sheet, part, len(lines))
-        _play_part(first, last, lines, *tables)
-        part = crew.take_another(sheet, _PLAYING, member)
-    return crew.linger(sheet, member)
+
+@lean
+def _step(member: int, sheet: Array, first_stage: int, arrays: Any) -> None:
+    """Step every game. If the check finds an illegal line, step none, and set `refused`."""
+    if member:
+        seen = crew.linger(sheet, 0)
+        while seen:
+            _work(member, sheet, (first_stage, arrays))
+            seen = crew.linger(sheet, seen)
+        return
+    refused = arrays[1]
+    for stage in range(first_stage, _PLAYING + 1):
+        if not refused[0]:
+            crew.post(sheet, (stage, arrays))
+            _work(member, sheet, (stage, arrays))
+            crew.finish(sheet)
 
 
 class VectorEnv:
@@ -153,16 +155,12 @@ class VectorEnv:
         mask = np.empty_like(games.drawn)
         to_play = np.empty_like(games.to_play)
         score = np.empty_like(games.score)
+        outcome = rewards, terminated, truncated, illegal
+        shown = flat, mask, to_play, score
         self._crew.run(
             _step,
-            lines,
-            referee.illegal == "raise",
-            refused,
-            games.state,
-            self._start.state,
-            tuple(referee.ledger),
-            (rewards, terminated, truncated, illegal),
-            (flat, mask, to_play, score),
+            _CHECKING if referee.illegal == "raise" else _PLAYING,
+            (lines, refused, games.state, self._start.state, tuple(referee.ledger), outcome, shown),
         )
         if refused[0]:
             games.legal_lines(lines)  # raises, with the reason

@@ -8,7 +8,7 @@ from doublecross.arena import tournament
 from doublecross.envs import parallel_env
 
 
-def train(steps: int = 100_000) -> IPPO:
+def train(steps: int = 60_000) -> IPPO:
     torch.manual_seed(0)
     game = parallel_env(board="3x3", reward="margin", trainer="agilerl")
     agent = IPPO(

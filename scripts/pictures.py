@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import Browser, ViewportSize, expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 from doublecross.arena import tournament
 from doublecross.envs import Position, drawing
@@ -27,24 +27,49 @@ def side_by_side(images: list[Image.Image], name: str, background: str, gap: int
     sheet.save(IMAGES / name, optimize=True)
 
 
-def screenshot(browser: Browser, address: str, size: ViewportSize, board: str) -> Image.Image:
-    """A game against hard, some way in, in which the person follows the coach's hints."""
-    page = browser.new_page(viewport=size)
-    page.goto(address)
-    page.check(f"[value='{board}']")
-    page.check("[value=hard]")
+def play(page: Page, board: str, opponent: str) -> None:
+    page.check(f"[name=board][value='{board}']")
+    page.check(f"[name=opponent][value={opponent}]")
     page.click("#play")
+    expect(page.locator("#status")).to_have_text("Your turn.")
+
+
+def draw(page: Page, selector: str) -> None:
+    line = page.locator(selector).first.get_attribute("data-line")
+    node = page.locator(f"#board [data-line='{line}']")
+    box = node.bounding_box()
+    assert box
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(node).to_have_class(re.compile("drawn"))
+    expect(page.locator("#status")).not_to_contain_text("to play")
+
+
+def follow_hints(page: Page, board: str, opponent: str, until: str) -> None:
+    play(page, board, opponent)
     page.check("#coaching")
-    while page.locator("#board [class^=seat]").count() < 2:
+    while not page.locator(until).count():
         page.click("#hint")
-        page.wait_for_selector("#board .marked", state="attached")
-        box = page.locator("#board .marked").bounding_box()
-        assert box
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        expect(page.locator("#board .marked")).to_have_count(0)
-        expect(page.locator("#status")).to_have_text("Your turn.")
+        draw(page, "#board .marked")
+
+
+def screenshot(page: Page) -> Image.Image:
     page.mouse.move(0, 0)
     return Image.open(io.BytesIO(page.screenshot(animations="disabled")))
+
+
+def coached_game(page: Page) -> Image.Image:
+    follow_hints(page, "5x5", "hard", until="#board:has(.long):has([class^=seat])")
+    return screenshot(page)
+
+
+def review(page: Page) -> Image.Image:
+    """Of a game in which the person follows hints until it matters."""
+    follow_hints(page, "4x4", "hard", until="#board polyline.long")
+    while page.inner_text("#status") == "Your turn.":
+        draw(page, "#board line:not(.drawn)")
+    page.click("#review")
+    expect(page.locator("#findings")).to_be_visible()
+    return screenshot(page)
 
 
 def main() -> None:
@@ -62,9 +87,12 @@ def main() -> None:
             assert server.stdout
             (address,) = re.findall(r"http://\S+", server.stdout.readline().decode())
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            desktop = screenshot(browser, address, {"width": 820, "height": 760}, "5x5")
-            phone = screenshot(browser, address, {"width": 360, "height": 760}, "4x4")
-            side_by_side([desktop, phone], "play.png", drawing.FAINT, gap=12)
+            expect.set_options(timeout=60_000)
+            desktop = browser.new_page(viewport={"width": 1180, "height": 780})
+            phone = browser.new_page(viewport={"width": 360, "height": 780}, color_scheme="dark")
+            desktop.goto(address)
+            phone.goto(address)
+            side_by_side([coached_game(desktop), review(phone)], "play.png", drawing.FAINT, gap=12)
         finally:
             server.kill()
 

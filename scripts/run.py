@@ -14,12 +14,14 @@ import subprocess
 import sys
 import venv
 from pathlib import Path
+from subprocess import DEVNULL
 
 ROOT = Path(__file__).resolve().parent.parent
 # Editors and mypy cannot follow the mapping of our folders into one package. In strict mode,
 # setuptools builds that package out of links, under build/, and they can follow those.
 EDITABLE = ("--config-settings", "editable_mode=strict", "-e")
 IN_PARALLEL = ("-n", "2", "--dist", "loadfile")
+WARM_UP = ("tournament", "solver", "expert:nodes=200", "hard", "--board=4x4", "--games=2")
 # Each of these libraries pins another Gymnasium or PettingZoo.
 TRAINERS = {
     "sb3": "sb3-contrib==2.9.2",
@@ -62,7 +64,15 @@ def demo(source: str | None) -> None:
 
 
 def test(arguments: list[str]) -> None:
-    programs = install(ROOT / ".venv", *EDITABLE, f"{ROOT}[dev]")
+    programs = install(ROOT / ".venv", "--no-compile", *EDITABLE, f"{ROOT}[dev]")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # so that each import is compiled only once
+    # The linters leave a core idle. It compiles kernels that each test process would otherwise.
+    with subprocess.Popen([programs / "doublecross", *WARM_UP], stdout=DEVNULL, stderr=DEVNULL):
+        lint(programs)
+    run(programs / "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
+
+
+def lint(programs: Path) -> None:
     run(programs / "ruff", "check", ".", cwd=ROOT)
     run(programs / "ruff", "format", "--check", ".", cwd=ROOT)
     run(programs / "mypy", "--package=doublecross", cwd=ROOT)
@@ -72,7 +82,6 @@ def test(arguments: list[str]) -> None:
         run(npm, "run", "check", cwd=ROOT)
     else:
         print("\nJAVASCRIPT CHECKS SKIPPED: Node is not on the PATH")
-    run(programs / "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
 
 
 def floors(arguments: list[str]) -> None:

@@ -16,7 +16,6 @@ import tempfile
 from pathlib import Path
 
 import gymnasium
-import pettingzoo
 import pydantic
 import typer
 
@@ -96,8 +95,8 @@ def attributes():
     made = {
         "Position": envs.Position("1x2"),
         "VectorEnv": envs.VectorEnv(1),
-        "env": pettingzoo.make("aec", "doublecross/dots_and_boxes-v0"),
-        "parallel_env": pettingzoo.make("parallel", "doublecross/dots_and_boxes-v0"),
+        "env": envs.env(),
+        "parallel_env": envs.parallel_env(),
         "DuelEnv": gymnasium.make("doublecross.envs:DotsAndBoxes-v0").unwrapped,
         "VectorDuelEnv": gymnasium.make_vec("doublecross.envs:DotsAndBoxes-v0", 2),
         "Player": agents.load("random"),

@@ -71,6 +71,18 @@ def test_threads_play_the_same_games(count, layout, rng):
     assert play_alike(one, two, rng, 300, options={"moves": [0, 3, 12, 13]}) >= 10 * count
 
 
+def test_more_threads_than_cores_play_the_same_games(rng, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 5)
+    one, five = (VectorEnv(3001, "2x2", threads=n) for n in (1, 5))
+    for _ in range(20):
+        moves = rng.random((3001, 12)).argsort(1).T
+        # With no pause the helpers stay, while the arrays of earlier steps are freed.
+        ours, theirs = (
+            [env.step(m)[0]["observation"].copy() for m in moves] for env in (one, five)
+        )
+        assert np.array_equal(ours, theirs)
+
+
 def test_with_threads_an_illegal_line_changes_no_game():
     games = VectorEnv(5000, "2x2", threads=2)
     games.reset(options={"moves": [3]})

@@ -8,6 +8,7 @@ import re
 import resource
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +67,7 @@ def middle(page, selector):
 
 
 def draw_any(page, touch=False):
+    expect(page.locator("#board.live")).to_be_visible()
     line = page.locator("#board line:not(.drawn)").first.get_attribute("data-line")
     selector = f'#board [data-line="{line}"]'
     (page.touchscreen.tap if touch else page.mouse.click)(*middle(page, selector))
@@ -242,7 +244,7 @@ def test_every_way_of_drawing_draws_the_line_meant(visit, name, touch, rng):
     joined = {frozenset(pair) for pair in board.line_dots.tolist()}
     for pair in itertools.combinations(range(len(hand.dots)), 2):
         if frozenset(pair) not in joined and pair[0] < 2:
-            assert hand.does(hand.dots[list(pair)]) == []
+            assert hand.does(hand.dots[list(pair)] + 0.19 * hand.unit) == []
 
 
 def test_the_menu_shows_what_will_start(visit):
@@ -352,14 +354,15 @@ def test_the_server_reads_every_format_within_its_limits(host):
 
 def test_watching(visit):
     page = visit()
-    page.check("[name=board][value='2x2']")
+    page.check("[name=board][value='3x3']")
     page.select_option("[name=first]", "greedy")
     page.click("#watch")
     expect(page.locator("#seats .name")).to_have_text(["greedy", "doublecross"])
     page.click("#pause")
     expect(page.locator("#status")).to_have_text("Paused.")
+    drawn = page.locator("#board .drawn").count()
     page.click("#pause")
-    expect(page.locator("#review")).to_be_visible()
+    expect(page.locator("#board .drawn")).not_to_have_count(drawn)
 
 
 def test_tabs_lead_back_to_your_own_games_and_leaving_asks(visit):
@@ -395,13 +398,22 @@ def test_a_double_click_on_find_neither_forfeits_nor_draws(visit):
     cy = visit(**PHONE)
     cy.click("#understood")
     cy.locator("#play").evaluate("node => node.scrollIntoView({ block: 'center' })")
-    place = middle(cy, "#play")
-    cy.evaluate("addEventListener('pointerdown', () => { window.pressed = true })")
-    cy.mouse.click(*place)
-    cy.wait_for_function("() => !document.querySelector('#game').hidden", polling=5)
-    cy.evaluate("pressed = false")
-    cy.mouse.click(*place)
-    assert not cy.evaluate("pressed")
+    x, y = middle(cy, "#play")
+    cy.evaluate("addEventListener('pointerdown', () => { pressed = true })")
+    mouse, now = cy.context.new_cdp_session(cy), time.time()
+
+    def click(after):
+        """Return whether the page saw it. The click is dated, so a slow machine does no harm."""
+        cy.evaluate("window.pressed = false")
+        for kind in ("mousePressed", "mouseReleased"):
+            event = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}
+            mouse.send("Input.dispatchMouseEvent", event | {"timestamp": now + after})
+        return cy.evaluate("pressed")
+
+    assert click(after=0)
+    expect(cy.locator("#game")).to_be_visible()
+    assert not click(after=0.2)
+    assert click(after=2)
 
 
 class Wire:
@@ -471,7 +483,6 @@ def test_a_computer_game_outlives_the_server_which_never_runs_out_of_files(visit
         serving(tmp_path, address.split(":")[1], **few_files(128)),
         contextlib.ExitStack() as stack,
     ):
-        expect(page.locator("#board.live")).to_be_visible()
         draw_any(page)
         expect(page.locator("#board .drawn")).to_have_count(4)
         with pytest.raises(ConnectionClosed, match="takes 64 pages"):

@@ -118,6 +118,7 @@ def test_closed_pages_block_nobody(hall, monkeypatch):
         page = Page(hall)
         assert page.say(**wish) is None
         hall.disconnect(page.client)
+        assert not any(room.opponent for room in hall.rooms.values())
     hall.shelf.flush()
     assert len(list(hall.shelf.folder.iterdir())) == 3
 

@@ -34,12 +34,14 @@ def test_a_form_holds_what_the_plain_observation_does(trainer):
             assert seen[agent] in packed.observation_space(agent)
             view, mask = unpack(trainer, seen[agent], infos[agent])
             wanted = expected[name]["action_mask"].copy()
-            wanted |= not wanted.any() and trainer not in ("sb3", "tianshou")
+            wanted[0] |= not wanted.any() and trainer not in ("sb3", "tianshou")
             assert (view == expected[name]["observation"]).all()
             assert (mask == wanted).all()
         line = plain.game.position.legal[0]
         actions = dict.fromkeys(plain.agents + packed.agents, line)
         (expected, *_), (seen, *_, infos) = plain.step(actions), packed.step(actions)
+    if KEYS[trainer] is None:
+        assert [info["action_mask"] for info in infos.values()] == [[1] * 12] * 2
 
 
 @pytest.mark.parametrize("trainer", KEYS)

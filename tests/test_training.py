@@ -252,7 +252,8 @@ def test_curves_and_their_picture(trained, undisturbed, tmp_path):
     assert all((np.diff(steps) > 0).all() for steps, _ in curves.values())
     plot([trained, undisturbed], tmp_path / "curves.png", by_minutes=True)
     with Image.open(tmp_path / "curves.png") as image:
-        assert image.size == (1100, 680)
+        assert image.width == 1100
+        assert image.height in (702, 724)  # long paths take a second row of the legend
     with pytest.raises(InputError, match="Did you mean 'score/greedy'"):
         plot([trained], tmp_path / "no.png", ["score/gredy"])
 

@@ -13,7 +13,7 @@ from doublecross.core.errors import InputError
 from doublecross.core.plugins import construct, find_class
 from doublecross.core.settings import split_options, typed
 from doublecross.envs.board import make_board
-from doublecross.envs.observations import Observer, one_of_batch
+from doublecross.envs.observations import Observer, first_of
 from doublecross.envs.rules import Games
 
 
@@ -43,7 +43,7 @@ def serve(target: str) -> None:
         np.random.seed(request["seed"])
         if hasattr(player, "reseed"):
             player.reseed(request["seed"])
-        observation = one_of_batch(observe(games))
+        observation = first_of(observe(games))
         observation["action_mask"][:] = np.isin(np.arange(board.line_count), request["legal"])
         action = act(observation)
         line = whole(action)

@@ -60,7 +60,7 @@ export class Board {
     const dots = geometry.dots.map(dot => dot.map(value => value * UNIT));
     const centre = corners => [0, 1].map(axis => corners.reduce((sum, dot) => sum + dots[dot][axis], 0) / corners.length);
     const [width, height] = [0, 1].map(axis => Math.max(...dots.map(dot => dot[axis])));
-    const margin = geometry.labels ? 52 : 30;
+    const margin = geometry.labels ? 58 : 30;
     Object.assign(this, { geometry, dots, chosen: null, anchor: null });
     Object.assign(this, { middles: geometry.lines.map(centre), centres: geometry.cells.map(centre) });
     svg.replaceChildren();
