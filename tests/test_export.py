@@ -156,6 +156,6 @@ def test_bad_files_get_a_clear_error(tiers, tmp_path):
         bad.write_bytes(content)
         with pytest.raises(InputError, match=cause):
             load(bad)
-    write_weights(bad, read_weights(good)._replace(network={}))
+    write_weights(bad, read_weights(good)._replace(network={"x": torch.zeros(1)}))
     with pytest.raises(InputError, match="do not fit"):
         load(bad)
