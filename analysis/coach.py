@@ -32,14 +32,14 @@ class Advice:
             return None
         return (self.wants_even + self.long_chains) % 2
 
-    @property
-    def count_in_words(self) -> str:
-        return {
-            "open": f"The count is still open: it is {self.long_chains} so far.",
-            "indecisive": f"The count is {self.long_chains}, but it will not decide this game.",
-            "decisive": f"The count is {self.long_chains}, and it should decide the game.",
-            None: "",
-        }[self.standing]
+
+def count_in_words(standing: Standing | None, long_chains: int) -> str:
+    return {
+        "open": f"The count is still open: it is {long_chains} so far.",
+        "indecisive": f"The count is {long_chains}, but it will not decide this game.",
+        "decisive": f"The count is {long_chains}, and it should decide the game.",
+        None: "",
+    }[standing]
 
 
 def advise(position: Position) -> Advice:

@@ -9,6 +9,7 @@ import typer
 
 from doublecross import agents
 from doublecross.analysis import advise, review_game
+from doublecross.analysis.coach import count_in_words
 from doublecross.cli import common, subject
 from doublecross.cli.common import given, print_json, progress_bar, say
 from doublecross.core.threads import cores
@@ -140,7 +141,7 @@ def _print_analysis(here: Position, found: dict[str, Any]) -> None:
         say(f"{names[even]} wants an even number of long chains, and {names[1 - even]} an odd one.")
     if found["standing"]:
         suits = "" if found["favoured"] is None else f" It suits {names[found['favoured']]}."
-        say(advise(here).count_in_words + suits)
+        say(count_in_words(found["standing"], found["long_chains"]) + suits)
 
 
 def _print_review(here: Position, names: tuple[str, str], verdicts: list[dict[str, Any]]) -> None:

@@ -97,9 +97,9 @@ def draw_line(s: State, game: int, line: int) -> int:
 
 
 @lean
-def _first_illegal(lines: Array, drawn: Array, playing: Array) -> int:
+def _first_illegal(lines: Array, drawn: Array, playing: Array | None) -> int:
     for game, line in enumerate(lines):
-        if playing[game] and not is_open(drawn, game, line):
+        if (playing is None or playing[game]) and not is_open(drawn, game, line):
             return game
     return -1
 
@@ -181,11 +181,11 @@ class Games:
     def legal_lines(self, lines: Any, *, may_wait: bool = False) -> Array:
         """[N] int64, from one open line for each game."""
         numbers = self.as_lines(lines)
-        self.check_lines(numbers, numbers != WAIT if may_wait else np.ones(len(self), bool))
+        self.check_lines(numbers, numbers != WAIT if may_wait else None)
         return numbers
 
-    def check_lines(self, lines: Array, playing: Array) -> None:
-        """Refuse what `as_lines` gave, unless each game that is `playing` has an open line."""
+    def check_lines(self, lines: Array, playing: Array | None) -> None:
+        """Refuse what `as_lines` gave, unless each game, or each `playing`, has an open line."""
         if (game := _first_illegal(lines, self.drawn, playing)) >= 0:
             self.refuse(game, int(lines[game]))
 

@@ -62,11 +62,9 @@ class TensorEnv:
         self._lines = self._tensor(np.arange(board.line_count))
         self._cells = self._tensor(np.arange(board.cell_count))
         self._seats = self._tensor(np.arange(2))
-        # A border line has its one cell twice.
-        inside = board.line_cells < board.cell_count
-        beside = np.where(inside, board.line_cells, board.line_cells[:, :1])
-        self._line_cells = self._tensor(beside)  # [L, 2]
-        self._around = self._tensor(board.cell_lines[beside]).long().flatten(1)  # [L, 2 * sides]
+        surroundings = self._tensor(board.surroundings.astype(np.int64))
+        self._line_cells = surroundings[..., 0]  # [L, 2]
+        self._around = surroundings[..., 1:].flatten(1)  # [L, 6] those cells' other sides
         self._start = self._begun()
         try:
             self._state = _State(*(x.repeat_interleave(self.num_envs, 0) for x in self._start))

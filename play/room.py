@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from doublecross.analysis import advise
+from doublecross.analysis.coach import count_in_words
 from doublecross.core.errors import InputError
 from doublecross.envs.board import Board
 from doublecross.envs.notation import LineLike
@@ -233,5 +234,5 @@ class Room:
             "longChains": advice.long_chains,
             "favoured": advice.favoured,
             "wantsEven": advice.wants_even,
-            "count": advice.count_in_words,
+            "count": count_in_words(advice.standing, advice.long_chains),
         }
