@@ -1,6 +1,6 @@
 """What programs can see of the installed doublecross, as JSON.
 
-`stored/0.1.0/surface.json` is this script's output under that release, and never changes.
+Each `stored/RELEASE/surface.json` is this script's output under that release, and never changes.
 """
 
 import asyncio
@@ -10,16 +10,22 @@ import importlib
 import inspect
 import io
 import json
+import re
 import shlex
 import sys
 import tempfile
+import typing
 from pathlib import Path
 
 import gymnasium
 import pydantic
 import typer
 
-PACKAGES = ("envs", "agents", "arena", "train", "play")
+PACKAGES = (
+    *("envs", "envs.records", "envs.render", "adapters", "analysis", "arena", "play"),
+    *("agents", "agents.external", "agents.network", "agents.search", "agents.solver"),
+    *("train", "train.algorithms", "train.data", "train.sweeps", "train.tiers"),
+)
 # Beside each package's `__all__`: what the manual and the examples use, or those hand out.
 OTHER_NAMES = {
     "envs": "drawing",
@@ -27,10 +33,16 @@ OTHER_NAMES = {
     "envs.chains": "narrowed_mask",
     "envs.drawing": "picture save_gif svg",
     "envs.features": "Features ROLES SUMMARY TOKENS encode summarise",
+    "envs.observations": "Observer",
+    "envs.planes": "PLANES Planes encode_planes",
     "envs.rules": "Games Positions",
+    "envs.tensor": "TensorEnv",
     "envs.text": "diagram",
     "agents.duel": "DuelEnv VectorDuelEnv",
     "agents.network": "Network",
+    "agents.sampling": "Sampling",
+    "adapters.sb3": "VecDuelEnv",
+    "train.data.dataset": "make_dataset",
     "train.tiers": "Export",
     "play.computer": "Computer",
     "play.lobby": "Lobby",
@@ -58,6 +70,10 @@ def parameters(function):
 def describe(thing):
     if inspect.ismodule(thing):
         return {}
+    if isinstance(thing, dict):
+        return {"keys": dict.fromkeys(thing, True)}
+    if typing.get_origin(thing):  # the name of a type
+        return {}
     if not callable(thing):
         return {"value": json.loads(json.dumps(thing))}
     if not inspect.isclass(thing):
@@ -73,8 +89,8 @@ def describe(thing):
     }
     if issubclass(thing, BaseException):
         return {"bases": dict.fromkeys((kind.__name__ for kind in thing.__mro__), True)}
-    if issubclass(thing, pydantic.BaseModel):  # `configs` has its keys
-        return {"members": found}
+    if issubclass(thing, pydantic.BaseModel) or typing.Protocol in thing.__bases__:
+        return {"members": found}  # `configs` has a model's keys, and nobody calls a protocol
     return {"parameters": parameters(thing), "members": found}
 
 
@@ -84,6 +100,7 @@ def public_names():
     for package in (importlib.import_module(f"doublecross.{name}") for name in PACKAGES):
         for name in package.__all__:
             home = getattr(getattr(package, name), "__module__", package.__name__)
+            home = home if home.startswith("doublecross.") else package.__name__
             found |= {f"{package.__name__}.{name}", f"{home}.{name}"}
     return sorted(found | {"doublecross.agents.names.NAMES", "doublecross.agents.solver.UNSOLVED"})
 
@@ -120,14 +137,21 @@ def commands():
     return found
 
 
+def settings(model):
+    """Every key that can be read from a config as an attribute, which old names can too."""
+    if isinstance(model, pydantic.BaseModel):
+        return {key: settings(value) for key, value in vars(model).items()}
+    return json.loads(json.dumps(model))
+
+
 def configs():
     """Every key's default."""
     from doublecross.arena import TournamentConfig
     from doublecross.train import TrainConfig
 
     return {
-        "train": TrainConfig(steps=1).model_dump(mode="json"),
-        "tournament": TournamentConfig(players=["a", "b"]).model_dump(mode="json"),
+        "train": settings(TrainConfig(steps=1)),
+        "tournament": settings(TournamentConfig(players=["a", "b"])),
     }
 
 
@@ -138,12 +162,18 @@ def keys(value):
     return {k: keys(v) for k, v in value.items()} if isinstance(value, dict) else {}
 
 
+def merged(one, other):
+    return {key: merged(one.get(key, {}), other.get(key, {})) for key in one | other}
+
+
 def printed_json(folder):
     record = folder / "game.json"
     record.write_text('{"board": "1x2", "moves": [0, 1]}')
     calls = {
         "solve": ["solve", "--board=1x3", "--moves=0,1,2,3,4,5"],
         "review": ["solve", "--record", str(record)],
+        "analyse a position": ["analyse", "--board=1x3", "--moves=0,1", "--seconds=0.2"],
+        "analyse a game": ["analyse", str(record), "--seconds=0.2"],
         "tournament": [
             "tournament",
             "greedy",
@@ -185,7 +215,7 @@ def messages(folder):
 
     def hear(message):
         latest[message["type"]] = message
-        found[message["type"]] = found.get(message["type"], {}) | keys(message)
+        found[message["type"]] = merged(found.get(message["type"], {}), keys(message))
 
     async def say(page, kind, answer=None, **fields):
         latest.pop(answer, None)
@@ -213,6 +243,17 @@ def messages(folder):
         await say(ann, "record", "record")
         await say(ann, "rematch", "state")
         await say(bo, "move", "error", line=0)
+        del latest["error"]
+        cy = lobby.connect(hear)
+        await say(cy, "hello", "results", person="a secret of sixteen letters")
+        await say(cy, "beat")
+        await say(cy, "solo", "state", opponent="greedy", board="2x2", name="Cy")
+        await say(cy, "rename", "state", name="Cyril")
+        await say(cy, "move", "state", line=0)
+        await say(cy, "games", "games")
+        await say(cy, "undo", "state")
+        await say(cy, "watch", "state", players=["random", "greedy"], board="2x2")
+        await say(cy, "pause", "state")
 
     with contextlib.closing(computer):
         asyncio.run(talk())
@@ -225,6 +266,19 @@ def routes(folder):
     return {route.path or "/": type(route).__name__ for route in app.routes}
 
 
+def exports():
+    """What the JavaScript module and its types declare."""
+    import doublecross.web
+
+    text = (Path(doublecross.web.__file__).parent / "static" / "doublecross.d.mts").read_text()
+    declared = re.findall(r"(?m)^export (?:\w+ )+(\w+)|^    (?:get |readonly )?(\w+)[(:?]", text)
+    found, owner = {}, None
+    for name, member in declared:
+        owner = found.setdefault(name, {}) if name else owner
+        owner |= {member: True} if member else {}
+    return found
+
+
 PARTS = {
     "attributes": lambda _: attributes(),
     "commands": lambda _: commands(),
@@ -233,6 +287,7 @@ PARTS = {
     "protocol": protocol,
     "messages": messages,
     "routes": routes,
+    "exports": lambda _: exports(),
 }
 
 if __name__ == "__main__":
