@@ -4,9 +4,10 @@ import time
 from typing import overload
 
 from doublecross.agents.names import load
+from doublecross.agents.solver import Budget
 from doublecross.analysis.findings import GameAnalysis, PositionAnalysis
 from doublecross.core.checks import as_number, shown
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.envs.position import Position
 from doublecross.envs.records import Record
 from doublecross.envs.snapshot import Snapshot
@@ -37,20 +38,21 @@ def analyse_since(
     if not 0 < as_number("seconds", seconds) <= _MAX_SECONDS:
         raise InputError(f"seconds must be above zero and at most {_MAX_SECONDS}, not {seconds}.")
     if isinstance(subject, Snapshot) and not subject.score_known:
-        raise InputError("Chances depend on the score. Add --score and --to-play.")
+        raise InputError(
+            f"Chances depend on the score. Add {argument('score')} and {argument('to_play')}."
+        )
 
     # Importing torch takes seconds, and the rest of this package does without it.
     from doublecross.agents.search import Expert
-    from doublecross.agents.search.budget import Budget
     from doublecross.analysis.game import analyse_game
     from doublecross.analysis.lines import analyse_position
 
     expert = load(f"expert:seconds={max(seconds / 4, 0.1)}", subject.board)  # which sizes its table
     assert isinstance(expert, Expert)
-    thinker = expert.thinker
-    thinker.rehearse()
+    searcher = expert.searcher
+    searcher.warm_up()
     left = max(start + seconds - time.monotonic(), _LEAST_SHARE * seconds)
-    budget = Budget(thinker.solver, None, _THINKING * left)
+    budget = Budget.for_search(searcher.solver, None, _THINKING * left)
     if isinstance(subject, Record):
-        return analyse_game(subject, thinker, budget)
-    return analyse_position(subject, thinker, budget)
+        return analyse_game(subject, searcher, budget)
+    return analyse_position(subject, searcher, budget)

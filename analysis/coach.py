@@ -7,7 +7,14 @@ from typing import Literal
 import numpy as np
 
 from doublecross.agents.solver.skeleton import gain
-from doublecross.analysis.fall import fall, margin_of, on_offer, open_sides, price_of, take_all
+from doublecross.analysis.decomposition import (
+    decompose,
+    margin_of,
+    on_offer,
+    open_sides,
+    price_of,
+    take_all,
+)
 from doublecross.envs.board import Board
 from doublecross.envs.chains import Chain, find_chains, line_facts
 from doublecross.envs.position import Position
@@ -54,9 +61,11 @@ def advise(position: Position) -> Advice:
     mover = position.to_play
     offer, rest = take_all(board, drawn)
     safe = line_facts(board, drawn[None]).safe[0].nonzero()[0].tolist()
-    falls = _falls(board, rest.tobytes())
-    chains = sorted(on_offer(board, drawn, rest) + falls[0], key=lambda chain: -len(chain.cells))
-    counts = [sum(chain.long for chain in pieces) for pieces in falls]
+    decompositions = _falls(board, rest.tobytes())
+    chains = sorted(
+        on_offer(board, drawn, rest) + decompositions[0], key=lambda chain: -len(chain.cells)
+    )
+    counts = [sum(chain.long for chain in pieces) for pieces in decompositions]
     if not board.classic:
         return Advice(chains, safe, counts[0], wants_even=None, standing=None)
 
@@ -65,7 +74,7 @@ def advise(position: Position) -> Advice:
     if line_facts(board, rest[None]).safe.any():
         return Advice(chains, safe, counts[0], wants_even, "open")
     # A chain on offer counts only if it is double-dealt, which its taker does to keep control.
-    if offer.price and any(map(price_of, falls[0])):
+    if offer.price and any(map(price_of, decompositions[0])):
         counts = [count + (wants_even + count + mover) % 2 for count in counts]
     if len({count % 2 for count in counts}) > 1:
         return Advice(chains, safe, counts[0], wants_even, "open")
@@ -75,7 +84,7 @@ def advise(position: Position) -> Advice:
     wins = all(
         any(map(price_of, pieces))
         and sign * (lead + gain(offer.boxes, offer.price, margin_of(pieces))) > 0
-        for pieces in falls
+        for pieces in decompositions
     )
     return Advice(chains, safe, counts[0], wants_even, "decisive" if wins else "indecisive")
 
@@ -83,9 +92,9 @@ def advise(position: Position) -> Advice:
 @functools.lru_cache(maxsize=1024)  # all the captures of a turn lead to one position
 def _falls(board: Board, quiet: bytes) -> list[list[Chain]]:
     drawn = np.frombuffer(quiet, np.int8).copy()
-    falls = [list(fall(board, drawn))]
-    joins_up = set(falls[0]) != set(find_chains(board, drawn))
+    decompositions = [list(decompose(board, drawn))]
+    joins_up = set(decompositions[0]) != set(find_chains(board, drawn))
     if joins_up and board.classic and not line_facts(board, drawn[None]).safe.any():
         rng = np.random.default_rng(0)
-        falls += [list(fall(board, drawn, rng)) for _ in range(_OTHER_ORDERS)]
-    return falls
+        decompositions += [list(decompose(board, drawn, rng)) for _ in range(_OTHER_ORDERS)]
+    return decompositions

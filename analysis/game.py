@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from doublecross.agents.search.budget import Budget
-from doublecross.agents.search.thinker import Thinker
-from doublecross.agents.search.tree import Forest
+from doublecross.agents.search.searcher import Searcher
+from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.agents.solver import UNSOLVED
+from doublecross.agents.solver.budget import Budget
 from doublecross.agents.solver.table import UNBOUNDED
+from doublecross.analysis.evaluations import SUREST, Evaluations, chances
 from doublecross.analysis.findings import GameAnalysis, MoveAnalysis
-from doublecross.analysis.outlook import SUREST, Outlook, chances
-from doublecross.analysis.proofs import prove
+from doublecross.analysis.proofs import prove, prove_from_the_end
 from doublecross.core.types import Array
 from doublecross.envs.choices import draw_to_next_choice
 from doublecross.envs.records import Record
@@ -24,77 +24,77 @@ _LEAST_SECONDS = 0.05  # to name the better line, which the table all but knows
 _HALF_WEIGHT = 5  # strings: a position this much larger than the smallest gets half its visits
 
 
-def analyse_game(record: Record, thinker: Thinker, budget: Budget) -> GameAnalysis:
+def analyse_game(record: Record, searcher: Searcher, budget: Budget) -> GameAnalysis:
     history = record.replay().history()
-    solver = thinker.solver
+    solver = searcher.solver
 
     # 1. Solve from the end back.
     backward = np.arange(len(history))[::-1]
-    margins = prove(solver, history, backward, budget, _AFTER_MARGINS)
+    margins = prove_from_the_end(history, budget, _AFTER_MARGINS)
     rest = backward[margins[backward] == UNSOLVED]
     results = prove(solver, history, rest, budget, _AFTER_RESULTS, clip=1)
     results = np.where(margins == UNSOLVED, results, np.sign(margins))
     solved = results != UNSOLVED
 
     # 2. Search the rest, and most where the solver had to stop.
-    forest = thinker.plant(history, budget, share=0 if solved.all() else budget.left())
-    forest.settle(forest.roots[solved], (results * (1 - 2 * history.to_play))[solved])
+    mcts = searcher.plant(history, budget, share=0 if solved.all() else budget.left())
+    mcts.settle(mcts.roots[solved], (results * (1 - 2 * history.to_play))[solved])
     sizes = solver.sizes(history.positions())
     beyond = np.maximum(sizes - sizes[~solved].min(initial=sizes.max()), 0)
-    thinker.grow(forest, budget, _AFTER_SEARCH, weights=1 / (1 + beyond / _HALF_WEIGHT))
-    outlook = Outlook.at_roots(forest, thinker)
-    outlook.set_margins(np.flatnonzero(margins != UNSOLVED), margins[margins != UNSOLVED])
+    searcher.grow(mcts, budget, _AFTER_SEARCH, weights=1 / (1 + beyond / _HALF_WEIGHT))
+    evaluations = Evaluations.at_roots(mcts, searcher)
+    evaluations.set_margins(np.flatnonzero(margins != UNSOLVED), margins[margins != UNSOLVED])
 
     # 3. Judge each move by what is known of the position after it.
-    others = _other_lines(forest, history, np.array(record.moves, int))
+    others = _other_lines(mcts, history, np.array(record.moves, int))
     for stage in backward[1:]:
-        _look_back(outlook, forest, stage, others[stage])
+        _look_back(evaluations, mcts, stage, others[stage])
     moves = [
-        _judge(outlook, forest, budget, stage, line, others[stage])
+        _judge(evaluations, mcts, budget, stage, line, others[stage])
         for stage, line in enumerate(record.moves)
     ]
-    start = outlook.figures(0)
+    start = evaluations.at(0)
     return GameAnalysis(
-        record.players, start.chance, start.exact, moves, _costliest(moves), *_decided(outlook)
+        record.players, start.chance, start.exact, moves, _costliest(moves), *_decided(evaluations)
     )
 
 
-def _other_lines(forest: Forest, history: Games, played: Array) -> Array:
+def _other_lines(mcts: BatchedMCTS, history: Games, played: Array) -> Array:
     """[M] at each move, the search's favourite among the lines that lead elsewhere, or -1."""
     stages = np.arange(len(played))
     reached = history.select(stages)
     draw_to_next_choice(reached, played, narrow=True)
-    preference = forest.preference()[stages]
-    for stage, node in enumerate(forest.nodes_of(reached)):
-        children = forest.branches.child[forest.roots[stage]]
+    preference = mcts.preference()[stages]
+    for stage, node in enumerate(mcts.nodes_of(reached)):
+        children = mcts.branches.child[mcts.roots[stage]]
         preference[stage, (children == node) | (children < 0)] = -np.inf
     preference[stages, played] = -np.inf
     return np.where(preference.max(1) > -np.inf, preference.argmax(1), -1)
 
 
-def _look_back(outlook: Outlook, forest: Forest, stage: int, other: int) -> None:
+def _look_back(evaluations: Evaluations, mcts: BatchedMCTS, stage: int, other: int) -> None:
     """A position is worth the better of what was played there and the best of the rest."""
-    root = forest.roots[stage]
-    sign = forest.branches.sign[root]
-    played = outlook.chance[stage + 1]
-    if outlook.exact[stage]:
+    root = mcts.roots[stage]
+    sign = mcts.branches.sign[root]
+    played = evaluations.chance[stage + 1]
+    if evaluations.exact[stage]:
         return
     if played == (1 + sign) / 2:
-        outlook.set_results(np.array([stage]), np.array([sign]))
+        evaluations.set_results(np.array([stage]), np.array([sign]))
     elif other >= 0:
-        (instead,), _ = chances(forest, forest.branches.child[root, [other]])
+        (instead,), _ = chances(mcts, mcts.branches.child[root, [other]])
         best = sign * max(sign * played, sign * instead)
-        outlook.chance[stage] = np.clip(best, 1 - SUREST, SUREST)
-    elif forest.branches.visits[root].any():
-        outlook.chance[stage] = np.clip(played, 1 - SUREST, SUREST)
+        evaluations.chance[stage] = np.clip(best, 1 - SUREST, SUREST)
+    elif mcts.branches.visits[root].any():
+        evaluations.chance[stage] = np.clip(played, 1 - SUREST, SUREST)
 
 
 def _judge(
-    outlook: Outlook, forest: Forest, budget: Budget, stage: int, line: int, other: int
+    evaluations: Evaluations, mcts: BatchedMCTS, budget: Budget, stage: int, line: int, other: int
 ) -> MoveAnalysis:
-    root = forest.roots[[stage]]
-    player = int(forest.games.to_play[root[0]])
-    before, after = outlook.figures(stage, player), outlook.figures(stage + 1, player)
+    root = mcts.roots[[stage]]
+    player = int(mcts.games.to_play[root[0]])
+    before, after = evaluations.at(stage, player), evaluations.at(stage + 1, player)
     cost = round(max(before.chance - after.chance, 0), 4)
     cost_exact = before.exact and after.exact
     counted = before.margin_exact and after.margin_exact
@@ -104,15 +104,15 @@ def _judge(
     if boxes_lost or cost >= _NOTICED:
         best = other if other >= 0 else line
         if before.exact:
-            _, (proven,) = forest.solver.best_lines(
-                forest.games.positions(root),
-                forest.preference(root),
+            _, (proven,) = budget.solver.best_lines(
+                mcts.games.positions(root),
+                mcts.preference(root),
                 clip=UNBOUNDED if counted else 1,
                 seconds=max(budget.limits(share=0.5)["seconds"] or 0, _LEAST_SECONDS),
             )
             best = proven if proven >= 0 else best
-    figures = outlook.figures(stage + 1)
-    return MoveAnalysis(stage + 1, line, player, *figures, int(best), cost, cost_exact, boxes_lost)
+    after_it = evaluations.at(stage + 1)
+    return MoveAnalysis(stage + 1, line, player, *after_it, int(best), cost, cost_exact, boxes_lost)
 
 
 def _costliest(moves: list[MoveAnalysis]) -> list[int]:
@@ -122,12 +122,12 @@ def _costliest(moves: list[MoveAnalysis]) -> list[int]:
     return [move.move for move in worse[:_COSTLIEST]]
 
 
-def _decided(outlook: Outlook) -> tuple[int | None, bool, int | None]:
+def _decided(evaluations: Evaluations) -> tuple[int | None, bool, int | None]:
     """Return the move from which the result stays clear, whether that is exact, and who wins."""
-    last = outlook.chance[-1]
-    result = last if outlook.exact[-1] else round(last)
-    unclear = np.flatnonzero(np.abs(outlook.chance - result) > _CLEAR)
+    last = evaluations.chance[-1]
+    result = last if evaluations.exact[-1] else round(last)
+    unclear = np.flatnonzero(np.abs(evaluations.chance - result) > _CLEAR)
     stage = int(unclear.max(initial=-1)) + 1
-    if stage == len(outlook.chance):
+    if stage == len(evaluations.chance):
         return None, False, None
-    return stage, bool(outlook.exact[max(stage - 1, 0) :].all()), {1: 0, 0: 1}.get(result)
+    return stage, bool(evaluations.exact[max(stage - 1, 0) :].all()), {1: 0, 0: 1}.get(result)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from doublecross.agents.search.budget import Budget
-from doublecross.agents.search.thinker import Thinker
-from doublecross.agents.search.tree import Forest
+from doublecross.agents.search.searcher import Searcher
+from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.agents.solver import UNSOLVED, book
+from doublecross.agents.solver.budget import Budget
+from doublecross.analysis.evaluations import Evaluations
 from doublecross.analysis.findings import LineAnalysis, PositionAnalysis
-from doublecross.analysis.outlook import Outlook
 from doublecross.analysis.proofs import in_reach, prove
 from doublecross.core.types import Array
 from doublecross.envs.choices import after_each, choices
@@ -23,10 +23,10 @@ _EASY = 256  # a position this far within reach needs no search
 _MARGINS_SHARE = 0.2  # kept back from the results
 
 
-def analyse_position(position: Position, thinker: Thinker, budget: Budget) -> PositionAnalysis:
+def analyse_position(position: Position, searcher: Searcher, budget: Budget) -> PositionAnalysis:
     game = position.games
     mover = position.to_play
-    solver = thinker.solver
+    solver = searcher.solver
     if position.over:
         result = np.sign(game.margin[0]) * (1 - 2 * mover)
         return PositionAnalysis(mover, float(1 + result) / 2, exact=True, lines=[])
@@ -34,39 +34,39 @@ def analyse_position(position: Position, thinker: Thinker, budget: Budget) -> Po
     # 1. One tree picks the candidates, and then the best of those get a tree each.
     share = _SEARCH_SHARE if in_reach(solver, game, budget)[0] else 1
     share *= not in_reach(solver, game, budget, _EASY)[0]
-    tree = thinker.plant(game, budget, share / 2)
-    thinker.grow(tree, budget, until=1 - share / 2)
+    tree = searcher.plant(game, budget, share / 2)
+    searcher.grow(tree, budget, until=1 - share / 2)
     (known,), (booked,) = book.look_up(game.board, game.positions())
     offered = np.count_nonzero(tree.mask)
     lines = np.argsort(-tree.preference()[0] - 1e9 * booked)[: min(offered, _CANDIDATES)]
     after = after_each(game, lines)
     searched = np.arange(len(lines)) < SHOWN
-    forest = thinker.plant(after, budget, share / 2, earlier=tree)
-    thinker.grow(forest, budget, until=1 - share, weights=searched)
-    outlook = Outlook.at_roots(forest, thinker, tempo=True)
+    mcts = searcher.plant(after, budget, share / 2, earlier=tree)
+    searcher.grow(mcts, budget, until=1 - share, weights=searched)
+    evaluations = Evaluations.at_roots(mcts, searcher, tempo=True)
 
     # 2. The solver goes through them, the likeliest first.
     def ranked() -> Array:
         sign = 1 - 2 * mover
-        order = np.lexsort((-sign * outlook.margin, -sign * outlook.chance))
-        return order[(searched | outlook.exact)[order]]
+        order = np.lexsort((-sign * evaluations.margin, -sign * evaluations.chance))
+        return order[(searched | evaluations.exact)[order]]
 
-    outlook.set_results(np.flatnonzero(booked[lines]), np.full(1, known * (1 - 2 * mover)))
+    evaluations.set_results(np.flatnonzero(booked[lines]), np.full(1, known * (1 - 2 * mover)))
     results = prove(solver, after, np.arange(len(lines)), budget, _MARGINS_SHARE, clip=1)
-    outlook.set_results(np.flatnonzero(results != UNSOLVED), results[results != UNSOLVED])
+    evaluations.set_results(np.flatnonzero(results != UNSOLVED), results[results != UNSOLVED])
     margins = prove(solver, after, ranked(), budget, until=0)
-    outlook.set_margins(np.flatnonzero(margins != UNSOLVED), margins[margins != UNSOLVED])
+    evaluations.set_margins(np.flatnonzero(margins != UNSOLVED), margins[margins != UNSOLVED])
 
     best = []
     for row in ranked()[:SHOWN]:
-        moves = _continuation(game, lines[row], forest, outlook.margin_exact[row])
-        best.append(LineAnalysis(moves[0], *outlook.figures(row, mover), moves))
+        moves = _continuation(game, lines[row], mcts, evaluations.margin_exact[row])
+        best.append(LineAnalysis(moves[0], *evaluations.at(row, mover), moves))
     chance = best[0].chance if known == UNSOLVED else (1 + int(known)) / 2
-    exact = chance == 1 or known != UNSOLVED or np.count_nonzero(outlook.exact) == offered
+    exact = chance == 1 or known != UNSOLVED or np.count_nonzero(evaluations.exact) == offered
     return PositionAnalysis(mover, chance, bool(exact), best)
 
 
-def _continuation(game: Games, line: int, forest: Forest, solved: bool) -> list[int]:
+def _continuation(game: Games, line: int, mcts: BatchedMCTS, solved: bool) -> list[int]:
     """Play on from a line: by the solver if it has been there, and otherwise by the search."""
     game = game.select([0])
     moves = []
@@ -80,10 +80,8 @@ def _continuation(game: Games, line: int, forest: Forest, solved: bool) -> list[
             return moves
         line = int(mask.argmax())
         if mask.sum() > 1:
-            preference = forest.preference_in(game)
+            preference = mcts.preference_in(game)
             line = int(preference.argmax())
-            if solved:
-                _, (best,) = forest.solver.best_lines(
-                    game.positions(), preference, nodes=_PLAY_NODES
-                )
+            if solved and mcts.solver:
+                _, (best,) = mcts.solver.best_lines(game.positions(), preference, nodes=_PLAY_NODES)
                 line = int(best if best >= 0 else line)

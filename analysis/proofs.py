@@ -1,9 +1,9 @@
-"""Making an outlook exact, one position after another, for as long as a budget lasts."""
+"""Solving one position after another, for as long as a budget lasts."""
 
 import numpy as np
 
-from doublecross.agents.search.budget import SOLVER_NODES, Budget
 from doublecross.agents.solver import UNSOLVED, Solver, book
+from doublecross.agents.solver.budget import SOLVER_NODES, Budget
 from doublecross.agents.solver.table import UNBOUNDED
 from doublecross.core.types import Array
 from doublecross.envs.rules import Games
@@ -18,7 +18,12 @@ def in_reach(solver: Solver, games: Games, budget: Budget, ease: float = 1) -> A
 
 
 def prove(
-    solver: Solver, games: Games, rows: Array, budget: Budget, until: float, clip: int = UNBOUNDED
+    solver: Solver,
+    games: Games,
+    rows: Array,
+    budget: Budget,
+    until: float = 0,
+    clip: int = UNBOUNDED,
 ) -> Array:
     """[N] the first player's margins, in the order of `rows`, up to the first that is too hard.
 
@@ -37,3 +42,8 @@ def prove(
         if margins[row] == UNSOLVED:
             break
     return np.where(margins == UNSOLVED, UNSOLVED, margins * (1 - 2 * games.to_play))
+
+
+def prove_from_the_end(history: Games, budget: Budget, until: float = 0) -> Array:
+    """[M + 1] the first player's margin at each stage of a game, as far back as can be solved."""
+    return prove(budget.solver, history, np.arange(len(history))[::-1], budget, until)

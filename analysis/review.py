@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doublecross.agents.solver import UNSOLVED, Allowance, Solver
+from doublecross.agents.solver import UNSOLVED, Budget, Solver
+from doublecross.analysis.proofs import prove_from_the_end
 from doublecross.core.types import Array
 from doublecross.envs.notation import line_name
 from doublecross.envs.position import Position
@@ -46,21 +47,13 @@ def review_game(
 ) -> list[Verdict]:
     """Judge a game's moves, from the last back, until the limits for all of them are spent."""
     history = position.history()
-    allowance = Allowance(solver, nodes, seconds)
-
-    def margin(stage: int) -> int:
-        return int(allowance.ask(solver.margins, history.positions([stage])))
-
+    margins = prove_from_the_end(history, Budget(solver, nodes, seconds))
     verdicts = []
-    later = margin(len(position.moves))
-    for move in reversed(range(len(position.moves))):
-        if later == UNSOLVED or (before := margin(move)) == UNSOLVED:
-            break
-        seat, next_seat = history.to_play[move : move + 2].tolist()
-        after = later if next_seat == seat else -later
+    for move in np.flatnonzero(margins[:-1] != UNSOLVED).tolist():
+        seat = int(history.to_play[move])
+        before, after = (margins[move : move + 2] * (1 - 2 * seat)).tolist()
         verdicts.append(Verdict(move + 1, seat, position.moves[move], before, after))
-        later = before
-    return verdicts[::-1]
+    return verdicts
 
 
 def last_word(position: Position, seat: int, verdicts: list[Verdict]) -> tuple[int | None, str]:

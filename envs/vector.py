@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 from gymnasium import spaces
 
-from doublecross.core import crew
+from doublecross.core import worker_pool
 from doublecross.core.checks import as_whole
 from doublecross.core.jit import inline, lean, unsigned
 from doublecross.core.memory import copy_into
@@ -65,10 +65,12 @@ def _play_block(
 
 @lean
 def _work(member: int, sheet: Array, task: Any) -> None:
-    part = crew.take(sheet, member)
+    part = worker_pool.take(sheet, member)
     while part >= 0:
-        stage, (lines, refused, state, start, ledger, outcome, shown) = crew.posted(sheet, task)
-        first, last = crew.span(sheet, part, len(lines))
+        stage, (lines, refused, state, start, ledger, outcome, shown) = worker_pool.posted(
+            sheet, task
+        )
+        first, last = worker_pool.span(sheet, part, len(lines))
         s = State(*state)
         if stage == _CHECKING:
             for game in range(unsigned(first), unsigned(last)):
@@ -78,25 +80,25 @@ def _work(member: int, sheet: Array, task: Any) -> None:
             tables = s, State(*start), Ledger(*ledger), Outcome(*outcome), _Shown(*shown)
             for block in range(first, last, _BLOCK):
                 _play_block(block, min(block + _BLOCK, last), lines, *tables)
-        crew.hand_in(sheet)
-        part = crew.take(sheet, member)
+        worker_pool.hand_in(sheet)
+        part = worker_pool.take(sheet, member)
 
 
 @lean
 def _step(member: int, sheet: Array, first_stage: int, arrays: Any) -> None:
     """Step every game. If the check finds an illegal line, step none, and set `refused`."""
     if member:
-        seen = crew.linger(sheet, 0)
+        seen = worker_pool.linger(sheet, 0)
         while seen:
             _work(member, sheet, (first_stage, arrays))
-            seen = crew.linger(sheet, seen)
+            seen = worker_pool.linger(sheet, seen)
         return
     refused = arrays[1]
     for stage in range(first_stage, _PLAYING + 1):
         if not refused[0]:
-            crew.post(sheet, (stage, arrays))
+            worker_pool.post(sheet, (stage, arrays))
             _work(member, sheet, (stage, arrays))
-            crew.finish(sheet)
+            worker_pool.finish(sheet)
 
 
 class VectorEnv:
@@ -117,7 +119,7 @@ class VectorEnv:
         self._referee = Referee(self.board, num_envs, reward, illegal)
         self.num_envs = len(self.games)
         self.threads = min(as_whole("threads", threads, 1), os.cpu_count() or 1)
-        self._crew = crew.Crew(self.threads)
+        self._workers = worker_pool.WorkerPool(self.threads)
         self._observe = Observer(self.board, observation, self.threads)
         self._start = Games.new(self.board, 1)
         self.single_observation_space = self._observe.space()
@@ -157,7 +159,7 @@ class VectorEnv:
         score = np.empty_like(games.score)
         outcome = rewards, terminated, truncated, illegal
         shown = flat, mask, to_play, score
-        self._crew.run(
+        self._workers.run(
             _step,
             _CHECKING if referee.illegal == "raise" else _PLAYING,
             (lines, refused, games.state, self._start.state, tuple(referee.ledger), outcome, shown),

@@ -13,12 +13,12 @@ from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.render import geometry
 from doublecross.play import messages
-from doublecross.play.attendant import Attendant
 from doublecross.play.client import Client
 from doublecross.play.computer import Computer
+from doublecross.play.computer_turns import ComputerTurns
+from doublecross.play.game_store import GameStore
 from doublecross.play.results import Results
 from doublecross.play.room import Room, Seat, Send
-from doublecross.play.shelf import Shelf
 
 MAX_ROOMS = 500
 STRANGERS_BOARD = "4x4"
@@ -39,11 +39,16 @@ class Lobby:
         self.computer = computer
         self.results = results
         self.clock = clock
-        self.shelf = Shelf(results.folder("games"))
+        self.store = GameStore(results.folder("games"))
         self.rooms: dict[str, Room] = {}
         self.clients: set[Client] = set()
-        self._attendant = Attendant(computer, results, self.shelf, pace, self._tell_results)
+        self._turns = ComputerTurns(computer, results, self.store, pace, self._tell_results)
         self._waiting: dict[Client, messages.Find] = {}
+
+    @property
+    def shelf(self) -> GameStore:
+        """`store`, as release 0.2.0 named it."""
+        return self.store
 
     def connect(self, send: Send) -> Client:
         self.clients.add(client := Client(send))
@@ -58,7 +63,7 @@ class Lobby:
             client.seat.send = None
             room.miss(client.seat, self.clock())
             if room.opponent:
-                self._free(room)  # its game is on the shelf
+                self._free(room)  # its game is in the store
             else:
                 room.broadcast()
 
@@ -132,10 +137,10 @@ class Lobby:
         if not person:
             return
         rooms = [room for room in self.rooms.values() if not room.opponent]
-        kept = [code for code, game in self.shelf.games.items() if game.person == person]
+        kept = [code for code, game in self.store.games.items() if game.person == person]
         for code in kept[::-1][:_GAMES_LISTED]:
             with contextlib.suppress(InputError):
-                rooms.append(self.shelf.restore(code, self.clock, self.computer.opponents))
+                rooms.append(self.store.restore(code, self.clock, self.computer.opponents))
         for room in rooms:
             seat = next((s for s in room.people if s.person == person and not s.left), None)
             if seat and (room.mover if room.opponent else not (room.over and seat.told)):
@@ -155,7 +160,7 @@ class Lobby:
     def _new_room(self, board: Board) -> Room:
         self._make_space()
         code = ""
-        while not code or code in self.rooms or code in self.shelf.games:
+        while not code or code in self.rooms or code in self.store.games:
             code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
         self.rooms[code] = Room(code, board, self.clock)
         return self.rooms[code]
@@ -179,7 +184,7 @@ class Lobby:
         room.arrive(seat)
         board = geometry(room.board) | {"name": str(room.board)}
         client.send({"type": "seated", "code": room.code, "token": seat.token, "board": board})
-        self._attendant.attend(room)
+        self._turns.attend(room)
 
     def _unseat(self, client: Client, why: str) -> None:
         client.room = client.seat = None
@@ -190,7 +195,7 @@ class Lobby:
         if (room := client.room) and client.seat:
             room.leave(client.seat)
             client.room = client.seat = None
-            self.shelf.drop(room.code)
+            self.store.drop(room.code)
             room.broadcast()
             if room.idle:
                 self._free(room)
@@ -239,8 +244,8 @@ class Lobby:
     def _join(self, client: Client, join: messages.Join) -> None:
         code = "".join(join.code.split()).upper()
         room = self.rooms.get(code)
-        if room is None and code in self.shelf.games:
-            room = self.shelf.restore(code, self.clock, self.computer.opponents)
+        if room is None and code in self.store.games:
+            room = self.store.restore(code, self.clock, self.computer.opponents)
         if room and room.check_clocks():
             room.broadcast()
         seat = room and _own_seat(client, room, join)
@@ -267,11 +272,11 @@ class Lobby:
             raise InputError("You are not in a game.")
         match message:
             case messages.Move():
-                return self._attendant.move(room, seat, message.line)
+                return self._turns.move(room, seat, message.line)
             case messages.Request(type="record"):
                 return client.send({"type": "record", "text": room.record().to_json()})
             case messages.Request(type="hint" | "review"):
-                return self._attendant.coach(client, room, seat, message.type)
+                return self._turns.coach(client, room, seat, message.type)
             case messages.Rename():
                 seat.name = message.shown_name(seat.name)
             case messages.Request(type="rematch"):
@@ -280,7 +285,7 @@ class Lobby:
                 room.undo(seat)
             case messages.Request(type="pause"):
                 room.paused = not room.paused and seat is room.watcher
-        return self._attendant.attend(room)
+        return self._turns.attend(room)
 
 
 def _own_seat(client: Client, room: Room, join: messages.Join) -> Seat | None:

@@ -122,7 +122,7 @@ def make_app(lobby: Lobby, names: Sequence[str] = (), pages: int = MAX_PAGES) ->
         clock = asyncio.create_task(keep_time())
         yield
         clock.cancel()
-        lobby.shelf.flush()
+        lobby.store.flush()
 
     # Windows' registry can give these other types, and a browser then refuses the files.
     for suffix, kind in _TYPES.items():

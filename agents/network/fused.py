@@ -9,8 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from doublecross.core.jit import inline, kernel
-from doublecross.core.lanes import (
+from doublecross.agents.network.simd import (
     LANES,
     add_product,
     each,
@@ -20,6 +19,7 @@ from doublecross.core.lanes import (
     store,
     total,
 )
+from doublecross.core.jit import inline, kernel
 from doublecross.core.types import Array
 
 _EPSILON = 1e-5  # layer_norm's

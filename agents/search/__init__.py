@@ -2,6 +2,6 @@
 
 from doublecross.agents.search.expert import Expert
 from doublecross.agents.search.gumbel import Choice, gumbel_search
-from doublecross.agents.search.tree import Evaluator, Forest
+from doublecross.agents.search.tree import BatchedMCTS, Evaluator, Forest
 
-__all__ = ["Choice", "Evaluator", "Expert", "Forest", "gumbel_search"]
+__all__ = ["BatchedMCTS", "Choice", "Evaluator", "Expert", "Forest", "gumbel_search"]

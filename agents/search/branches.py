@@ -27,7 +27,7 @@ class Branches(NamedTuple):
     guess: Array  # [K] the evaluator's value
     value: Array  # [K] the result if it is proven, else the mean of the guess and of all visits
     proven: Array  # [K]
-    prior: Array  # [K, L] 0 for the lines outside the narrowed mask
+    prior: Array  # [K, L] 0 for the lines that pruning leaves out
     child: Array  # [K, L]
     visits: Array  # [K, L]
     waiting: Array  # [K, L] visits under way, which count as losses so that the next go elsewhere

@@ -7,10 +7,10 @@ from torch import nn
 
 from doublecross.agents.network.player import predict
 from doublecross.agents.player import Player, Seed
-from doublecross.agents.search.budget import SOLVER_NODES, Budget, table_megabytes
-from doublecross.agents.search.thinker import Thinker
-from doublecross.agents.search.tree import Forest
+from doublecross.agents.search.searcher import Searcher
+from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.agents.solver import UNSOLVED, Solver, book
+from doublecross.agents.solver.budget import SOLVER_NODES, Budget, table_megabytes
 from doublecross.agents.solver.traps import ease
 from doublecross.core.threads import cores
 from doublecross.core.types import Array
@@ -44,8 +44,13 @@ class Expert(Player):
         self.seconds = seconds if nodes or seconds else 1
         megabytes = table_megabytes(self.nodes, self.seconds)
         self.solver = Solver(board, megabytes=megabytes, threads=1 if nodes else cores())
-        self.thinker = Thinker(network, self.solver)
-        self._trees = collections.deque[Forest](maxlen=self.games_at_once)
+        self.searcher = Searcher(network, self.solver)
+        self._trees = collections.deque[BatchedMCTS](maxlen=self.games_at_once)
+
+    @property
+    def thinker(self) -> Searcher:
+        """`searcher`, as release 0.2.0 named it."""
+        return self.searcher
 
     def reseed(self, seed: Seed) -> None:
         super().reseed(seed)
@@ -60,7 +65,7 @@ class Expert(Player):
         """The best allowed line that the budget can prove, or else the one the network likes."""
         positions = games.positions()
         logits, _ = predict(self.network, self.board, positions, allowed)
-        budget = Budget(self.solver, self.nodes, self.seconds)
+        budget = Budget.for_search(self.solver, self.nodes, self.seconds)
         near = self.solver.within_reach(positions, SOLVER_NODES * budget.planned)
         margins = self.solver.line_margins(positions, allowed & near[:, None], **budget.limits())
         best = margins == margins.max(1, keepdims=True)
@@ -69,11 +74,11 @@ class Expert(Player):
     def _search(self, game: Games, budget: Budget, share: float) -> Array:
         """[L] the preference of a tree, grown on from the one that knows most of this game."""
         earlier = max(self._trees, key=lambda tree: len(tree.still_possible(game)), default=None)
-        tree = self.thinker.plant(game, budget, share, earlier)
+        tree = self.searcher.plant(game, budget, share, earlier)
         if earlier and len(earlier.still_possible(game)):
             self._trees.remove(earlier)
         self._trees.append(tree)
-        self.thinker.grow(tree, budget, until=1 - share)
+        self.searcher.grow(tree, budget, until=1 - share)
         return np.asarray(tree.preference()[0] + 1e-4 * self.rng.random(self.board.line_count))
 
     def _think(self, game: Games) -> int:
@@ -85,8 +90,8 @@ class Expert(Player):
         if mask.sum() == 1:
             return int(mask.argmax())
         if self.seconds:
-            self.thinker.rehearse()
-        budget = Budget(self.solver, self.nodes, self.seconds)
+            self.searcher.warm_up()
+        budget = Budget.for_search(self.solver, self.nodes, self.seconds)
         effort = SOLVER_NODES * budget.planned
         provable = self.solver.within_reach(position, 4 * effort)[0]
         if self.solver.within_reach(position, effort / 32)[0]:

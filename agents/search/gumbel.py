@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doublecross.agents.sampling import softmax
-from doublecross.agents.search.tree import Forest
+from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.core.types import Array
 
 _FREE_VISITS = 50  # even one visit's values are trusted as if there had been this many more
@@ -24,11 +24,12 @@ class Choice(NamedTuple):
 
 
 def gumbel_search(
-    forest: Forest, visits: int, candidates: int, trust: float, rng: np.random.Generator
+    forest: BatchedMCTS, visits: int, candidates: int, trust: float, rng: np.random.Generator
 ) -> Choice:
     """Draw `candidates` lines at each root, and halve them until one is left, in `visits` or fewer.
 
-    `trust` turns values into logits, and so sets how far the search may overrule the evaluator.
+    `trust` is the paper's value scale. It turns values into logits, and so sets how far the search
+    may overrule the evaluator.
     """
     mask = forest.mask
     noisy = forest.logits + rng.gumbel(size=mask.shape)
@@ -48,11 +49,11 @@ def gumbel_search(
     return Choice(running[:, 0], policy, (policy * values).sum(1))
 
 
-def _completed(forest: Forest, trust: float) -> tuple[Array, Array]:
+def _completed(forest: BatchedMCTS, value_scale: float) -> tuple[Array, Array]:
     """Return a value for every line, and it as a logit. Untried lines get their root's value."""
     visits, values, _ = forest.tried()
     weights = (softmax(forest.logits) + 1e-9) * (visits > 0)
     searched = (weights * values).sum(1) / weights.sum(1)
     root = (forest.values + visits.sum(1) * searched) / (1 + visits.sum(1))
     values = np.where(visits > 0, values, root[:, None])
-    return values, trust * (_FREE_VISITS + visits.max(1, keepdims=True)) * values
+    return values, value_scale * (_FREE_VISITS + visits.max(1, keepdims=True)) * values

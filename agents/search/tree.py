@@ -43,24 +43,24 @@ def _keys(games: Games) -> list[bytes]:
     return [row.tobytes() for row in rows]
 
 
-class Forest:
+class BatchedMCTS:
     """A tree for each of N games, with room for `leaves` more positions in all.
 
     A position is evaluated once, however many ways and trees lead to it. The solver takes a leaf of
-    at most `leaf_size`, so at 0 it only scores the ends of games. What an `earlier` forest knows of
-    positions that can still arise is kept. If `linked`, one tree may lead into another's root.
-    Do not then force a root's first lines, which would drag its value down.
+    at most `leaf_size` strings; with no solver, only finished games are exact. What an `earlier`
+    search knows of positions that can still arise is kept. If `linked`, one tree may lead into
+    another's root. Do not then force a root's first lines, which would drag its value down.
     """
 
     def __init__(
         self,
         games: Games,
         evaluator: Evaluator,
-        solver: Solver,
+        solver: Solver | None,
         leaves: int,
         leaf_size: int,
         narrow: bool = True,
-        earlier: "Forest | None" = None,
+        earlier: "BatchedMCTS | None" = None,
         linked: bool = False,
     ) -> None:
         self.evaluator = evaluator
@@ -94,7 +94,7 @@ class Forest:
         """The nodes that have every line which all of these games have."""
         return np.flatnonzero(self.games.drawn[: self.size, games.drawn.all(0)].all(1))
 
-    def _take_over(self, earlier: "Forest", kept: Array) -> None:
+    def _take_over(self, earlier: "BatchedMCTS", kept: Array) -> None:
         games = earlier.games.select(kept)
         nodes = self._add(games)
         self._nodes = dict(zip(_keys(games), nodes.tolist(), strict=True))
@@ -141,12 +141,18 @@ class Forest:
             if node == free:
                 unseen.append(visit)
         new = self._add(games.select(unseen))
-        positions = self.games.positions(new)
-        small = self.solver.sizes(positions) <= self.leaf_size
-        if small.any():
-            self.settle(new[small], self.solver.margins(positions.select(small), clip=1))
-        self._consult(new[~small])
+        self._consult(new[~self._settle_exactly(new)])
         back_up(branches, paths)
+
+    def _settle_exactly(self, nodes: Array) -> Array:
+        """Settle the nodes that are small enough for the solver, or over, and return which."""
+        positions = self.games.positions(nodes)
+        if self.solver is None:
+            exact = positions.open_lines == 0
+            self.settle(nodes[exact], np.sign(self.games.board.sign * positions.lead[exact]))
+        elif (exact := self.solver.sizes(positions) <= self.leaf_size).any():
+            self.settle(nodes[exact], self.solver.margins(positions.select(exact), clip=1))
+        return np.asarray(exact)
 
     def _add(self, games: Games) -> Array:
         nodes = np.arange(self.size, self.size + len(games))
@@ -196,3 +202,6 @@ class Forest:
             return self.preference(nodes)
         mask = choices(game.board, game.drawn, self.narrow)
         return np.where(mask, self.evaluator(game.positions(), mask)[0], -np.inf)
+
+
+Forest = BatchedMCTS  # its name in release 0.2.0

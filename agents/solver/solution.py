@@ -6,21 +6,23 @@ from typing import Unpack
 
 import numpy as np
 
-from doublecross.agents.solver.allowance import Allowance
 from doublecross.agents.solver.batch import Solver
+from doublecross.agents.solver.budget import Budget
 from doublecross.agents.solver.margins import UNSOLVED
 from doublecross.agents.solver.table import UNBOUNDED, check_megabytes
 from doublecross.core.errors import DoublecrossError
+from doublecross.core.tables import html_table
 from doublecross.core.threads import cores
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules
-from doublecross.envs.notation import Moves
+from doublecross.envs.notation import Moves, line_name
 from doublecross.envs.position import Position
 from doublecross.envs.rules import Positions, as_positions
 
 # A position of so many strings, or open lines, fits a megabyte. Each more doubles the need.
 _STRINGS_IN_A_MEGABYTE = 24
 _LINES_IN_A_MEGABYTE = 16
+_DISPLAY_SECONDS = 2
 
 
 class NotSolvedError(DoublecrossError):
@@ -43,7 +45,7 @@ class Solution:
         self.position = position
         self.solver = solver
         self._positions = as_positions(solver.board, position.games.positions())
-        self._allowance = Allowance(solver, nodes, seconds)
+        self._budget = Budget(solver, nodes, seconds)
 
     @functools.cached_property
     def outcome(self) -> int:
@@ -77,6 +79,18 @@ class Solution:
         least, most = self.solver.bounds(self._positions)[0]
         return int(least), int(most)
 
+    def _repr_html_(self) -> str:
+        """Every line's value. Showing a result must not hang, so this searches only briefly."""
+        values = vars(self).get("values")
+        try:
+            values = values or Solution(self.position, self.solver, None, _DISPLAY_SECONDS).values
+        except NotSolvedError:
+            return html_table([], "This takes longer to solve. Ask for its outcome or its values.")
+        board = self.position.board
+        ranked = sorted(values, key=lambda line: -values[line])
+        rows = [{"line": k, "name": line_name(board, k), "margin": values[k]} for k in ranked]
+        return html_table(rows, "The mover's final margin after each line, with perfect play")
+
     def _ask(
         self,
         question: Callable[..., Array],
@@ -84,7 +98,7 @@ class Solution:
         positions: Positions | None = None,
         clip: int = UNBOUNDED,
     ) -> Array:
-        answer = self._allowance.ask(question, positions or self._positions, clip=clip)
+        answer = self._budget.ask(question, positions or self._positions, clip=clip)
         answer = answer if lines is None else answer[lines]
         if np.any(answer == UNSOLVED):
             raise NotSolvedError(

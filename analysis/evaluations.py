@@ -7,8 +7,8 @@ import numpy as np
 
 from doublecross.agents.network.player import predict_all
 from doublecross.agents.search.branches import UNPROVEN
-from doublecross.agents.search.thinker import VALUE_RANGE, Thinker
-from doublecross.agents.search.tree import Forest
+from doublecross.agents.search.searcher import VALUE_RANGE, Searcher
+from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.core.types import Array
 from doublecross.envs.choices import choices
 
@@ -19,35 +19,36 @@ _NETWORKS_ODDS = 2 * VALUE_RANGE  # which takes a value at its word
 _FADING = 8  # strings, over which the one gives way to the other
 _KNOWN_BOXES = 144  # the network trained on no more, and is wildly sure of itself beyond
 _SLACK = 2  # boxes
-BOXES_A_SURPRISE = 2.0  # how far the margin moves when the search overturns the network's value
+BOXES_A_RESIDUAL = 2.0  # how far the margin moves when the search overturns the network's value
 SUREST = 0.99  # no estimate claims more
 
 
-def evidence(forest: Forest, nodes: Array) -> Array:
+def evidence(mcts: BatchedMCTS, nodes: Array) -> Array:
     """[N, 3] how far the search leans to the first player, that times its depth, and the move."""
-    lean = np.arctanh(np.clip(forest.branches.value[nodes], -SUREST, SUREST))
-    depth = np.log2(1 + forest.branches.visits[nodes].sum(1))
-    return np.stack([lean, lean * depth, forest.branches.sign[nodes]], 1)
+    lean = np.arctanh(np.clip(mcts.branches.value[nodes], -SUREST, SUREST))
+    depth = np.log2(1 + mcts.branches.visits[nodes].sum(1))
+    return np.stack([lean, lean * depth, mcts.branches.sign[nodes]], 1)
 
 
-def chances(forest: Forest, nodes: Array, tempo: bool = False) -> tuple[Array, Array]:
+def chances(mcts: BatchedMCTS, nodes: Array, tempo: bool = False) -> tuple[Array, Array]:
     """Return the first player's chance at each node, and whether it is exact.
 
     An unclear position is more often won by its mover, who needs only one good line. `tempo` counts
     that. Along a game it would make every move look like a mistake, and evens out instead.
     """
-    facts = evidence(forest, nodes) * [1, 1, tempo]
-    beyond = np.maximum(forest.solver.sizes(forest.games.positions(nodes)) - FITTED_SIZE, 0)
-    trust = np.exp(-beyond / _FADING) * forest.games.board.classic
+    assert mcts.solver
+    facts = evidence(mcts, nodes) * [1, 1, tempo]
+    beyond = np.maximum(mcts.solver.sizes(mcts.games.positions(nodes)) - FITTED_SIZE, 0)
+    trust = np.exp(-beyond / _FADING) * mcts.games.board.classic
     log_odds = trust * (facts @ ODDS) + (1 - trust) * _NETWORKS_ODDS * facts[:, 0]
-    left = forest.games.board.cell_count - forest.games.score[nodes].sum(1)
+    left = mcts.games.board.cell_count - mcts.games.score[nodes].sum(1)
     log_odds *= (_KNOWN_BOXES / np.maximum(left, _KNOWN_BOXES)) ** 2
     estimates = np.clip(1 / (1 + np.exp(-log_odds)), 1 - SUREST, SUREST)
-    proven = forest.branches.proven[nodes]
+    proven = mcts.branches.proven[nodes]
     return np.where(proven == UNPROVEN, estimates, (1 + proven) / 2), proven != UNPROVEN
 
 
-class Figures(NamedTuple):
+class Evaluation(NamedTuple):
     chance: float
     exact: bool
     margin: float
@@ -55,7 +56,7 @@ class Figures(NamedTuple):
 
 
 @dataclass
-class Outlook:
+class Evaluations:
     """N positions, for the first player. All are [N]."""
 
     chance: Array
@@ -64,23 +65,23 @@ class Outlook:
     margin_exact: Array
 
     @classmethod
-    def at_roots(cls, forest: Forest, thinker: Thinker, tempo: bool = False) -> Self:
-        games = forest.games.select(forest.roots)
+    def at_roots(cls, mcts: BatchedMCTS, searcher: Searcher, tempo: bool = False) -> Self:
+        games = mcts.games.select(mcts.roots)
         board = games.board
-        chance, exact = chances(forest, forest.roots, tempo)
+        chance, exact = chances(mcts, mcts.roots, tempo)
         mask = choices(board, games.drawn, narrow=True)
-        _, values, shares = predict_all(thinker.network, board, games.positions(), mask)
+        _, values, shares = predict_all(searcher.network, board, games.positions(), mask)
         sign = 1 - 2 * games.to_play
         left = board.cell_count - games.score.sum(1)
-        surprise = 2 * chance - 1 - sign * values.clip(-1, 1)
-        to_come = np.clip(sign * shares * left + BOXES_A_SURPRISE * surprise, -left, left)
+        residual = 2 * chance - 1 - sign * values.clip(-1, 1)
+        to_come = np.clip(sign * shares * left + BOXES_A_RESIDUAL * residual, -left, left)
         # The network judges the margin apart from the result, and must not contradict it by much.
         lean = board.cell_count * (2 * chance - 1)
         margin = (games.margin + to_come).clip(lean.clip(max=0) - _SLACK, lean.clip(0) + _SLACK)
-        outlook = cls(chance, exact, margin, np.zeros(len(games), bool))
-        outlook.set_results(np.flatnonzero(exact), 2 * chance[exact] - 1)
-        outlook.set_margins(np.flatnonzero(left == 0), games.margin[left == 0])
-        return outlook
+        evaluations = cls(chance, exact, margin, np.zeros(len(games), bool))
+        evaluations.set_results(np.flatnonzero(exact), 2 * chance[exact] - 1)
+        evaluations.set_margins(np.flatnonzero(left == 0), games.margin[left == 0])
+        return evaluations
 
     def set_results(self, rows: Array, results: Array) -> None:
         """Take in exact results of -1, 0 or 1. They bound the margins too."""
@@ -94,9 +95,9 @@ class Outlook:
         self.margin_exact[rows] = True
         self.set_results(rows, np.sign(margins))
 
-    def figures(self, row: int, seat: int = 0) -> Figures:
+    def at(self, row: int, seat: int = 0) -> Evaluation:
         """A row as plain numbers, for one seat."""
         chance, margin = float(self.chance[row]), float(self.margin[row])
         chance, margin = (1 - chance, -margin) if seat else (chance, margin)
         exact, margin_exact = bool(self.exact[row]), bool(self.margin_exact[row])
-        return Figures(round(chance, 4), exact, round(margin, 2) + 0, margin_exact)  # never -0
+        return Evaluation(round(chance, 4), exact, round(margin, 2) + 0, margin_exact)  # never -0

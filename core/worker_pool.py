@@ -89,7 +89,7 @@ def linger(sheet: Array, seen: int) -> int:
     return 0
 
 
-class Crew:
+class WorkerPool:
     """The calling thread and its helpers, for one kernel. All its tasks must be of one type."""
 
     def __init__(self, members: int) -> None:
@@ -108,4 +108,4 @@ class Crew:
             kernel(0, self._sheet, *arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Crew, (self.members,)
+        return WorkerPool, (self.members,)

@@ -6,9 +6,9 @@ import numpy as np
 from torch import nn
 
 from doublecross.agents.network.player import predict
-from doublecross.agents.search.budget import Budget
-from doublecross.agents.search.tree import Forest
+from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.agents.solver import Solver
+from doublecross.agents.solver.budget import Budget
 from doublecross.core.threads import standing_threads
 from doublecross.core.types import Array
 from doublecross.envs.rules import Games, Positions
@@ -25,7 +25,7 @@ _MAX_TREE_LINES = 1 << 24
 _SPARE_ROOM = 3  # a fast machine makes more visits than planned
 
 
-class Thinker:
+class Searcher:
     """It uses as many threads as its solver has."""
 
     def __init__(self, network: nn.Module, solver: Solver) -> None:
@@ -33,16 +33,16 @@ class Thinker:
         self.solver = solver
         self.board = solver.board
         self._batch = int(np.clip(_BATCH_LINES // self.board.line_count, 4, _MAX_BATCH))
-        self._rehearsed = False
+        self._warm = False
 
-    def rehearse(self) -> None:
+    def warm_up(self) -> None:
         """Search a little, once, so that a clock that starts afterwards counts no compiling."""
-        if not self._rehearsed:
+        if not self._warm:
             game = Games.new(self.board, 1)
-            budget = Budget(self.solver, _FIRST_BATCH, None)
+            budget = Budget.for_search(self.solver, _FIRST_BATCH, None)
             self.grow(self.plant(game, budget), budget)
             self.solver.margins(game.positions(), nodes=0)
-            self._rehearsed = True
+            self._warm = True
 
     def evaluate(self, positions: Positions, mask: Array) -> tuple[Array, Array]:
         def run(rows: Array) -> tuple[Array, Array]:
@@ -55,31 +55,30 @@ class Thinker:
         return logits / _POLICY_TEMPERATURE, values / VALUE_RANGE
 
     def plant(
-        self, games: Games, budget: Budget, share: float = 1, earlier: Forest | None = None
-    ) -> Forest:
-        """Return a forest with room for a share of the budget."""
+        self, games: Games, budget: Budget, share: float = 1, earlier: BatchedMCTS | None = None
+    ) -> BatchedMCTS:
+        """Return a search with room for a share of the budget."""
         most = _MAX_TREE_LINES // self.board.line_count
         earlier = earlier if earlier and len(earlier.still_possible(games)) < most else None
-        leaves = (
-            int(min(share * (budget.nodes or _SPARE_ROOM * budget.planned), most)) + self._batch
-        )
+        spare = 1 if budget.nodes is not None and budget.seconds is None else _SPARE_ROOM
+        leaves = int(min(share * spare * budget.planned, most)) + self._batch
         leaf_size = _LEAF_STRINGS if self.board.classic else _LEAF_LINES
-        return Forest(
+        return BatchedMCTS(
             games, self.evaluate, self.solver, leaves, leaf_size, earlier=earlier, linked=True
         )
 
     def grow(
-        self, forest: Forest, budget: Budget, until: float = 0, weights: Array | None = None
+        self, mcts: BatchedMCTS, budget: Budget, until: float = 0, weights: Array | None = None
     ) -> None:
         """Share visits among the unsettled roots, until so much of the budget is left."""
-        weights = np.ones(len(forest.roots)) if weights is None else weights
+        weights = np.ones(len(mcts.roots)) if weights is None else weights
         most = self._batch * self.solver.threads
         for turn in itertools.count():
-            so_far = np.cumsum(weights * ~forest.settled)
-            if budget.left() <= until or not forest.room or not so_far[-1]:
+            so_far = np.cumsum(weights * ~mcts.settled)
+            if budget.left() <= until or not mcts.room or not so_far[-1]:
                 return
             # Visits that go out together cannot learn from each other, so a young tree gets few.
             count = min(most, (_FIRST_BATCH + 2 * turn) * int(np.count_nonzero(weights)))
             spokes = (np.arange(count) + turn * _GOLDEN % 1) / count
-            forest.grow(np.searchsorted(so_far, spokes * so_far[-1], "right"))
+            mcts.grow(np.searchsorted(so_far, spokes * so_far[-1], "right"))
             budget.visits += count

@@ -8,25 +8,25 @@ from typing import Any
 from doublecross.core.errors import InputError
 from doublecross.play.client import Client
 from doublecross.play.computer import Computer
+from doublecross.play.game_store import GameStore
 from doublecross.play.results import Results
 from doublecross.play.room import Room, Seat
-from doublecross.play.shelf import Shelf
 
 
-class Attendant:
+class ComputerTurns:
     """`on_counted` is told whose results have changed."""
 
     def __init__(
         self,
         computer: Computer,
         results: Results,
-        shelf: Shelf,
+        store: GameStore,
         pace: float,
         on_counted: Callable[[str], None],
     ) -> None:
         self.computer = computer
         self.results = results
-        self.shelf = shelf
+        self.store = store
         self.pace = pace
         self.on_counted = on_counted
         self._thinking: set[Room] = set()
@@ -36,7 +36,7 @@ class Attendant:
         """After any change: tell the room, keep its game, and let the computer take its turn."""
         room.broadcast()
         if room.opponent:
-            self.shelf.keep(room)
+            self.store.keep(room)
         if _computer_to_play(room) and room not in self._thinking:
             self._thinking.add(room)
             self._spawn(room, self._computers_turn(room))

@@ -43,7 +43,9 @@ def on_offer(board: Board, drawn: Array, rest: Array) -> list[Chain]:
     return [replace(chain, opened=True) for chain in fallen]
 
 
-def fall(board: Board, quiet: Array, rng: np.random.Generator | None = None) -> Iterator[Chain]:
+def decompose(
+    board: Board, quiet: Array, rng: np.random.Generator | None = None
+) -> Iterator[Chain]:
     """Yield the pieces of a position with nothing on offer.
 
     With `rng`, any short arm may go first: a player will give a box more to change the count.

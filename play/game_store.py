@@ -30,7 +30,7 @@ class Kept(BaseModel):
     paused: bool
 
 
-class Shelf:
+class GameStore:
     """Answers from memory, and writes behind in a thread."""
 
     def __init__(self, folder: Path) -> None:
