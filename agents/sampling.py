@@ -38,7 +38,7 @@ def _weights(logits: Array, temperature: float | Array) -> Array:
 class Sampling(Section):
     """How logits become a line."""
 
-    narrow: bool = True  # choose within the narrowed mask
+    narrow: bool = True  # choose among the pruned moves
     temperature: float = Field(0, ge=0, le=1000)  # 0 takes the best logit
     greed: float = Field(0, ge=0, le=1000)  # added to the logit of a capture or a safe line
     lapse: float = Field(0, ge=0, le=1)  # the chance of any open line instead

@@ -14,7 +14,7 @@ from doublecross.arena.config import TournamentConfig
 from doublecross.arena.match import Match
 from doublecross.configs.base import validate
 from doublecross.core.checks import as_integers
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.core.files import check_version, parse_json, write_atomically
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.settings import Section, differences
@@ -91,7 +91,7 @@ class Journal:
                     if line.endswith(b"\n"):
                         raise InputError(
                             f"Line {number} of {self.path} is damaged. Delete that line, and "
-                            "--resume will play its games again."
+                            f"{argument('resume', True)} will play its games again."
                         ) from error
                     file.truncate(file.tell() - len(line))  # a kill in mid-write left it
                     return legs
@@ -115,7 +115,8 @@ class Journal:
                 if replaced := [name for name in then if now.get(name, then[name]) != then[name]]:
                     raise InputError(
                         f"{replaced[0]} has changed since the tournament in {folder} began, so two "
-                        "players would share one rating. Put it back, or use another --out."
+                        f"players would share one rating. Put it back, or use another "
+                        f"{argument('out')}."
                     )
         except (AttributeError, KeyError, TypeError) as error:
             raise InputError(f"{self.path} is damaged. Start again in another folder.") from error

@@ -108,7 +108,7 @@ def rate(results: Results, players: int) -> Ratings:
     return Ratings(estimates[:-1], estimates[-1], covariance)
 
 
-def _spread(design: Array, mirror: Array, pair: Array, groups: Array, surprise: Array) -> Array:
+def _spread(design: Array, mirror: Array, pair: Array, groups: Array, residuals: Array) -> Array:
     """The sum over groups of the outer product of each one's pull on the ratings.
 
     A group pulls along just two rows of the design: its pair's, and the `mirror` of that, with
@@ -119,8 +119,8 @@ def _spread(design: Array, mirror: Array, pair: Array, groups: Array, surprise: 
     codes, group = np.unique(groups * rows + lower, return_inverse=True)
     row = codes % rows
     pulls = [
-        (design, np.bincount(group, surprise * (pair == lower))),
-        (design[mirror], np.bincount(group, surprise * (pair != lower))),
+        (design, np.bincount(group, residuals * (pair == lower))),
+        (design[mirror], np.bincount(group, residuals * (pair != lower))),
     ]
     products = itertools.product(pulls, repeat=2)
     terms = (a.T * np.bincount(row, x * y, rows) @ b for (a, x), (b, y) in products)

@@ -21,7 +21,7 @@ from doublecross.arena.sequential import SequentialTest
 from doublecross.arena.standings import Standings
 from doublecross.configs.base import spell_out, validate
 from doublecross.core.checks import MEMORY
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.core.lock import locked
 from doublecross.core.ranks import join_ranks
 from doublecross.core.types import PathLike
@@ -73,7 +73,7 @@ def tournament(
         listed = enlist(players)
         config = _config_of(listed, fields)
     if resume and out is None:
-        raise InputError("To resume, give the tournament's folder with --out.")
+        raise InputError(f"To resume, give the tournament's folder with {argument('out')}.")
     entrants, challengers = find_entrants(config, [who for _, who in listed])
     everyone = itertools.combinations(range(len(entrants)), 2)
     pairs = [(a, b) for a, b in everyone if not config.gauntlet or a < challengers <= b]
@@ -151,7 +151,7 @@ def _check_memory(config: TournamentConfig, pairs: int) -> None:
     if needed > MEMORY and not config.sequential:
         raise InputError(
             f"{games:,} games need about {needed >> 30:,} GiB of memory, and the machine has "
-            f"{MEMORY >> 30}. Lower --games, or enter fewer players."
+            f"{MEMORY >> 30}. Lower {argument('games')}, or enter fewer players."
         )
 
 

@@ -13,6 +13,8 @@ from doublecross.arena.journal import Leg
 from doublecross.arena.match import wilson
 from doublecross.arena.ratings import Estimate, Ratings, rate, results_of
 from doublecross.arena.sequential import SequentialTest
+from doublecross.core.errors import argument
+from doublecross.core.tables import html_table
 from doublecross.core.types import Array
 from doublecross.envs.records import Record
 from doublecross.envs.rules import WAIT
@@ -76,6 +78,10 @@ class Standings:
             "sequential": self._sequential() if config.sequential else None,
         }
 
+    def _repr_html_(self) -> str:
+        caption = f"{self.summary['games']:,} games on {self.config.variant}, with 95% intervals"
+        return html_table(self.summary["players"], caption)
+
     def _player(self, player: int) -> dict[str, Any]:
         sides = [(leg, int(player == leg.b)) for leg in self.legs if player in (leg.a, leg.b)]
         points = np.concatenate(
@@ -138,5 +144,5 @@ def verdict_in_words(summary: dict[str, Any]) -> str:
     return {
         "stronger": f"{a} is stronger than {b} {risk}.",
         "not stronger": f"{a} is not {test['elo']:g} Elo stronger than {b} {risk}.",
-        "undecided": f"Undecided {after}. Allow more with --games.",
+        "undecided": f"Undecided {after}. Allow more with {argument('games')}.",
     }[test["verdict"]]

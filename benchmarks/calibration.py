@@ -1,6 +1,6 @@
 """How often positions are won, by the chance that `analyse` estimated for them.
 
-With --fit --games 200, it prints the odds of `analysis/outlook.py`, from other positions.
+With --fit --games 200, it prints the odds of `analysis/evaluations.py`, from other positions.
 """
 
 import argparse
@@ -9,9 +9,9 @@ import numpy as np
 from rich.progress import track
 
 from doublecross.agents import Solver, load
-from doublecross.agents.search.budget import Budget
+from doublecross.agents.solver.budget import Budget
 from doublecross.analysis import analyse
-from doublecross.analysis.outlook import FITTED_SIZE, evidence
+from doublecross.analysis.evaluations import FITTED_SIZE, evidence
 from doublecross.arena import play_match
 from doublecross.arena.match import wilson
 from doublecross.core.threads import cores
@@ -39,15 +39,15 @@ def truth(solver, games):
 def fit(count):
     """Logistic regression, by Newton's method, on searches of all lengths."""
     rng = np.random.default_rng(0)
-    thinkers = {board: load("expert:nodes=1", board).thinker for board in BOARDS}
+    thinkers = {board: load("expert:nodes=1", board).searcher for board in BOARDS}
     facts, won = [], []
     for record, solver in games(count, seed=0):
-        history, thinker = record.replay().history(), thinkers[record.board.name]
+        history, searcher = record.replay().history(), thinkers[record.board.name]
         sizes = solver.sizes(history.positions())
         for stage in np.flatnonzero((sizes >= FITTED_SIZE - 5) & (sizes <= FITTED_SIZE))[::-1]:
             game = history.select([stage])
-            budget = Budget(thinker.solver, 2 ** rng.uniform(0, 10), None)
-            thinker.grow(tree := thinker.plant(game, budget), budget)
+            budget = Budget.for_search(searcher.solver, 2 ** rng.uniform(0, 10), None)
+            searcher.grow(tree := searcher.plant(game, budget), budget)
             if not tree.settled[0]:
                 facts.append(evidence(tree, tree.roots)[0])
                 won.append(truth(solver, game)[0])

@@ -45,7 +45,7 @@ def tiers():
 
 
 def mask():
-    """How much of `hard` is the scripted narrowed mask."""
+    """How much of `hard` is the script that prunes its moves."""
     hard, bot = load("hard", seed=SEED), load("doublecross", seed=SEED + 1)
     turns = play_match(hard, bot, 1000).decisions(0)
     offered = np.concatenate([narrowed_mask(hard.board, games.drawn).sum(1) for games, _ in turns])

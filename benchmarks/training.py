@@ -26,18 +26,18 @@ from doublecross.train.plot import read_curves
 from doublecross.train.sweeps import sweep
 
 RECIPE_MINUTES = load_config("5x5").minutes
-EXAM = "doublecross", "chainrule"
+HELD_OUT = "doublecross", "chainrule"
 ABLATIONS = {
     "everything": ["5x5"],
     "alphazero": ["5x5", "algorithm=alphazero", "rollout.games=96", "alphazero.reuse=2"],
     "no-cycles": ["5x5", "network.cycles=false"],
-    "no-puzzles": ["5x5", "puzzles.count=0"],
+    "no-hard-examples": ["5x5", "hard_examples.count=0"],
     "no-margin-head": ["5x5", "ppo.margin_weight=0"],
-    "no-drills": ["5x5", "drills.games=0"],
-    "no-teacher": ["5x5", "solver.teacher_weight=0"],
+    "no-scripted-positions": ["5x5", "scripted_positions.games=0"],
+    "no-supervision": ["5x5", "supervision.weight=0"],
     "no-cutoffs": ["5x5", "solver.cutoff_share=0"],
     "no-starts": ["5x5", "starts.share=0"],
-    "no-narrowing": ["5x5", "rollout.narrow=false"],
+    "no-pruning": ["5x5", "rollout.prune=false"],
     "with-pool": ["5x5", "pool={share: 0.2, size: 4, every: 20}"],
     "plain": ["plain"],
 }
@@ -58,7 +58,7 @@ def train(options, config, *overrides, seeds=1, jobs=1):
 
 def recipe(options):
     for run in train(options, "5x5", "seed=1", *options.set, seeds=options.seeds)["default"]:
-        for bot in EXAM:
+        for bot in HELD_OUT:
             score(run, bot, "5x5")
         score(run, released("5x5"), "5x5", 2000, opening=None)
 
@@ -85,13 +85,13 @@ def ablation(options):
     loose = load(f"{old}:temperature=1", seed=SEED)
     games = positions_from_play(loose, 34, JUDGED_GAMES, np.random.default_rng(SEED))
 
-    def figures(run):
+    def metrics(run):
         thrown = thrown_away(load(run, seed=SEED), games, solver, NO_LIMIT).mean()
         return score(run, old, "5x5", 2000, opening=None), score(run, "doublecross", "5x5"), thrown
 
-    table = {name: np.transpose([figures(run) for run in runs]) for name, runs in folders.items()}
-    for name, by_figure in table.items():
-        cells = (f"{s.mean():.3f} ({', '.join(f'{x:.3f}' for x in s)}) |" for s in by_figure)
+    table = {name: np.transpose([metrics(run) for run in runs]) for name, runs in folders.items()}
+    for name, by_metric in table.items():
+        cells = (f"{s.mean():.3f} ({', '.join(f'{x:.3f}' for x in s)}) |" for s in by_metric)
         print(f"| {name} |", *cells)
 
 

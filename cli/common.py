@@ -40,6 +40,10 @@ Network = Annotated[str | None, typer.Option(help="A network of your own, as mod
 Networks = Annotated[
     list[str] | None, typer.Option(help="module.Class, of your own networks; repeat for more.")
 ]
+Algorithm = Annotated[str | None, typer.Option(help="An algorithm of your own, as module.Class.")]
+Algorithms = Annotated[
+    list[str] | None, typer.Option(help="module.Class, of your own algorithms; repeat for more.")
+]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue what is in the --out folder.")]
 
 

@@ -22,7 +22,7 @@ from doublecross.cli.solve import solve
 from doublecross.cli.study import dataset, sweep
 from doublecross.cli.tournament import tournament
 from doublecross.cli.training import export, plot, train, watch
-from doublecross.core.errors import DoublecrossError
+from doublecross.core.errors import DoublecrossError, on_command_line
 from doublecross.core.interrupts import handling, stop_for
 from doublecross.core.ranks import SHARED, is_leader, own_rank
 
@@ -71,7 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal can show every name
-    with warnings.catch_warnings(), handling(stop_for, signal.SIGTERM):
+    with warnings.catch_warnings(), handling(stop_for, signal.SIGTERM), on_command_line():
         warnings.showwarning = _warner()
         try:
             app(arguments, prog_name="doublecross", obj=started)

@@ -30,11 +30,13 @@ def sweep(
     jobs: Annotated[int | None, typer.Option(help="Runs at a time. Default: one a core.")] = None,
     resume: common.Resume = False,
     network: common.Networks = None,
+    algorithm: common.Algorithms = None,
 ) -> None:
     """Train several settings with several seeds, rate them, and write a report."""
     from doublecross.train.sweeps import sweep as run
 
-    options = given(vary=vary, seeds=seeds, search=search, jobs=jobs, network=network)
+    options = given(vary=vary, seeds=seeds, search=search, jobs=jobs)
+    options |= given(network=network, algorithm=algorithm)
     try:
         with counting() as count:
             findings = run(
@@ -80,8 +82,8 @@ def dataset(
     out: Annotated[Path, typer.Option(help="An .npz file.")],
     board: common.Board = None,
     count: Annotated[int, typer.Option(help="How many positions.")] = 10_000,
-    smallest: Annotated[int, typer.Option(help="The least size, as the solver counts it.")] = 4,
-    largest: Annotated[int, typer.Option(help="Each size more takes twice as long.")] = 16,
+    smallest: Annotated[int, typer.Option(help="The fewest strings in a position.")] = 4,
+    largest: Annotated[int, typer.Option(help="Each string more takes twice as long.")] = 16,
     seed: int = 0,
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
@@ -94,7 +96,7 @@ def dataset(
         raise InputError(f"--out must name an .npz file, not {out}.")
     if out.exists() and not force:
         raise InputError(f"{out} exists. Add --force to replace it.")
-    from doublecross.train.data.dataset import make_dataset, write_dataset
+    from doublecross.train.supervision.dataset import make_dataset, write_dataset
 
     options = {"smallest": smallest, "largest": largest, "seed": seed}
     with counting() as show:

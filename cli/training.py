@@ -1,6 +1,5 @@
 """The commands `train`, `watch`, `plot` and `export`. Each imports torch only when it runs."""
 
-import datetime
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,13 +29,14 @@ def train(
     ] = None,
     resume: Resume = False,
     network: common.Network = None,
+    algorithm: common.Algorithm = None,
 ) -> None:
     """Train a network by self-play."""
     from doublecross.train import load_config
 
     with join_ranks() as ranks:
         source, folder = ranks.from_leader(lambda: _places(Path(config), out, resume))
-        _train(load_config(source, overrides or (), ranks), folder, resume, network)
+        _train(load_config(source, overrides or (), ranks), folder, resume, network, algorithm)
 
 
 def _places(source: Path, out: Path | None, resume: bool) -> tuple[Path, Path]:
@@ -47,7 +47,9 @@ def _places(source: Path, out: Path | None, resume: bool) -> tuple[Path, Path]:
     return source, out or (source.parent if own else RUNS / source.stem)
 
 
-def _train(settings: "TrainConfig", out: Path, resume: bool, network: str | None) -> None:
+def _train(
+    settings: "TrainConfig", out: Path, resume: bool, network: str | None, algorithm: str | None
+) -> None:
     from doublecross.train import Status
     from doublecross.train import train as run
 
@@ -60,10 +62,7 @@ def _train(settings: "TrainConfig", out: Path, resume: bool, network: str | None
 
     def show(status: Status) -> None:
         nonlocal logged, latest
-        left = round(status.seconds * (1 - status.progress) / max(status.progress, 1e-9))
-        score = "" if status.score is None else f", {status.score:.2f} against {status.examiner}"
-        speed = f"{status.steps:,} steps, {status.steps / max(status.seconds, 1e-3):,.0f}/s"
-        text = f"{speed}, {datetime.timedelta(seconds=min(left, 10**9))} left{score}"
+        text = status.describe()
         bar.update(task, completed=status.progress, description=text)
         latest = status
         if not err.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
@@ -73,14 +72,19 @@ def _train(settings: "TrainConfig", out: Path, resume: bool, network: str | None
     try:
         with progress_bar(TaskProgressColumn()) as bar:
             task = bar.add_task("Starting", total=1)
-            status = run(settings, out, resume=resume, network=network, on_progress=show)
+            status = run(
+                settings, out, resume=resume, network=network, algorithm=algorithm, on_progress=show
+            )
     except (KeyboardInterrupt, Terminated):
         if latest:
-            again = join_command("doublecross", "train", out, "--resume", *flag)
+            own = ("--algorithm", algorithm) if algorithm else ()
+            again = join_command("doublecross", "train", out, "--resume", *flag, *own)
             say(f"Stopped. Continue with: {again}", err)
         raise
     score = "" if status.score is None else f" Score against {status.examiner}: {status.score:.2f}."
     say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s.{score}")
+    if held_out := settings.pool.held_out:
+        say(f"It trained against {', '.join(held_out)}, so its scores there are no fair test.")
     say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers", *flag))
 
 

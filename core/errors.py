@@ -1,7 +1,10 @@
 """Errors that are the user's to fix. The command line prints these without a traceback."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+_on_command_line = False
 
 
 class DoublecrossError(Exception):
@@ -30,3 +33,24 @@ def one_of(what: str, word: object, choices: Iterable[str]) -> str:
     if plain not in choices:
         raise InputError(f"Unknown {what} {word!r}. {suggest(word, choices)}")
     return plain
+
+
+@contextlib.contextmanager
+def on_command_line() -> Iterator[None]:
+    """Within this, messages name flags. Elsewhere they name Python's arguments."""
+    global _on_command_line
+    before, _on_command_line = _on_command_line, True
+    try:
+        yield
+    finally:
+        _on_command_line = before
+
+
+def argument(name: str, value: object = None) -> str:
+    """Spell an argument as a message's reader would type it: `--out runs` or `out="runs"`."""
+    if not _on_command_line:
+        return f"{name}=" + ("" if value is None else repr(value))
+    flag = name.replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return f"--no-{flag}" if value is False else f"--{flag}"
+    return f"--{flag} {value}"

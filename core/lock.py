@@ -6,7 +6,7 @@ from pathlib import Path
 
 import filelock
 
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.core.files import PARTIAL_SUFFIX
 
 
@@ -14,14 +14,15 @@ from doublecross.core.files import PARTIAL_SUFFIX
 def locked(folder: Path) -> Iterator[None]:
     """Hold a folder. The system releases the lock if the process is killed."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Choose a folder with --out.")
+        raise InputError(f"{folder} is a file. Choose a folder with {argument('out')}.")
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / ".lock")
     try:
         lock.acquire(timeout=0)
     except filelock.Timeout:
         raise InputError(
-            f"Another process is using {folder}. Wait for it, or choose another folder with --out."
+            f"Another process is using {folder}. Wait for it, or choose another folder with "
+            f"{argument('out')}."
         ) from None
     try:
         for pattern in ("", "*/"):
@@ -36,6 +37,6 @@ def refuse_unless_empty(folder: Path, work: str) -> None:
     """Refuse to begin new `work`, such as a run, where anything but hidden files lies."""
     if any(not entry.name.startswith(".") for entry in folder.iterdir()):
         raise InputError(
-            f"{folder} is not empty. Continue the {work} there with --resume, "
-            "or choose another folder with --out."
+            f"{folder} is not empty. Continue the {work} there with {argument('resume', True)}, "
+            f"or choose another folder with {argument('out')}."
         )

@@ -4,19 +4,48 @@ import contextlib
 import inspect
 import os
 import pkgutil
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from doublecross.core.errors import InputError, suggest
+from doublecross.core.checks import shown
+from doublecross.core.errors import InputError, argument, suggest
+
+CLASS_NAME = r"^\w+([.:]\w+)+$"
+
+
+def class_name(given: object) -> str:
+    """Return `module.Class` for a class, for one of its objects, or for that name itself."""
+    if isinstance(given, str):
+        if not re.match(CLASS_NAME, name := given.strip()) or name.endswith(".py"):
+            raise InputError(f"Name a class like module.Class, not {shown(given)}.")
+        return name
+    kind: Any = given if hasattr(given, "__name__") else type(given)
+    return f"{kind.__module__}.{re.sub(r'[<>]', '', kind.__name__)}"
+
+
+def without_module(name: str) -> str:
+    return re.split("[.:]", name)[-1]
+
+
+def needs_flag(what: str, source: object, name: object) -> InputError:
+    """The error for a file that names a custom `network` or `algorithm`, when none was given."""
+    name = name if re.match(CLASS_NAME, str(name)) else "module.Class"
+    return InputError(
+        f"{source} has a custom {what}, and no file is allowed to run code. If you trust that "
+        f"class, add {argument(what, name)}"
+    )
 
 
 @contextlib.contextmanager
-def blaming(what: str) -> Iterator[None]:
+def blaming(what: str, *, unless: tuple[type[Exception], ...] = ()) -> Iterator[None]:
     """Turn what a user's code raises into an error that says where it did."""
     try:
         yield
+    except unless:
+        raise
     except Exception as error:
         places = traceback.walk_tb(error.__traceback__)
         own = [

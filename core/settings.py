@@ -32,7 +32,7 @@ def typed(value: Any) -> Any:
         return {key: typed(item) for key, item in value.items()}
     if not isinstance(value, str):
         return value
-    if re.fullmatch(r"[+-]?[0-9]{1,18}", value):
+    if re.fullmatch(r"[+-]?([0-9]{1,18}|[0-9]{1,3}(_[0-9]{3}){1,5})", value):
         return int(value)
     if re.fullmatch(r"[+-]?([0-9]{1,99}\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?", value):
         return float(value)

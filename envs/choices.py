@@ -29,7 +29,7 @@ def draw_to_next_choice(games: Games, lines: Array, narrow: bool) -> int:
 
 
 def after_each(game: Games, lines: Array) -> Games:
-    """Return one game once for each of `lines`, played on from it to the next narrowed choice."""
+    """Return one game once for each of `lines`, played on from it to the next choice."""
     after = game.select(np.zeros(len(lines), int))
     draw_to_next_choice(after, lines, narrow=True)
     return after

@@ -16,7 +16,6 @@ from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import END_KINDS, HIGHER, LOWER, closes, is_safe, new_strings
 from doublecross.envs.features import MAX_LENGTH, ROLES, SUMMARY, role, summarise
-from doublecross.envs.planes import grid_places
 from doublecross.envs.rules import Games
 
 Observation = dict[str, Array]
@@ -126,6 +125,12 @@ def _shape(board: Board, layout: str) -> tuple[int, ...]:
         return 2 * board.rows + 1, 2 * board.columns + 1, SECOND_SEAT + 1
     extra = board.line_count * PER_LINE + SUMMARY if layout == "chains" else 0
     return (board.line_count + 2 * board.cell_count + _SEATS + extra,)
+
+
+def grid_places(board: Board) -> tuple[Array, Array]:
+    """Return the row and column in the planes of each line [L, 2] and of each box [C, 2]."""
+    dots = np.array(board.dots)
+    return dots[board.line_dots].sum(1), dots[board.cell_dots].sum(1) // 2
 
 
 def _plane_places(board: Board) -> tuple[Array, Array, Array]:

@@ -1,4 +1,8 @@
-"""What a convolutional network sees: a batch of positions as pictures of the board."""
+"""The planes that release 0.2.0 gave to a network that says `inputs = "planes"`.
+
+They are kept for the networks that were trained on them. A new one takes the environment's planes,
+which `observations.py` makes.
+"""
 
 from typing import Generic, NamedTuple, TypeVar
 
@@ -8,6 +12,7 @@ from doublecross.core.checks import as_array
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
+from doublecross.envs.observations import grid_places
 from doublecross.envs.rules import Positions, as_positions
 
 DRAWN, OPEN, DOTS, CLOSED, LEAD, PLANES = range(6)
@@ -22,12 +27,6 @@ class Planes(NamedTuple, Generic[T]):
     planes: T  # [N, PLANES, 2R + 1, 2C + 1] float32
     places: T  # [L] int64, where each line is in a flattened plane
     mask: T  # [N, L] bool, the lines to choose among
-
-
-def grid_places(board: Board) -> tuple[Array, Array]:
-    """Return the row and column of each line [L, 2] and box [C, 2], with the dots at even ones."""
-    dots = np.array(board.dots)
-    return dots[board.line_dots].sum(1), dots[board.cell_dots].sum(1) // 2
 
 
 def encode_planes(board: Board, positions: Positions, mask: Array | None = None) -> Planes[Array]:

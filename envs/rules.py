@@ -27,19 +27,45 @@ class Positions(_Columns):
     """All that matters for choosing a line, in N games. It unpacks as `drawn, lead`."""
 
     board: Board | None = None  # where they come from, if that is known
+    # The environment's observations show these too. They are known if they come from `Games`.
+    boxes: Array | None = None  # [N, 2, C]
+    to_play: Array | None = None  # [N]
 
-    def __new__(cls, drawn: Array, lead: Array, board: Board | None = None) -> Self:
+    def __new__(
+        cls,
+        drawn: Array,
+        lead: Array,
+        board: Board | None = None,
+        boxes: Array | None = None,
+        to_play: Array | None = None,
+    ) -> Self:
         positions = super().__new__(cls, drawn, lead)
-        positions.board = board
+        positions.board, positions.boxes, positions.to_play = board, boxes, to_play
         return positions
+
+    def arrays(self) -> dict[str, Array]:
+        """Return those of `drawn`, `lead`, `boxes` and `to_play` that are known, by name."""
+        known = self._asdict() | {"boxes": self.boxes, "to_play": self.to_play}
+        return {name: array for name, array in known.items() if array is not None}
 
     @classmethod
     def join(cls, parts: Sequence["Positions"]) -> "Positions":
-        drawn, lead = map(np.concatenate, zip(*parts, strict=True))
-        return cls(drawn, lead, parts[0].board)
+        each = [part.arrays() for part in parts]
+        shared = set.intersection(*map(set, each))
+        joined = {name: np.concatenate([arrays[name] for arrays in each]) for name in shared}
+        return cls(board=parts[0].board, **joined)
 
     def select(self, games: Any) -> "Positions":
-        return Positions(np.ascontiguousarray(self.drawn[games]), self.lead[games], self.board)
+        chosen = {name: np.ascontiguousarray(x[games]) for name, x in self.arrays().items()}
+        return Positions(board=self.board, **chosen)
+
+    @property
+    def boxes_left(self) -> Array:
+        """[N] the boxes that nobody has yet."""
+        assert self.board
+        return np.asarray(
+            self.board.cell_count - self.drawn[:, self.board.cell_lines].all(2).sum(1)
+        )
 
     @property
     def open_lines(self) -> Array:
@@ -145,6 +171,14 @@ class Games:
             to_play=np.zeros(count, np.int8),
         )
 
+    @classmethod
+    def of(cls, positions: Positions) -> Self:
+        """Return the games that these positions were taken from."""
+        boxes, to_play = positions.boxes, positions.to_play
+        if positions.board is None or boxes is None or to_play is None:
+            raise InputError("These positions do not say who has each box. Use games.positions().")
+        return cls(positions.board, positions.drawn, boxes, boxes.sum(2), to_play)
+
     def __len__(self) -> int:
         return len(self.to_play)
 
@@ -224,7 +258,8 @@ class Games:
     def positions(self, games: Any = slice(None)) -> Positions:
         """Return a copy of what the movers see in some or all of the games."""
         lead = (self.score[games, 0] - self.score[games, 1]) * (1 - 2 * self.to_play[games])
-        return Positions(self.drawn[games].copy(), lead.astype(np.int32), self.board)
+        drawn, boxes, to_play = (x[games].copy() for x in (self.drawn, self.boxes, self.to_play))
+        return Positions(drawn, lead.astype(np.int32), self.board, boxes, to_play)
 
     def arrays(self) -> dict[str, Array]:
         """Return the state itself, by field."""

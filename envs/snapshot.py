@@ -5,7 +5,7 @@ from typing import Self, Unpack
 
 import numpy as np
 
-from doublecross.core.errors import InputError, one_of
+from doublecross.core.errors import InputError, argument, one_of
 from doublecross.envs.board import Board, Rules, make_board
 from doublecross.envs.position import Position
 from doublecross.envs.records.typed import read_board
@@ -38,7 +38,7 @@ class Snapshot(Position):
                 raise InputError(f"After {len(played.moves)} lines, it is the other's turn.")
             to_play = played.to_play
         if score is not None and to_play is None and not played.over:
-            raise InputError("A score needs the mover too. Add --to-play A or --to-play B.")
+            raise InputError(f"A score needs the mover too. Add {argument('to_play', 'A')}, or B.")
         self.names = NAMES
         self.score_known = score is not None or not closed
         self.mover_known = to_play is not None
@@ -61,7 +61,9 @@ class Snapshot(Position):
             return cls(text, board or "5x5", score=score, to_play=_seat(to_play, NAMES), **rules)
         typed = read_board(text)
         if make_board(board or typed.board).name != typed.board.name:
-            raise InputError(f"The typed board is {typed.board}, not {board}. Leave --board out.")
+            raise InputError(
+                f"The typed board is {typed.board}, not {board}. Leave {argument('board')} out."
+            )
         marks = initials(typed.names) if typed.names else _by_seat(set(typed.marks) - {""})
         boxes = np.array([[mark == own for mark in typed.marks] for own in marks])
         marked = np.array(typed.marks) != ""

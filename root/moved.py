@@ -1,4 +1,4 @@
-"""The import paths of release 0.1.0 whose modules have moved. They all still work."""
+"""The import paths of earlier releases whose modules have moved. They all still work."""
 
 import functools
 import importlib
@@ -18,6 +18,7 @@ MOVED = {
     "agents.linesearch": ["agents.solver.linesearch"],
     "agents.neural": ["agents.network.player"],
     "agents.skeleton": ["agents.solver.skeleton"],
+    "agents.solver.allowance": ["agents.solver.budget"],
     "agents.solution": ["agents.solver.solution"],
     "agents.table": ["agents.solver.table"],
     "agents.tree": ["agents.search.tree"],
@@ -33,16 +34,23 @@ MOVED = {
     "envs.record": ["envs.records.record"],
     "envs.screen": ["envs.render.screen"],
     "envs.text": ["envs.render.text"],
-    "train.batch": ["train.data.batch"],
+    "train.algorithms.protocol": ["train.algorithms.base"],
     "train.calibrate": ["train.tiers.calibrate"],
+    "train.data": ["train.released"],
+    "train.data.batch": ["train.released"],
+    "train.data.dataset": ["train.supervision.dataset"],
+    "train.data.minibatch": ["train.released"],
+    "train.data.replay": ["train.replay"],
+    "train.data.rollout": ["train.algorithms.released"],
+    "train.data.selfplay": ["train.released"],
     "train.muon": ["train.algorithms.muon"],
     "train.onnx_export": ["train.tiers.onnx"],
-    "train.pool": ["train.data.pool"],
+    "train.pool": ["train.selfplay.pool"],
     "train.ppo": ["train.algorithms.learner"],
-    "train.returns": ["train.data.returns"],
-    "train.rollout": ["train.data.selfplay"],
-    "train.starts": ["train.data.starts", "train.data.drills"],
-    "train.teacher": ["train.data.teacher"],
+    "train.returns": ["train.algorithms.ppo"],
+    "train.rollout": ["train.released"],
+    "train.starts": ["train.selfplay.starts"],
+    "train.teacher": ["train.supervision.labels"],
 }
 
 
@@ -51,16 +59,22 @@ def _new_homes(module: str) -> list[str]:
     return [f"{package}.{home}" for home in MOVED.get(rest, [])] if package == "doublecross" else []
 
 
+def _has_moved_modules(package: str) -> bool:
+    return any(old.startswith(f"{package}.") for old in MOVED)
+
+
 class OldPaths(MetaPathFinder, Loader):
     """Answers the import of an old module with the names of its new homes."""
 
     def find_spec(self, fullname: str, path: object, target: object = None) -> ModuleSpec | None:
-        return ModuleSpec(fullname, self) if _new_homes(fullname) else None
+        parent = _has_moved_modules(fullname.removeprefix("doublecross."))
+        return ModuleSpec(fullname, self, is_package=parent) if _new_homes(fullname) else None
 
     def exec_module(self, module: ModuleType) -> None:
         for home in _new_homes(module.__name__):
             names = vars(importlib.import_module(home))
-            vars(module).update({name: names[name] for name in names if not name.startswith("__")})
+            kept = (name for name in names if name == "__all__" or not name.startswith("__"))
+            vars(module).update({name: names[name] for name in kept})
 
 
 def _old_attribute(package: str, name: str) -> ModuleType:
@@ -77,6 +91,6 @@ class Root(ModuleType):
     """
 
     def __setattr__(self, name: str, value: object) -> None:
-        if isinstance(value, ModuleType) and any(old.startswith(f"{name}.") for old in MOVED):
+        if isinstance(value, ModuleType) and _has_moved_modules(name):
             vars(value)["__getattr__"] = functools.partial(_old_attribute, value.__name__)
         super().__setattr__(name, value)

@@ -11,7 +11,7 @@ import pytest
 from reference import line_values, random_position
 
 from doublecross.agents import Solver, load
-from doublecross.agents.search.budget import Budget
+from doublecross.agents.solver.budget import Budget
 from doublecross.analysis import analyse, review_game
 from doublecross.analysis.game import analyse_game
 from doublecross.analysis.lines import analyse_position
@@ -30,8 +30,8 @@ SMALL = [
 
 def by_nodes(work, subject, nodes):
     """Analyse on a budget that does not depend on the machine."""
-    thinker = load("expert:nodes=1", subject.board).thinker
-    return work(subject, thinker, Budget(thinker.solver, nodes, None))
+    searcher = load("expert:nodes=1", subject.board).searcher
+    return work(subject, searcher, Budget.for_search(searcher.solver, nodes, None))
 
 
 def played(first, second, board="5x5", seed=0):

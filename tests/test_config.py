@@ -34,7 +34,7 @@ def test_overrides():
     [
         ("step=1", "step: unknown key. Did you mean 'steps'"),
         ("ppo.clipp=1", "Did you mean 'ppo.clip'"),
-        ("learning_rate=1", "Did you mean 'ppo.learning_rate'"),
+        ("learning_rate=1", "Did you mean 'optim.learning_rate'"),
         ("steps=many", "steps: input should be a valid integer"),
         ("steps=1.5", "steps: input should be a valid integer"),
         ("ppo.clip=2", "ppo.clip: input should be less than or equal to 1, not '2'"),
@@ -44,10 +44,13 @@ def test_overrides():
         ("board=0x5", "board: Board '0x5' is out of range"),
         ("steps=none", "The run has no end"),
         ("seed=-1", "seed: A seed is"),
-        ("pool.bots=[doublecross]", "doublecross is the exam"),
-        ("pool.bots=[greedy]", "Set pool.share"),
+        ("pool.players=[doublecross]", "doublecross is held out"),
+        ("pool.players=[greedy]", "Set pool.share"),
         ("version=2", "Upgrade doublecross"),
         ("seed", "key=value"),
+        ("pool.players=['Solver:nodes=9']", "held out.*pool.allow_held_out=true"),
+        ("report.opponents='python:os.getpid'", "would run code"),
+        ("observation=pixels", "observation: input should be 'graph', 'flat' or 'planes'"),
     ],
 )
 def test_mistakes_are_named_by_key(override, message):
@@ -55,7 +58,7 @@ def test_mistakes_are_named_by_key(override, message):
         load_config("quick", [override])
 
 
-@pytest.mark.parametrize("key", ["rollout.games", "drills.games"])
+@pytest.mark.parametrize("key", ["rollout.games", "scripted_positions.games"])
 def test_too_large_for_memory(key):
     with pytest.raises(InputError, match=f"GiB of memory.*Lower {key}"):
         load_config("quick", [f"{key}=1e11"]).check_memory()
@@ -66,6 +69,7 @@ def test_too_large_for_memory(key):
     [
         (b"seed: 1\nSeed: 2", "line 2: seed is set twice"),
         (b"seed: [1\nsteps: 2", "line 2: not valid YAML"),
+        (b"ppo: {epochs: 1}\noptim: {epochs: 2}", "both optim.epochs and its old name"),
         (b"- 1", "key: value"),
         (b"seed: !!python/object/apply:os.getpid []", "alias or tag"),
         (b"a: &a [1]\nb: *a", "alias or tag"),

@@ -3,7 +3,7 @@ import pytest
 from reference import line_values
 
 from doublecross.envs import Position, make_board
-from doublecross.train.data.dataset import DRAWN, make_dataset
+from doublecross.train.supervision.dataset import DRAWN, make_dataset
 
 
 @pytest.mark.parametrize("flags", [[], ["--misere"], ["--no-extra-turn", "--start", "icelandic"]])

@@ -18,7 +18,7 @@ from doublecross.arena import play_match
 from doublecross.envs import InputError, Position
 from doublecross.envs.features import encode
 from doublecross.train import export
-from doublecross.train.tiers.calibrate import Candidate, Examiner
+from doublecross.train.tiers.calibrate import Candidate, Evaluation
 from doublecross.train.tiers.onnx import to_graph, with_header
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -88,7 +88,7 @@ def test_onnx_counts_cycles_on_any_board(tiers, rng):
 def test_solved_positions_tell_a_strong_checkpoint_from_a_weak_one(trained):
     files = map(read_weights, (checkpoints(trained)[-1], checkpoints(trained)[0]))
     last, first = (Candidate(w.header, w.fill(None, ""), w.header.sampling) for w in files)
-    kept = Examiner(last.header.variant, 100, [0], lambda: None).wins_kept([last, first, last])
+    kept = Evaluation(last.header.variant, 100, [0], lambda: None).wins_kept([last, first, last])
     assert kept[0] > kept[1] + 0.1
     assert kept[0] == pytest.approx(kept[2], abs=0.02)
 

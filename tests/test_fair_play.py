@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hall import Hall, Page
 
-from doublecross.play import lobby, shelf
+from doublecross.play import game_store, lobby
 from doublecross.play.results import Results
 
 
@@ -113,14 +113,14 @@ def test_a_second_tab_gets_your_own_seat_in_each_of_your_games(hall):
 
 def test_closed_pages_block_nobody(hall, monkeypatch):
     monkeypatch.setattr(lobby, "MAX_ROOMS", 2)
-    monkeypatch.setattr(shelf, "MAX_GAMES", 3)
+    monkeypatch.setattr(game_store, "MAX_GAMES", 3)
     for wish in [{"kind": "solo", "opponent": "greedy"}, {"kind": "create"}] * 5:
         page = Page(hall)
         assert page.say(**wish) is None
         hall.disconnect(page.client)
         assert not any(room.opponent for room in hall.rooms.values())
-    hall.shelf.flush()
-    assert len(list(hall.shelf.folder.iterdir())) == 3
+    hall.store.flush()
+    assert len(list(hall.store.folder.iterdir())) == 3
 
 
 def test_a_computer_game_survives_a_restart(hall, tmp_path):
@@ -133,8 +133,8 @@ def test_a_computer_game_survives_a_restart(hall, tmp_path):
         page.say("undo")
         page.say("move", line=min({*range(17)} - {*page["moves"]}))
         hall.disconnect(page.client)
-        hall.shelf.flush()
-        (hall.shelf.folder / "BROKEN.json").write_text("{")
+        hall.store.flush()
+        (hall.store.folder / "BROKEN.json").write_text("{")
 
         later = Hall(tmp_path)
         assert "full" in Page(later, "b").say("join", code=page["code"])
@@ -143,16 +143,16 @@ def test_a_computer_game_survives_a_restart(hall, tmp_path):
             assert again[key] == page[key]
         await again.until(lambda: again["toPlay"] == 1)  # the computer goes on
         again.say("leave")
-        later.shelf.flush()
-        assert Hall(tmp_path).shelf.games == {}
+        later.store.flush()
+        assert Hall(tmp_path).store.games == {}
 
     asyncio.run(play())
 
 
 def test_a_kept_game_cannot_name_a_player_that_is_not_offered(hall, tmp_path):
     (page := Page(hall, "a")).say("solo", opponent="greedy")
-    hall.shelf.flush()
-    (file,) = hall.shelf.folder.iterdir()
+    hall.store.flush()
+    (file,) = hall.store.folder.iterdir()
     file.write_text(file.read_text().replace("greedy", "python:os.abort"))
     assert "no longer offers" in Page(Hall(tmp_path), "a").say("join", code=page["code"])
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -11,10 +12,12 @@ from reference import random_position, stack
 
 from doublecross.agents import load
 from doublecross.agents.names import LEVELS, SHIPPED, TIERS, shipped_tier
-from doublecross.agents.network import read_weights
+from doublecross.agents.network import Sampling, read_weights
 from doublecross.arena import play_match
 from doublecross.arena.memoriser import Memoriser, memorised
 from doublecross.envs import InputError, Position, make_board
+from doublecross.train.tiers.calibrate import Candidate
+from doublecross.train.tiers.levels import choose_levels
 
 CLASSIC = make_board("5x5")
 
@@ -31,6 +34,19 @@ def test_the_shipped_levels_rise_in_even_steps_to_hard():
         top, hard = (read_weights(folder / f"{name}.safetensors") for name in ("level10", "hard"))
         assert top.digest() == hard.digest()
     assert [card(tier)["nearest_level"] in LEVELS for tier in TIERS] == [True] * 3
+
+
+def test_levels_are_spaced_by_the_scores_of_their_matches():
+    def strength(candidate):  # in log odds; nearly all of it is lost at the hot end of the path
+        return -(candidate.sampling.temperature**3) / 8
+
+    def score(a, b, times):
+        return 1 / (1 + np.exp(strength(b) - strength(a)))
+
+    matches = SimpleNamespace(board=make_board("3x3", misere=True), score=score)
+    levels = choose_levels(Candidate(None, None, Sampling()), matches)
+    steps = np.diff([strength(levels[name]) for name in LEVELS])
+    assert steps == pytest.approx(np.full(9, 8 / 9), abs=0.06)
 
 
 @pytest.mark.parametrize("board", ["3x3", "4x4"])

@@ -10,8 +10,8 @@ from reference import random_position, stack
 from doublecross.agents.network import Network, evaluate, predict, to_tensors
 from doublecross.agents.network.cycles import count_cycles, trace_cycles
 from doublecross.agents.network.player import predict_all
+from doublecross.agents.network.simd import add_product
 from doublecross.agents.sampling import sample
-from doublecross.core.lanes import add_product
 from doublecross.envs import Position, line_number, make_board
 from doublecross.envs.features import encode, pack
 from doublecross.envs.notation import line_names

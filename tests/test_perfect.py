@@ -81,7 +81,7 @@ def test_other_boards_are_refused(board, rules, cause):
 
 def test_it_is_an_exam():
     with pytest.raises(InputError, match="is the exam"):
-        load_config("quick", ["pool.share=0.5", "pool.bots=perfect"])
+        load_config("quick", ["pool.share=0.5", "pool.players=perfect"])
 
 
 def test_the_book_is_small_and_has_every_position_that_it_should():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from doublecross.arena.match import wilson
-from doublecross.arena.ratings import Results, rate
+from doublecross.arena.ratings import Results, elo_gap, rate
 from doublecross.arena.sequential import SequentialTest
 
 
@@ -123,3 +123,8 @@ def test_the_error_rates_hold_for_wide_gaps_with_a_look_after_every_pair(gap, st
         verdicts = (test.verdict(points[:games]) for games in range(2, 400, 2))
         wrong += (next(v for v in verdicts if v != "undecided") == "stronger") != stronger
     assert wrong <= 55
+
+
+def test_the_elo_gap_of_a_score():
+    # With half a drawn game from each seat, 9.5 points of 10 are odds of 10 to 1.
+    assert [elo_gap(points, 10) for points in (9.5, 5, 0.5)] == pytest.approx([400, 0, -400])

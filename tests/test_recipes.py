@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 from test_training import TINY, ending, interrupted
-from training import actor, self_play
+from training import experience, trainer
 
 from doublecross.agents import Solver, load
 from doublecross.agents.names import shipped_tier
@@ -15,7 +15,7 @@ from doublecross.envs import InputError, make_board
 from doublecross.envs.rules import Positions
 from doublecross.train import TrainConfig, load_config, train
 from doublecross.train.boards import for_board
-from doublecross.train.data import minibatches
+from doublecross.train.minibatch import minibatches
 from doublecross.train.plot import read_curves
 
 
@@ -62,42 +62,44 @@ def test_all_covers_every_kind_of_board():
 
 
 def test_the_work_is_shared_and_scaled_by_board():
-    config = load_config("5x5", ["boards={5x5: 2, 3x3: 1, 10x10: 1}", "drills.games=100"])
+    config = load_config(
+        "5x5", ["boards={5x5: 2, 3x3: 1, 10x10: 1}", "scripted_positions.games=100"]
+    )
     main, small, large = (for_board(config, name) for name in ("5x5", "3x3", "10x10"))
-    assert [part.drills.games for part in (main, small, large)] == [50, 25, 25]
+    assert [part.scripted_positions.games for part in (main, small, large)] == [50, 25, 25]
     assert main.starts.model_dump() == pytest.approx(config.starts.model_dump())
     assert small.starts.earliest < main.starts.earliest < large.starts.earliest
-    taught = config.solver.teacher_size
-    assert [part.solver.teacher_size for part in (main, small, large)] == [taught, 24, taught + 2]
+    taught = config.supervision.strings
+    assert [part.supervision.strings for part in (main, small, large)] == [taught, 24, taught + 2]
 
 
 def test_every_minibatch_has_every_board_and_every_row_is_in_one(rng):
-    batches = actor(load_config("quick", [*TINY, "boards=[2x2, 4x4]"])).collect(Network(), 1)
-    hands = minibatches(batches, 4, rng, "cpu")
+    batches = trainer(load_config("quick", [*TINY, "boards=[2x2, 4x4]"])).collect(Network(), 1)
+    dealt = minibatches(batches, 4, rng, "cpu")
     useful = [batch.select(batch.own | batch.solved) for batch in batches.values()]
     returns = np.concatenate([batch.returns for batch in useful])
-    assert sorted(torch.cat([hand.returns for hand in hands]).tolist()) == sorted(returns)
-    for hand in hands:
-        only_small = ~hand.features.mask[:, 12:].any(1)
+    assert sorted(torch.cat([rows.returns for rows in dealt]).tolist()) == sorted(returns)
+    for rows in dealt:
+        only_small = ~rows.features.mask[:, 12:].any(1)
         assert 0 < only_small.sum() < len(only_small)
-        assert hand.features.mask.gather(1, hand.lines[:, None])[hand.own].all()
-        assert not (hand.best & ~hand.features.mask).any()
+        assert rows.features.mask.gather(1, rows.lines[:, None])[rows.own].all()
+        assert not (rows.best & ~rows.features.mask).any()
 
 
-SEARCHING = "algorithm=alphazero", "alphazero={visits: 4, leaf_size: 4, replay: 500, reuse: 2}"
-PUZZLING = "solver.teacher_size=8", "puzzles={count: 8, largest: 12, replay: 30}"
+SEARCHING = "algorithm=alphazero", "alphazero={visits: 4, leaf_strings: 4, replay: 500, reuse: 2}"
+HARD = "supervision.strings=8", "hard_examples={count: 8, largest: 12, replay: 30}"
 
 
 @pytest.mark.parametrize("algorithm", [SEARCHING, ()], ids=["alphazero", "ppo"])
 def test_a_mixed_run_with_replay_resumes_exactly(tmp_path, algorithm):
-    more = "boards=[4x4, tri3]", "steps=4500", *PUZZLING, *algorithm
+    more = "boards=[4x4, tri3]", "steps=4500", *HARD, *algorithm
     train("quick", tmp_path / "whole", [*TINY, *more])
     assert ending(interrupted(tmp_path / "broken", *more))[0] < 4500
     train(tmp_path / "broken" / "config.yaml", tmp_path / "broken", resume=True)
     assert ending(tmp_path / "broken") == ending(tmp_path / "whole")
 
 
-def test_curves_and_exams_are_by_board_and_variants_face_the_solver(tmp_path):
+def test_curves_and_evaluations_are_by_board_and_variants_face_the_solver(tmp_path):
     settings = "boards=[2x2, tri3]", "misere=true", "steps=500", "report.games=10"
     assert train("quick", tmp_path, [*TINY, *settings]).examiner == "solver"
     by_board = {
@@ -109,11 +111,11 @@ def test_curves_and_exams_are_by_board_and_variants_face_the_solver(tmp_path):
 
 
 def test_the_searchs_policy_is_better_than_the_networks():
-    settings = "solver.teacher_weight=0", "starts={share: 1, earliest: 0.3}", "rollout.length=1"
-    searching = "algorithm=alphazero", "alphazero={leaf_size: 30, candidates: 16}"
+    settings = "supervision.weight=0", "starts={share: 1, earliest: 0.3}", "rollout.length=1"
+    searching = "algorithm=alphazero", "alphazero={leaf_strings: 30, candidates: 16}"
 
     def chance_of_a_mistake(*more):
-        batch = self_play(load_config("quick", [*settings, *more])).collect(Network(), 1)
+        batch = experience(load_config("quick", [*settings, *more])).collect(Network(), 1)
         results = Solver("3x3").line_margins(Positions(batch.drawn, batch.lead), batch.mask, clip=1)
         return (batch.policy * (results < results.max(1, keepdims=True))).sum(1).mean()
 
@@ -121,8 +123,12 @@ def test_the_searchs_policy_is_better_than_the_networks():
 
 
 def test_alphazero_learns_from_its_search_alone(tmp_path):
-    alone = "solver={teacher_weight: 0, cutoff_share: 0}", "alphazero={leaf_size: 0, visits: 8}"
-    settings = "board=2x2", "steps=20000", "rollout={games: 64, narrow: false}", "report.games=0"
+    alone = (
+        "supervision.weight=0",
+        "solver.cutoff_share=0",
+        "alphazero={leaf_strings: 0, visits: 8}",
+    )
+    settings = "board=2x2", "steps=20000", "rollout={games: 64, prune: false}", "report.games=0"
     train("quick", tmp_path, ["algorithm=alphazero", *alone, *settings, "starts.share=0"])
     match = play_match(load(tmp_path, seed=0), load("greedy", "2x2", 1), 400)
     assert match.points.mean() > 0.6
@@ -132,11 +138,11 @@ def test_init_from_sets_the_shape_and_gentle_rates_unless_they_are_given(tmp_pat
     theirs = read_weights(shipped_tier("hard", make_board("5x5"))).header.shape
     for source in ("gpu", {"steps": 1}):
         config = load_config(source, ["init_from=hard"])
-        assert (config.network, config.ppo.muon_rate) == (theirs, 0.001)
+        assert (config.network, config.optim.muon_rate) == (theirs, 0.001)
     assert load_config(TrainConfig(steps=1, init_from="hard")).network == theirs
-    assert load_config("gpu", ["init_from=hard", "ppo.muon_rate=0.1"]).ppo.muon_rate == 0.1
-    (tmp_path / "own.yaml").write_text("steps: 1\ninit_from: hard\nppo: {muon_rate: 0.1}")
-    assert load_config(tmp_path / "own.yaml", ["init_from=easy"]).ppo.muon_rate == 0.1
+    assert load_config("gpu", ["init_from=hard", "optim.muon_rate=0.1"]).optim.muon_rate == 0.1
+    (tmp_path / "own.yaml").write_text("steps: 1\ninit_from: hard\noptim: {muon_rate: 0.1}")
+    assert load_config(tmp_path / "own.yaml", ["init_from=easy"]).optim.muon_rate == 0.1
 
 
 def test_fine_tuning_does_not_wreck_a_network(tmp_path, rng):

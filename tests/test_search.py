@@ -5,9 +5,9 @@ import pytest
 from reference import line_values, random_position, stack
 
 from doublecross.agents import Solver, load
-from doublecross.agents.search import Expert, Forest, gumbel_search
+from doublecross.agents.search import BatchedMCTS, Expert, gumbel_search
 from doublecross.agents.search.branches import ANY_LINE
-from doublecross.agents.search.thinker import Thinker
+from doublecross.agents.search.searcher import Searcher
 from doublecross.envs import Position, make_board
 from doublecross.envs.chains import narrowed_mask
 
@@ -24,7 +24,7 @@ def knows_who_wins(board):
 
 def forest(games, evaluator, visits, leaf_size=0, narrow=False):
     solver = Solver(games.board, megabytes=1)
-    return Forest(games, evaluator, solver, len(games) * visits, leaf_size, narrow)
+    return BatchedMCTS(games, evaluator, solver, len(games) * visits, leaf_size, narrow)
 
 
 def results_of(position):
@@ -127,7 +127,7 @@ def planted(rng, count):
 
 def test_the_expert_follows_the_value_where_it_can_prove_nothing(rng, monkeypatch):
     expert = Expert(make_board("5x5"), None, 0, nodes=200)
-    monkeypatch.setattr(expert.thinker, "evaluate", knows_who_wins("5x5"))
+    monkeypatch.setattr(expert.searcher, "evaluate", knows_who_wins("5x5"))
     monkeypatch.setattr(expert.solver, "within_reach", lambda *_: [False])
     positions = planted(rng, 8)
     assert {game.to_play[0] for game, _ in positions} == {0, 1}
@@ -164,7 +164,7 @@ def test_a_new_root_keeps_what_lies_below_it_and_no_more():
     visit(old, 2000)
     position.draw(old.preference().argmax())
     known = old.tried(old.nodes_of(position.games))
-    new = Forest(position.games, counting(calls), old.solver, 10_000, 0, earlier=old)
+    new = BatchedMCTS(position.games, counting(calls), old.solver, 10_000, 0, earlier=old)
     assert known.visits.sum() > 50
     assert all((ours == theirs).all() for ours, theirs in zip(new.tried(), known, strict=True))
     assert new.games.drawn[: new.size, position.moves].all()
@@ -189,6 +189,6 @@ def test_threads_share_out_a_batch_and_give_the_same_answers(rng):
     network = load("hard").network
     games = stack([random_position("5x5", 44, rng, tidy=1) for _ in range(64)])
     asked = games.positions(), narrowed_mask(games.board, games.drawn)
-    alone, shared = (Thinker(network, Solver("5x5", threads=n)).evaluate(*asked) for n in (1, 3))
+    alone, shared = (Searcher(network, Solver("5x5", threads=n)).evaluate(*asked) for n in (1, 3))
     for ours, theirs in zip(alone, shared, strict=True):
         assert ours == pytest.approx(theirs, abs=1e-4)

@@ -41,7 +41,7 @@ def rows(path):
 @pytest.mark.parametrize(
     ("text", "axis"),
     [
-        ("PPO.Learning-Rate = 3e-4, 1e-3,", Axis("ppo.learning_rate", ("3e-4", "1e-3"))),
+        ("PPO.Learning-Rate = 3e-4, 1e-3,", Axis("optim.learning_rate", ("3e-4", "1e-3"))),
         ("boards=[2x2, 3x3],{3x3: 1, 4x4: 2}", Axis("boards", ("[2x2, 3x3]", "{3x3: 1, 4x4: 2}"))),
         ("init_from='a,b',../c", Axis("init_from", ("'a,b'", "../c"))),
         ("ppo.clip=1e-2..0.4", Axis("ppo.clip", ("1e-2", "0.4"), is_range=True)),
@@ -117,7 +117,7 @@ def test_the_verdict_follows_welchs_test(rng):
 
 
 def test_a_search_closes_in_on_the_best_and_keeps_to_each_keys_type():
-    vary = "ppo.entropy=0..1", "rollout.games=2..200", "ppo.learning_rate=1e-5..1e-1"
+    vary = "ppo.entropy=0..1", "rollout.games=2..200", "optim.learning_rate=1e-5..1e-1"
     search = Search(plan(*vary), 40)
     tried = []
     while len(tried) < 40:
@@ -126,7 +126,7 @@ def test_a_search_closes_in_on_the_best_and_keeps_to_each_keys_type():
     assert len({str(values) for values, _ in tried}) == 40
     assert sum(score for _, score in tried[-10:]) / 10 > -0.15  # at random it is -0.34
     assert all(values["rollout.games"].isdigit() for values, _ in tried)
-    assert sum(float(values["ppo.learning_rate"]) < 1e-3 for values, _ in tried[:10]) >= 2
+    assert sum(float(values["optim.learning_rate"]) < 1e-3 for values, _ in tried[:10]) >= 2
 
 
 def test_a_search_repeats_nothing_and_skips_what_is_invalid():

@@ -28,9 +28,9 @@ from doublecross.train.plot import _align, _groups, plot, read_curves
 
 TINY = [
     *("steps=6000", "threads=2", "rollout.games=32", "solver.megabytes=1", "report.games=0"),
-    *("network={width: 12, rounds: 2, hidden: 16}", "ppo.minibatch=128", "checkpoints.seconds=0"),
-    *("pool={share: 0.3, size: 2, every: 3, bots: [careless]}", "drills.games=8"),
-    "solver.teacher_margin=3",
+    *("network={width: 12, rounds: 2, hidden: 16}", "optim.minibatch=128", "checkpoints.seconds=0"),
+    *("pool={share: 0.3, size: 2, every: 3, players: [careless]}", "scripted_positions.games=8"),
+    "supervision.margin=3",
 ]
 COMMAND = ["-m", "doublecross.cli", "train", "quick", *TINY]
 
@@ -97,7 +97,7 @@ def test_a_stored_run_without_the_optional_keys_and_columns_resumes(tmp_path):
     train(run / "config.yaml", run, resume=True)
     assert checkpoints(run)[0].stem == "step-000000003026" != checkpoints(run)[-1].stem
     config = load_config(run / "config.yaml")
-    assert (config.drills.games, config.solver.teacher_margin) == (0, 1)
+    assert (config.scripted_positions.games, config.supervision.margin) == (0, 1)
 
 
 def test_a_full_disk_stops_the_run_cleanly(tmp_path, undisturbed, monkeypatch):
@@ -141,7 +141,7 @@ def test_the_seed_matters_and_the_threads_do_not(tmp_path, undisturbed):
 
 def test_a_run_is_never_overwritten_shared_or_changed(undisturbed):
     before = ending(undisturbed)
-    with pytest.raises(InputError, match="--resume"):
+    with pytest.raises(InputError, match="resume=True"):
         train("quick", undisturbed, TINY)
     with pytest.raises(InputError, match=r"ppo\.clip=0\.2, not 0\.1"):
         train("quick", undisturbed, [*TINY, "ppo.clip=0.1"], resume=True)
@@ -176,7 +176,7 @@ def test_compiling_does_not_use_up_the_minutes(tmp_path, monkeypatch):
 
 
 def test_starting_from_another_board_size(tmp_path, trained):
-    frozen = "ppo.learning_rate=1e-12", "ppo.muon_rate=0", "report.games=0", "rollout.games=8"
+    frozen = "optim.learning_rate=1e-12", "optim.muon_rate=0", "report.games=0", "rollout.games=8"
     train("triangles", tmp_path / "a", [f"init_from={trained}", "steps=1", *frozen])
     theirs, ours = (read_weights(checkpoints(run)[-1]).network for run in (trained, tmp_path / "a"))
     torch.testing.assert_close(ours, theirs)
@@ -200,7 +200,7 @@ class Table(torch.nn.Module):
 
 
 def test_a_users_own_network_trains_and_plays(tmp_path):
-    train("quick", tmp_path, [*TINY, "ppo.learning_rate=0.1"], network=Table())
+    train("quick", tmp_path, [*TINY, "optim.learning_rate=0.1"], network=Table())
     player = load(tmp_path, seed=0, network=Table())
     assert play_match(player, load("careless", "3x3", 1), 200).points.mean() > 0.6
     with pytest.raises(InputError, match="custom network"):
@@ -216,7 +216,7 @@ def test_a_users_third_output_learns_the_margin(tmp_path):
         def forward(self, x):
             return *super().forward(x), self.margin(x.summary)[:, 0]
 
-    train("quick", tmp_path, [*TINY, "ppo.learning_rate=0.03"], network=WithMargin())
+    train("quick", tmp_path, [*TINY, "optim.learning_rate=0.03"], network=WithMargin())
     _, losses = read_curves(tmp_path)["losses/margin_loss"]
     assert losses[-3:].mean() < losses[0] / 2
 

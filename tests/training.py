@@ -1,17 +1,18 @@
 """The trainer's parts, put together as a run would."""
 
-from doublecross.core.ranks import Ranks
-from doublecross.train.actor import Actor
-from doublecross.train.algorithms import ALGORITHMS, Learner
+from doublecross.agents.network import Network
+from doublecross.train.algorithms import ALGORITHMS
+from doublecross.train.loop import Trainer
+from doublecross.train.run import Setup
 
 
-def actor(config):
-    return Actor(config, ALGORITHMS[config.algorithm](config), 0, 1)
+def trainer(config, network=None):
+    return Trainer(Setup(config, network or Network(), ALGORITHMS[config.algorithm]))
 
 
-def self_play(config):
-    return actor(config).plays[0]
+def experience(config):
+    return trainer(config).boards[0]
 
 
 def learner(config, network):
-    return Learner(config, ALGORITHMS[config.algorithm](config), network, Ranks())
+    return trainer(config, network).learner

@@ -1,13 +1,18 @@
-"""A mixed run's settings for each of its boards. As written, they suit the main board."""
+"""Each board's settings and solver. As they are written, the settings suit the main board."""
 
+import functools
 import math
+from collections.abc import Callable
 from typing import TypeVar
 
+from doublecross.agents.solver import Solver
 from doublecross.core.settings import Section
+from doublecross.envs.board import Board
 from doublecross.train.config import TrainConfig
 
 _WHOLLY_SOLVED = 24  # with this many lines, every position soon sits in the solver's table
 S = TypeVar("S", bound=Section)
+Solvers = Callable[[Board], Solver]
 
 
 def _with(section: S, **changes: object) -> S:
@@ -29,19 +34,31 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
     from_empty = (1 - starts.share) / max(1, larger) if starts.share else 1
     # More of a large board's strings are plain chains, which cost the solver little.
     further = max(0, round(math.log2(larger))) if board.classic else 0
-    taught = config.solver.teacher_size + further
+    labelled = config.supervision.strings + further
     if board.line_count <= _WHOLLY_SOLVED:
-        taught = max(taught, board.line_count)
+        labelled = max(labelled, board.line_count)
 
     def part(count: int) -> int:
         return math.ceil(share * count)
 
-    puzzles = config.puzzles
+    hard, scripted = config.hard_examples, config.scripted_positions
     return _with(
         alone,
         rollout=_with(config.rollout, games=part(config.rollout.games)),
         starts=_with(starts, earliest=earliest, share=1 - from_empty),
-        solver=_with(config.solver, teacher_size=taught, megabytes=part(config.solver.megabytes)),
-        drills=_with(config.drills, games=part(config.drills.games)),
-        puzzles=_with(puzzles, count=part(puzzles.count), replay=part(puzzles.replay)),
+        solver=_with(config.solver, megabytes=part(config.solver.megabytes)),
+        supervision=_with(config.supervision, strings=labelled),
+        scripted_positions=_with(scripted, games=part(scripted.games)),
+        hard_examples=_with(hard, count=part(hard.count), replay=part(hard.replay)),
     )
+
+
+def lazy_solvers(config: TrainConfig, threads: int = 1) -> Solvers:
+    """Return what gives each board's one solver. None is built until something asks for it."""
+
+    @functools.cache
+    def solver_for(board: Board) -> Solver:
+        megabytes = for_board(config, board.name).solver.megabytes
+        return Solver(board, megabytes=megabytes, threads=threads)
+
+    return solver_for

@@ -1,36 +1,48 @@
 """The training config as a whole, and how a file and its overrides make one."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
 from doublecross.agents.network import Shape
-from doublecross.agents.network.custom import CLASS_NAME
 from doublecross.configs.base import Settings, read_settings, validate
 from doublecross.core.checks import MEMORY
 from doublecross.core.errors import InputError
+from doublecross.core.plugins import CLASS_NAME
 from doublecross.core.ranks import Ranks
 from doublecross.core.settings import Count, typed, with_overrides
 from doublecross.core.types import PathLike
 from doublecross.envs.board import make_board
-from doublecross.train.finetune import GENTLE, shape_of
+from doublecross.train.finetune import GENTLE, architecture_of
+from doublecross.train.migrations import (
+    add_old_attributes,
+    given_fields,
+    refuse_both_spellings,
+    with_alphazeros_own_keys,
+    with_current_keys,
+)
 from doublecross.train.sections import (
     AlphaZeroConfig,
     CheckpointsConfig,
-    DrillsConfig,
+    HardExamplesConfig,
+    OptimConfig,
     PoolConfig,
     PPOConfig,
-    PuzzlesConfig,
     ReportConfig,
     RolloutConfig,
+    ScriptedPositionsConfig,
     SolverConfig,
     StartsConfig,
+    SupervisionConfig,
 )
 
 Lower = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+BUILT_IN = ("ppo", "alphazero")
 _PATHS = ("init_from",)
 _MAX_BOARDS = 64
 
@@ -39,29 +51,56 @@ def _arguments(given: Any) -> Any:
     return typed(given or {})
 
 
+Arguments = Annotated[dict[str, JsonValue], BeforeValidator(_arguments)]
+
+
 class TrainConfig(Settings):
     """A whole run. It ends at `steps` or after `minutes`, whichever comes first."""
 
     boards: dict[str, Annotated[float, Field(gt=0, le=1e6)]] = Field({}, max_length=_MAX_BOARDS)
-    algorithm: Annotated[Literal["ppo", "alphazero"], Lower] = "ppo"
+    algorithm: str = "ppo"
+    algorithm_arguments: Arguments = Field({})
     steps: Annotated[Count, Field(ge=1)] | None = None
     minutes: Annotated[float, Field(gt=0)] | None = None
     device: Annotated[Literal["auto", "cpu", "cuda"], Lower] = "auto"
     threads: int = Field(0, ge=0, le=1024)
     init_from: str | None = None
+    observation: Annotated[Literal["graph", "flat", "planes"], Lower] = "graph"
     network: Shape = Shape()
     network_class: str | None = Field(None, pattern=CLASS_NAME)
-    network_arguments: Annotated[dict[str, JsonValue], BeforeValidator(_arguments)] = Field({})
+    network_arguments: Arguments = Field({})
     rollout: RolloutConfig = RolloutConfig()
     starts: StartsConfig = StartsConfig()
-    solver: SolverConfig = SolverConfig()
-    drills: DrillsConfig = DrillsConfig()
-    puzzles: PuzzlesConfig = PuzzlesConfig()
     pool: PoolConfig = PoolConfig()
+    solver: SolverConfig = SolverConfig()
+    supervision: SupervisionConfig = SupervisionConfig()
+    scripted_positions: ScriptedPositionsConfig = ScriptedPositionsConfig()
+    hard_examples: HardExamplesConfig = HardExamplesConfig()
+    optim: OptimConfig = OptimConfig()
     ppo: PPOConfig = PPOConfig()
     alphazero: AlphaZeroConfig = AlphaZeroConfig()
     report: ReportConfig = ReportConfig()
     checkpoints: CheckpointsConfig = CheckpointsConfig()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _old_keys(cls, fields: Any) -> Any:
+        known = isinstance(fields, Mapping)
+        return with_alphazeros_own_keys(with_current_keys(fields)) if known else fields
+
+    @model_validator(mode="after")
+    def _old_attributes(self) -> Self:
+        add_old_attributes(self)
+        return self
+
+    @field_validator("algorithm")
+    @classmethod
+    def _ours_or_a_class(cls, name: str) -> str:
+        if (name := name.strip()).lower() in BUILT_IN:
+            return name.lower()
+        if not re.match(CLASS_NAME, name):
+            raise InputError(f"Give 'ppo' or 'alphazero', or your own module.Class, not {name!r}.")
+        return name
 
     @model_validator(mode="after")
     def _bounded(self) -> Self:
@@ -109,16 +148,18 @@ class TrainConfig(Settings):
         net = self.network
         samples = self.rollout.games * self.rollout.length
         sample_bytes = 30 * line_count + 100
+        scripted = self.scripted_positions.games * min(line_count, 30)
+        hard = self.hard_examples
         weights = 4 * net.rounds * net.width**2 + 3 * net.hidden**2
         needs = {
             "rollout.games or rollout.length": samples * sample_bytes,
-            "drills.games": self.drills.games * min(line_count, 30) * sample_bytes,
-            "ppo.minibatch, network.width or network.rounds": (
-                min(self.ppo.minibatch, samples) * line_count * net.width * (net.rounds + 2) * 24
+            "scripted_positions.games": scripted * sample_bytes,
+            "optim.minibatch, network.width or network.rounds": (
+                min(self.optim.minibatch, samples) * line_count * net.width * (net.rounds + 2) * 24
             ),
             "network.width, network.hidden or pool.size": weights * 4 * (8 + 3 * self.pool.size),
             "solver.megabytes": self.solver.megabytes << 20,
-            "puzzles.replay": bool(self.puzzles.count) * self.puzzles.replay * sample_bytes,
+            "hard_examples.replay": bool(hard.count) * hard.replay * sample_bytes,
         }
         if self.algorithm == "alphazero":
             rows = self.rollout.games * self.alphazero.visits + self.alphazero.replay
@@ -136,32 +177,44 @@ class TrainConfig(Settings):
             )
 
 
+Source = PathLike | Mapping[str, Any] | TrainConfig
+
+
 def load_config(
-    source: PathLike | Mapping[str, Any] | TrainConfig,
+    source: Source,
     overrides: Iterable[str] = (),
     ranks: Ranks | None = None,
 ) -> TrainConfig:
-    """Return the config in a file, a shipped name or a mapping, with `key=value` overrides.
+    """Return the config in a file, a shipped name, a run's folder or a mapping.
 
-    Among `ranks`, only the leader needs the file.
+    `overrides` are like `key=value`. Among `ranks`, only the leader needs the file.
     """
     ranks = ranks or Ranks()
     if isinstance(source, TrainConfig):
-        source = source.model_dump(exclude_unset=True)
+        source = given_fields(source)
     if isinstance(source, Mapping):
         fields, name = source, "the config"
     else:
-        fields, name = ranks.from_leader(partial(read_settings, source, "train")), str(source)
+        fields, name = ranks.from_leader(partial(_read, source)), str(source)
     overrides = [overrides] if isinstance(overrides, str) else list(overrides)
-    fields = _without_moot(fields, with_overrides({}, overrides, _PATHS))
-    fields = with_overrides(fields, overrides, _PATHS)
+    fields = _without_moot(with_current_keys(fields), with_overrides({}, overrides, _PATHS))
+    for override in overrides:
+        fields = with_current_keys(with_overrides(fields, [override], _PATHS))
     config = validate(TrainConfig, fields, name)
     if not config.init_from:
         return config
     defaults = ranks.from_leader(partial(_fine_tuning, config))
-    given = config.model_dump(exclude_unset=True)
-    changed = {key: values | given.get(key, {}) for key, values in defaults.items()}
-    return validate(TrainConfig, given | changed, name)
+    given = given_fields(config)
+    sections = [key for key, values in defaults.items() if isinstance(values, dict)]
+    merged = {key: defaults[key] | given.get(key, {}) for key in sections}
+    return validate(TrainConfig, defaults | given | merged, name)
+
+
+def _read(source: PathLike) -> dict[str, Any]:
+    stored = Path(source).expanduser() / "config.yaml"
+    fields = read_settings(stored if stored.is_file() else source, "train")
+    refuse_both_spellings(fields, source)
+    return fields
 
 
 def _without_moot(fields: Mapping[str, Any], overridden: Mapping[str, Any]) -> dict[str, Any]:
@@ -183,5 +236,4 @@ def _fine_tuning(config: TrainConfig) -> dict[str, Any]:
     """The defaults of a run that starts from trained weights."""
     # A stored config spells out its network, and resumes whatever has become of those weights.
     spelt_out = config.network.model_fields_set >= {"width", "rounds", "hidden"}
-    shape = None if spelt_out else shape_of(str(config.init_from), config.variant)
-    return GENTLE | ({"network": shape.model_dump()} if shape else {})
+    return GENTLE | ({} if spelt_out else architecture_of(str(config.init_from), config.variant))

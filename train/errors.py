@@ -13,4 +13,4 @@ class DivergedError(DoublecrossError):
     @classmethod
     def unless_finite(cls, what: str, *values: Any) -> None:
         if not all(np.isfinite(value).all() for value in values):
-            raise cls(f"{what} is NaN or infinite. Lower ppo.learning_rate and ppo.muon_rate.")
+            raise cls(f"{what} is NaN or infinite. Lower optim.learning_rate and optim.muon_rate.")

@@ -4,7 +4,7 @@ import io
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from doublecross.core.errors import InputError, one_of, suggest
 from doublecross.core.files import write_atomically
 from doublecross.core.types import Array, PathLike
 from doublecross.train.config import load_config
+from doublecross.train.run.migrations import RENAMED_TAGS
 
 TAGS = ("score/doublecross", "score/chainrule", "rating/against_past_selves", "losses/value_loss")
 FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "eps")
@@ -33,10 +34,19 @@ logging.getLogger("tensorboard").addFilter(lambda record: "out of order" not in 
 def read_curves(run: PathLike) -> Curves:
     """Return each of a run's curves as [2, points]: steps and values."""
     events = EventAccumulator(str(run), size_guidance={"scalars": 0, "images": 1}).Reload()
-    return {
+    curves = {
         tag: np.array([(point.step, point.value) for point in events.Scalars(tag)]).reshape(-1, 2).T
         for tag in events.Tags()["scalars"]
     }
+    for names in RENAMED_TAGS.items():  # a run that an upgrade interrupted has part under each
+        if parts := [curves[name] for name in names if name in curves]:
+            curves |= dict.fromkeys(names, np.hstack(parts))
+    return curves
+
+
+def usual_tags(known: Container[str]) -> list[str]:
+    """Those of `TAGS` that some runs have. Other opponents or algorithms give other curves."""
+    return [tag for tag in TAGS if tag in known] or ["charts/minutes"]
 
 
 def _recipe(run: Path) -> str:
@@ -72,6 +82,7 @@ def plot(
     kind = one_of("picture format", Path(out).suffix.removeprefix(".") or "png", FORMATS)
     groups = _groups(runs)
     known = sorted({tag for group in groups.values() for curves in group for tag in curves})
+    tags = usual_tags(known) if tags is TAGS else tags
     for tag in tags:
         if tag not in known:
             advice = suggest(tag, known) if known else "They have no curves yet."

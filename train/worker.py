@@ -11,7 +11,7 @@ import sys
 import threading
 
 from doublecross.core.errors import DoublecrossError
-from doublecross.train.loop import Status, train
+from doublecross.train import Status, train
 
 _STEPS_OF_PROGRESS = 1000
 
@@ -38,7 +38,7 @@ def main() -> None:
             os.write(reports, f"{json.dumps({'progress': status.progress})}\n".encode())
 
     try:
-        train(job["config"], job["out"], resume=True, network=job["network"], on_progress=show)
+        train(job["config"], job["out"], resume=True, on_progress=show, **job["classes"])
     except Exception as error:
         expected = isinstance(error, DoublecrossError)
         cause = f"{error}" if expected else f"{type(error).__name__}: {error}"

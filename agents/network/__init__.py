@@ -1,14 +1,7 @@
 """The network, its files, and the player that samples it. Importing this loads torch."""
 
-from doublecross.agents.network.model import (
-    MASKED,
-    Network,
-    Outputs,
-    evaluate,
-    inputs_for,
-    sees_planes,
-    to_tensors,
-)
+from doublecross.agents.network.inputs import Observed, inputs_for, sees_planes, to_tensors
+from doublecross.agents.network.model import MASKED, Network, Outputs, evaluate
 from doublecross.agents.network.player import NetworkPlayer, predict
 from doublecross.agents.network.weights import (
     Header,
@@ -26,6 +19,7 @@ __all__ = [
     "Header",
     "Network",
     "NetworkPlayer",
+    "Observed",
     "Outputs",
     "Sampling",
     "Shape",

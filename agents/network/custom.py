@@ -1,43 +1,28 @@
 """Users' own networks. A config or a file may name the class, but only its user may import it."""
 
 import copy
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
 from torch import nn
 
-from doublecross.agents.network.model import inputs_for, to_tensors
-from doublecross.core.checks import shown
+from doublecross.agents.network.inputs import inputs_for, to_tensors
 from doublecross.core.errors import InputError
-from doublecross.core.plugins import blaming, construct, find_class
+from doublecross.core.plugins import (
+    blaming,
+    class_name,
+    construct,
+    find_class,
+    needs_flag,
+    without_module,
+)
 from doublecross.envs.board import Board
 from doublecross.envs.rules import Games
 
 Custom = nn.Module | Callable[..., nn.Module] | str  # a module, its class, or `module.Class`
 Networks = Custom | Sequence[Custom] | None
-CLASS_NAME = r"^\w+([.:]\w+)+$"
 _TRIAL_GAMES = 3
-
-
-def class_name(network: Custom) -> str:
-    """Return the name by which `--network` finds a network's class."""
-    if isinstance(network, str):
-        if not re.match(CLASS_NAME, name := network.strip()) or name.endswith(".py"):
-            raise InputError(f"Name a network like module.Class, not {shown(network)}.")
-        return name
-    kind: Any = network if hasattr(network, "__name__") else type(network)
-    return f"{kind.__module__}.{re.sub(r'[<>]', '', kind.__name__)}"
-
-
-def needs_flag(source: object, name: object) -> InputError:
-    """The error for a config or a file of a custom network, when none was given."""
-    name = name if re.match(CLASS_NAME, str(name)) else "module.Class"
-    return InputError(
-        f"{source} has a custom network, and no file is allowed to run code. If you trust that "
-        f"class, add --network {name}, or in Python give it as network=."
-    )
 
 
 def listed(networks: Networks) -> list[Custom]:
@@ -51,14 +36,11 @@ def pick(networks: Networks, source: object, name: object) -> Custom:
     given = listed(networks)
     if len(given) > 1:
         exact = [network for network in given if class_name(network) == name]
-        given = exact or [n for n in given if _last(class_name(n)) == _last(str(name))]
+        bare = without_module(str(name))
+        given = exact or [n for n in given if without_module(class_name(n)) == bare]
     if not given:
-        raise needs_flag(source, name)
+        raise needs_flag("network", source, name)
     return copy.deepcopy(given[0])
-
-
-def _last(name: str) -> str:
-    return re.split("[.:]", name)[-1]
 
 
 def build(network: Custom, board: Board, arguments: Mapping[str, Any]) -> nn.Module:

@@ -9,12 +9,14 @@ from torch.nn.functional import layer_norm, relu
 
 from doublecross.agents.network.cycles import LONGEST, count_cycles, trace_cycles
 from doublecross.agents.network.fused import FusedRound
-from doublecross.core.lanes import LANES
-from doublecross.core.types import Array
-from doublecross.envs.board import Board
-from doublecross.envs.features import ROLES, SUMMARY, TOKENS, Features, encode
-from doublecross.envs.planes import encode_planes
-from doublecross.envs.rules import Positions
+from doublecross.agents.network.inputs import (  # noqa: F401 (release 0.2.0 defined them here)
+    inputs_for,
+    sees_planes,
+    to_tensors,
+)
+from doublecross.agents.network.migrations import supply_margin
+from doublecross.agents.network.simd import LANES
+from doublecross.envs.features import ROLES, SUMMARY, TOKENS, Features
 
 # Finite, unlike minus infinity, so that entropy and gradients are too.
 MASKED = -1e9
@@ -90,7 +92,7 @@ class Network(nn.Module):
         self.policy.weight.data *= 0.1
         self.cycles = nn.Parameter(torch.randn(LONGEST, width) / 2) if cycles else None
         self.margin = nn.Linear(hidden, 1)  # last, since stored optimisers go by the order
-        self.register_load_state_dict_pre_hook(_supply_margin)  # type: ignore[no-untyped-call]
+        self.register_load_state_dict_pre_hook(supply_margin)  # type: ignore[no-untyped-call]
 
     def forward(self, x: Features[Tensor]) -> tuple[Tensor, Tensor]:
         return self.heads(x)[:2]
@@ -125,26 +127,6 @@ def _cycles(x: Features[Tensor], compiled: bool) -> Tensor:
     if compiled:
         return torch.from_numpy(trace_cycles(x.ends.numpy(), len(x.junctions)))
     return count_cycles(x.ends, x.junctions.shape[0], x.slots.shape[1])
-
-
-def _supply_margin(network: Network, weights: dict[str, Tensor], prefix: str, *_: Any) -> None:
-    """Weights of version 1 have no margin head, and get one that says 0."""
-    for name, parameter in network.margin.named_parameters(f"{prefix}margin"):
-        weights.setdefault(name, torch.zeros_like(parameter))
-
-
-def sees_planes(network: nn.Module) -> bool:
-    """Whether a user's network asks for `Planes` in place of `Features`."""
-    return getattr(network, "inputs", None) == "planes"
-
-
-def inputs_for(network: nn.Module, board: Board, positions: Positions, mask: Array) -> Any:
-    """Return the arrays that this network takes."""
-    return (encode_planes if sees_planes(network) else encode)(board, positions, mask)
-
-
-def to_tensors(inputs: Any, device: torch.device | str) -> Any:
-    return type(inputs)(*(torch.from_numpy(array).to(device) for array in inputs))
 
 
 def evaluate(network: nn.Module, x: Any) -> Outputs[Tensor]:

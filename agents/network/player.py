@@ -1,10 +1,11 @@
-"""A player that samples a network, within the narrowed mask. It has no search and no solver."""
+"""A player that samples a network, among the pruned moves. It has no search and no solver."""
 
 import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.network.model import MASKED, Outputs, evaluate, inputs_for, to_tensors
+from doublecross.agents.network.inputs import inputs_for, to_tensors
+from doublecross.agents.network.model import MASKED, Outputs, evaluate
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.sampling import Sampling
 from doublecross.core.types import Array

@@ -15,11 +15,13 @@ from torch import Tensor, nn
 
 from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints, weights_path
 from doublecross.agents.network.custom import Networks, build, pick
+from doublecross.agents.network.migrations import sampling_to_digest
 from doublecross.agents.network.model import Network
+from doublecross.agents.network.raw import RAW_NETWORKS
 from doublecross.agents.sampling import Sampling
 from doublecross.core.errors import InputError
 from doublecross.core.files import NewerFormatError, check_version, parse_json, write_atomically
-from doublecross.core.settings import Section
+from doublecross.core.settings import Section, check_keys
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, make_board
 
@@ -53,7 +55,7 @@ class Header(Section):
     misere: bool
     extra_turn: bool
     start: str
-    shape: Shape | None  # None for a user's own network
+    shape: Shape | None  # of our graph network; `config` describes any other
     sampling: Sampling
     steps: int
     config: dict[str, Any]
@@ -65,6 +67,12 @@ class Header(Section):
     def variant(self) -> Board:
         rules: Any = self.model_dump(include={"misere", "extra_turn", "start"})
         return make_board(self.board, **rules)
+
+    @property
+    def raw_layout(self) -> str | None:
+        """`flat` or `planes`, if the weights are those of our network for that observation."""
+        layout = str(self.config.get("observation"))
+        return layout if layout in RAW_NETWORKS and not self.config.get("network_class") else None
 
 
 class Weights(NamedTuple):
@@ -96,20 +104,21 @@ class Weights(NamedTuple):
         if self.header.shape:
             return Network(**self.header.shape.model_dump())
         config = self.header.config
+        if layout := self.header.raw_layout:
+            shape = check_keys(Shape, config.get("network", {}), source)
+            return RAW_NETWORKS[layout](board, shape.width, shape.rounds, shape.hidden)
         custom = pick(networks, source, config.get("network_class"))
         return build(custom, board, config.get("network_arguments") or {})
 
     @property
     def _described(self) -> object:
         header = self.header
-        return header.shape or f"{header.config.get('network_class', 'custom')} on {header.board}"
+        kind = header.raw_layout or header.config.get("network_class", "custom")
+        return header.shape or f"{kind} on {header.board}"
 
     def digest(self) -> str:
         """A hash of all that decides how these weights play."""
-        # Stored tournaments hold digests from before these settings existed.
-        sampling = self.header.sampling
-        unused = {key for key in ("variety", "caution") if not getattr(sampling, key)}
-        return _checksum(sampling.model_dump_json(exclude=unused), self.network)
+        return _checksum(sampling_to_digest(self.header.sampling), self.network)
 
     def sharing(self, file: str) -> "Weights":
         """The same tier, with its weights left to a file beside it."""

@@ -17,9 +17,11 @@ minutes: 20
 threads: 2
 rollout: {games: 1024}
 starts: {share: 0.85, earliest: 0.12, latest: 0.52}
-solver: {cutoff_share: 0.9, cutoff_size: 11, teacher_size: 13, teacher_margin: 7, teacher_weight: 3, megabytes: 768}
-drills: {games: 128, smallest: 8}
-puzzles: {count: 200, largest: 20, reuse: 5, replay: 60_000}
-ppo: {minibatch: 640, gae_lambda: 0.7, entropy: 0.006, final_entropy: 0.001}
+solver: {cutoff_share: 0.9, cutoff_strings: 11, megabytes: 768}
+supervision: {strings: 13, margin: 7, weight: 3}
+scripted_positions: {games: 128, smallest: 8}
+hard_examples: {count: 200, largest: 20, reuse: 5, replay: 60_000}
+optim: {minibatch: 640}
+ppo: {gae_lambda: 0.7, entropy: 0.006, final_entropy: 0.001}
 report: {seconds: 240, games: 100}
 checkpoints: {seconds: 180}

@@ -16,9 +16,10 @@ threads: 1
 network: {width: 48, rounds: 6, cycles: true}
 rollout: {games: 768, overlap: false}
 starts: {share: 0.88, earliest: 0.2, latest: 0.5, warmup: 0.05}
-solver: {cutoff_share: 0.85, cutoff_size: 10, teacher_size: 14, teacher_margin: 7, megabytes: 768}
-drills: {games: 448, smallest: 7}
-puzzles: {count: 256, largest: 20, reuse: 6, replay: 100_000}
-ppo: {minibatch: 384, muon_rate: 0.009, learning_rate: 0.007}
+solver: {cutoff_share: 0.85, cutoff_strings: 10, megabytes: 768}
+supervision: {strings: 14, margin: 7}
+scripted_positions: {games: 448, smallest: 7}
+hard_examples: {count: 256, largest: 20, reuse: 6, replay: 100_000}
+optim: {minibatch: 384, muon_rate: 0.009, learning_rate: 0.007}
 report: {seconds: 180, games: 100}
 checkpoints: {seconds: 120}

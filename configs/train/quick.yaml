@@ -4,4 +4,5 @@ seed: 0
 steps: 400_000
 rollout: {games: 256}
 starts: {share: 0.5, earliest: 0, latest: 0.4}
-solver: {cutoff_share: 0.7, cutoff_size: 7, teacher_size: 24}
+solver: {cutoff_share: 0.7, cutoff_strings: 7}
+supervision: {strings: 24}

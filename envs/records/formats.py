@@ -59,7 +59,10 @@ def format_of(text: str, source: object) -> Format:
     if not text.strip():
         raise InputError(f"{source} is empty.")
     if typed.matches(text):
-        raise TypedBoardError(f"{source} is a typed board, with no moves. Give it to --position.")
+        raise TypedBoardError(
+            f"{source} is a typed board, with no moves. Give it to the flag --position, or in "
+            "Python to Snapshot.read."
+        )
     raise InputError(
         f"{source} is not a game record. It is not valid JSON, nor a list of moves like 1. a1-b1, "
         "nor from Little Golem, KSquares, amdw or OpenSpiel."

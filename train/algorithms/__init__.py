@@ -1,13 +1,9 @@
-"""How lines are chosen in training, and how a batch changes a network."""
-
-from collections.abc import Callable
+"""The learning rules, each in a file of its own, and the gradient descent that they share."""
 
 from doublecross.train.algorithms.alphazero import AlphaZero
+from doublecross.train.algorithms.base import Algorithm
+from doublecross.train.algorithms.custom import ALGORITHMS
 from doublecross.train.algorithms.learner import Learner
 from doublecross.train.algorithms.ppo import PPO
-from doublecross.train.algorithms.protocol import Algorithm
-from doublecross.train.config import TrainConfig
 
-ALGORITHMS: dict[str, Callable[[TrainConfig], Algorithm]] = {"ppo": PPO, "alphazero": AlphaZero}
-
-__all__ = ["ALGORITHMS", "Algorithm", "Learner"]
+__all__ = ["ALGORITHMS", "PPO", "Algorithm", "AlphaZero", "Learner"]

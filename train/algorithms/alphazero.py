@@ -2,50 +2,91 @@
 
 import functools
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from torch import Tensor, nn
+from torch.nn.functional import mse_loss
 
 from doublecross.agents.network.player import predict
-from doublecross.agents.search import Choice, Forest, gumbel_search
-from doublecross.train.algorithms.protocol import Figures, entropy, mean
+from doublecross.agents.search import BatchedMCTS, gumbel_search
+from doublecross.core.types import Array
+from doublecross.envs.rules import Games, Positions
+from doublecross.train.algorithms.base import Algorithm, Metrics, entropy
+from doublecross.train.algorithms.ppo import returns_and_advantages
+from doublecross.train.boards import Solvers, for_board, lazy_solvers
 from doublecross.train.config import TrainConfig
-from doublecross.train.data import Look, Minibatch, Replay, SelfPlay
+from doublecross.train.minibatch import Decisions
+from doublecross.train.replay import Replay
+from doublecross.train.selfplay import Trajectory
 
 
-class AlphaZero:
-    def __init__(self, config: TrainConfig) -> None:
+class AlphaZero(Algorithm):
+    thread_safe = True
+
+    def __init__(self, config: TrainConfig, solvers: Solvers | None = None) -> None:
         self.config = config.alphazero
+        self.prune = config.rollout.prune
+        self.solvers = solvers or lazy_solvers(config)
+        self.supervision = {name: for_board(config, name).supervision for name in config.shares}
+        self.value_weight = config.alphazero.value_weight
+        self.margin_weight = config.alphazero.margin_weight
 
-    def choose(self, play: SelfPlay, network: nn.Module, look: Look) -> Choice:
-        """Search the games that the teacher will not solve anyway, and sample in the others."""
+    def act(
+        self, network: nn.Module, positions: Positions, mask: Array, rng: np.random.Generator
+    ) -> tuple[Array, dict[str, Array]]:
+        """Search the games that the solver will not label anyway, and sample in the others."""
         ours = self.config
-        solving = play.config.solver
-        choice = look.sampled(play.rng)
-        taught = solving.teacher_size if solving.teacher_weight else -1
-        rows = np.flatnonzero(play.solver.sizes(look.positions) > taught)
-        if not len(rows):
-            return choice
-        forest = Forest(
-            play.games.select(rows),
-            functools.partial(predict, network, play.board),
-            play.solver,
-            leaves=len(rows) * ours.visits,
-            leaf_size=ours.leaf_size,
-            narrow=play.config.rollout.narrow,
+        lines, recorded = super().act(network, positions, mask, rng)
+        values = recorded["search_values"] = recorded["values"].copy()
+        games = Games.of(positions)
+        board = games.board
+        rows = np.arange(len(games))
+        if (supervision := self.supervision[board.name]).weight:
+            rows = rows[self.solvers(board).sizes(positions) > supervision.strings]
+        if len(rows):
+            mcts = BatchedMCTS(
+                games.select(rows),
+                functools.partial(predict, network, board),
+                self.solvers(board) if ours.leaf_strings else None,
+                leaves=len(rows) * ours.visits,
+                leaf_size=ours.leaf_strings,
+                narrow=self.prune,
+            )
+            found = gumbel_search(mcts, ours.visits, ours.candidates, ours.value_scale, rng)
+            lines[rows], recorded["policy"][rows], values[rows] = found
+        return lines, recorded
+
+    def targets(self, trajectory: Trajectory) -> Mapping[str, Array]:
+        """The search's policy, and TD(lambda) returns over the search's values."""
+        recorded = trajectory.recorded
+        returns, margin_returns, *_ = returns_and_advantages(
+            trajectory, recorded["search_values"], gamma=1, lam=self.config.gae_lambda
         )
-        found = gumbel_search(forest, ours.visits, ours.candidates, ours.trust, play.rng)
-        for column, better in zip(choice, found, strict=True):
-            column[rows] = better
-        return choice
+        return {
+            # A solved position's policy is left to the solver's supervision.
+            "policy": recorded["policy"] * ~trajectory.labels.solved[:, :, None],
+            "values": recorded["values"],
+            "returns": returns,
+            "margin_returns": margin_returns,
+        }
 
     def new_replay(self, share: float) -> Replay:
         return Replay(math.ceil(share * self.config.replay), self.config.reuse)
 
+    def loss(self, network: nn.Module, batch: Decisions, progress: float) -> tuple[Tensor, Metrics]:
+        logits, values, margins = batch.outputs
+        actor, metrics = self.policy_loss(logits.log_softmax(1), batch, progress)
+        value_loss = mse_loss(values, batch.returns)
+        margin_loss = mse_loss(margins, batch.margin_returns)
+        # By its share, a decision weighs as much with the critic as each solved position does.
+        critic = batch.share * (self.value_weight * value_loss + self.margin_weight * margin_loss)
+        return actor + critic, metrics | {"value_loss": value_loss, "margin_loss": margin_loss}
+
     def policy_loss(
-        self, log_probs: Tensor, rows: Minibatch, progress: float
-    ) -> tuple[Tensor, Figures]:
-        searched = rows.own & ~rows.solved
-        loss = -mean((rows.policy * log_probs).sum(1) * searched, rows.own)
-        figures = {"policy_loss": loss, "entropy": entropy(log_probs, rows.own)}
-        return self.config.policy_weight * loss, figures
+        self, log_probs: Tensor, rows: Decisions, progress: float
+    ) -> tuple[Tensor, Metrics]:
+        """The cross-entropy with the search's policy."""
+        loss = -(rows.policy * log_probs).sum(1).mean()
+        metrics = {"policy_loss": loss, "entropy": entropy(log_probs)}
+        return self.config.policy_weight * loss, metrics

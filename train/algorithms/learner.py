@@ -1,6 +1,7 @@
-"""The update: an algorithm's loss for the policy, the teacher's, and those of the two values."""
+"""The update: gradient descent on an algorithm's loss, and on the solver's supervision."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,15 +9,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.network import MASKED, evaluate, inputs_for
+from doublecross.agents.network import Outputs, evaluate, inputs_for
 from doublecross.core.ranks import Ranks
 from doublecross.envs.board import Board
+from doublecross.train.algorithms.base import Algorithm, Metrics
+from doublecross.train.algorithms.custom import make_algorithm
 from doublecross.train.algorithms.muon import Muon
-from doublecross.train.algorithms.protocol import Algorithm, Figures, mean
+from doublecross.train.batch import Batch
+from doublecross.train.boards import lazy_solvers
 from doublecross.train.config import TrainConfig
-from doublecross.train.data import Batch, Minibatch, minibatches
-from doublecross.train.data.teacher import LEAST, MOST
 from doublecross.train.errors import DivergedError
+from doublecross.train.minibatch import Minibatch, minibatches
+from doublecross.train.supervision import supervised_loss
 
 _NARROW = 8  # a matrix no wider than this is a head, not a hidden layer
 
@@ -28,79 +32,72 @@ class Learner:
         self, config: TrainConfig, algorithm: Algorithm, network: nn.Module, ranks: Ranks
     ) -> None:
         self.config = config
-        self.algorithm = algorithm
+        self.algorithm = make_algorithm(algorithm, config, network, lazy_solvers(config))
         self.network = network
         self.ranks = ranks
         self._encoder = functools.partial(inputs_for, network)
         self.parameters = [p for p in network.parameters() if p.requires_grad]
         self.device = self.parameters[0].device
-        ppo = config.ppo
+        optim = config.optim
         linear = {id(m.weight) for m in network.modules() if isinstance(m, nn.Linear)}
+        linear = linear if optim.muon_rate else set()
 
         def for_muon(parameter: Tensor) -> bool:
-            return ppo.muon_rate > 0 and id(parameter) in linear and min(parameter.shape) > _NARROW
+            return id(parameter) in linear and min(parameter.shape) > _NARROW
 
         matrices = [parameter for parameter in self.parameters if for_muon(parameter)]
         others = [parameter for parameter in self.parameters if not for_muon(parameter)]
         self.optimisers: list[torch.optim.Optimizer] = []
         if others:
             self.optimisers.append(
-                torch.optim.Adam(others, ppo.learning_rate, eps=1e-6, fused=True)
+                torch.optim.Adam(others, optim.learning_rate, eps=1e-6, fused=True)
             )
         if matrices:
-            self.optimisers.append(Muon(matrices, ppo.muon_rate, ppo.weight_decay))
+            self.optimisers.append(Muon(matrices, optim.muon_rate, optim.weight_decay))
 
     def update(
         self, batches: Mapping[Board, Batch], progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
-        """Learn from each board's batch, `progress` of the way through. Return the diagnostics."""
-        ppo = self.config.ppo
+        """Learn from each board's batch, `progress` of the way through. Return the metrics."""
+        optim = self.config.optim
         decay = min(1, 2 * (1 - progress))  # level for half the run, then down to zero
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = decay * optimiser.defaults["lr"]
         # Every rank takes the same number of steps, however many rows it has.
-        count = max(self.ranks.gather(sum(map(len, batches.values())))) // ppo.minibatch
-        hands = minibatches(batches, max(1, count), rng, self.device, self._encoder)
+        count = max(self.ranks.gather(sum(map(len, batches.values())))) // optim.minibatch
+        dealt = minibatches(batches, max(1, count), rng, self.device, self._encoder)
 
         # Nothing in this loop reads a number back, which would make a GPU wait.
         self.network.train()
-        history = []
-        for _ in range(ppo.epochs):
-            for hand in rng.permutation(len(hands)):
-                loss, figures = self.loss(hands[hand], progress)
-                figures["gradient_norm"] = self._descend(loss)
-                history.append(torch.stack(list(figures.values())).detach())
+        history = defaultdict(list)
+        for _ in range(optim.epochs):
+            for which in rng.permutation(len(dealt)):
+                loss, metrics = self.loss(dealt[which], progress)
+                for name, value in (metrics | {"gradient_norm": self._descend(loss)}).items():
+                    history[name].append(torch.as_tensor(value).detach().float())
         self.network.eval()
 
-        means = dict(zip(figures, torch.stack(history).mean(0).tolist(), strict=True))
-        DivergedError.unless_finite("The loss", means["gradient_norm"])
+        means = {f"losses/{name}": torch.stack(x).mean().item() for name, x in history.items()}
+        DivergedError.unless_finite("The loss", means["losses/gradient_norm"])
         weights = nn.utils.parameters_to_vector(self.parameters).detach()
         DivergedError.unless_finite("A weight", weights.cpu().numpy())
-        report = {f"losses/{name}": value for name, value in means.items()}
-        return report | _fit(batches) | {"charts/learning_rate": decay * ppo.learning_rate}
+        rate = {"charts/learning_rate": decay * optim.learning_rate}
+        return means | _explained_variance(batches) | rate
 
-    def loss(self, rows: Minibatch, progress: float) -> tuple[Tensor, Figures]:
-        """Return the loss on a minibatch, and its parts."""
-        config = self.config
-        logits, values, margins = evaluate(self.network, rows.features)
-        log_probs = logits.log_softmax(1)
-        loss, figures = self.algorithm.policy_loss(log_probs, rows, progress)
-
-        # Any sound line will do, but asking for each of the best teaches more from one position.
-        on_any = log_probs.masked_fill(~rows.sound, MASKED).logsumexp(1) * rows.best.any(1)
-        on_each = (log_probs * rows.best).sum(1) / rows.best.sum(1).clamp(min=1)
-        in_bounds = margins.detach().clamp(rows.margins[:, LEAST], rows.margins[:, MOST])
-        judged = rows.own | rows.solved
-        figures["teacher_loss"] = -(on_any + on_each / 2).mean()
-        figures["value_loss"] = mean((values - rows.returns) ** 2, judged)
-        figures["margin_loss"] = mean((margins - in_bounds) ** 2, judged)
-        loss = (
-            loss
-            + config.solver.teacher_weight * figures["teacher_loss"]
-            + config.ppo.value_weight * figures["value_loss"]
-            + config.ppo.margin_weight * figures["margin_loss"]
-        )
-        return loss, figures
+    def loss(self, rows: Minibatch, progress: float) -> tuple[Tensor, Metrics]:
+        """Return the loss on a minibatch, and its metrics. One pass of the network serves all."""
+        algorithm = self.algorithm
+        outputs = evaluate(self.network, rows.features)
+        if len(own := rows.decisions):
+            own.outputs = Outputs._make(output.index_select(0, own.rows) for output in outputs)
+            loss, metrics = algorithm.loss(self.network, own, progress)
+        else:
+            loss, metrics = 0 * outputs.values.sum(), {}
+        if weight := self.config.supervision.weight:
+            policy, value, margin = supervised_loss(outputs, rows)
+            critic = algorithm.value_weight * value + algorithm.margin_weight * margin
+            return loss + weight * policy + critic, metrics | {"supervised_loss": policy}
+        return loss, metrics
 
     def _descend(self, loss: Tensor) -> Tensor:
         """Take one step down the gradient averaged over the ranks, and return its norm."""
@@ -109,7 +106,7 @@ class Learner:
         flat += 0 * loss.detach()  # so that one rank's NaN loss stops them all
         self.ranks.average(flat)
         norm: Tensor = flat.norm()
-        flat *= (self.config.ppo.max_gradient / (norm + 1e-9)).clamp(max=1)
+        flat *= (self.config.optim.max_gradient / (norm + 1e-9)).clamp(max=1)
         parts = flat.split([p.numel() for p in self.parameters])
         for parameter, gradient in zip(self.parameters, parts, strict=True):
             parameter.grad = gradient.view_as(parameter)
@@ -123,20 +120,19 @@ class Learner:
 
     def restore(self, states: list[Any]) -> None:
         for optimiser, state in zip(self.optimisers, states, strict=True):
-            numbered = {int(number): slots for number, slots in state.items()}
-            optimiser.load_state_dict(optimiser.state_dict() | {"state": numbered})
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
 
-def _fit(batches: Mapping[Board, Batch]) -> dict[str, float]:
+def _explained_variance(batches: Mapping[Board, Batch]) -> dict[str, float]:
     """How much of the returns' variance the values explained, on the main board and by board."""
     shares = {}
     for board, batch in batches.items():
-        if batch.own.any():
+        if batch.own.any() and {"returns", "values"} <= batch.columns().keys():
             returns = batch.returns[batch.own]
             unexplained = (returns - batch.values[batch.own]).var() / (returns.var() + 1e-8)
             shares[board] = float(1 - unexplained)
     main = next(iter(batches))
-    figures = {"losses/explained_variance": shares[main]} if main in shares else {}
+    metrics = {"losses/explained_variance": shares[main]} if main in shares else {}
     if len(batches) > 1:
-        figures |= {f"explained_variance_by_board/{b.name}": share for b, share in shares.items()}
-    return figures
+        metrics |= {f"explained_variance_by_board/{b.name}": share for b, share in shares.items()}
+    return metrics

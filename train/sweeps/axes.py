@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from doublecross.core.checks import shown
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.core.settings import plain_key, typed
 
 Vary = Iterable[str] | Mapping[str, Any]
@@ -30,9 +30,11 @@ def read_axes(vary: Vary) -> list[Axis]:
     axes: dict[str, Axis] = {}
     for axis in map(_read_axis, [vary] if isinstance(vary, str) else vary):
         if axis.key == "seed":
-            raise InputError("Seeds are not a setting. Give their number with --seeds.")
+            raise InputError(
+                f"Seeds are not a setting. Give their number with {argument('seeds')}."
+            )
         if axes.setdefault(axis.key, axis) is not axis:
-            raise InputError(f"{axis.key} varies twice. Give all its values in one --vary.")
+            raise InputError(f"{axis.key} varies twice. Give all its values together.")
     return list(axes.values())
 
 
@@ -46,7 +48,9 @@ def _read_axis(text: str) -> Axis:
     key = ".".join(map(plain_key, path.split(".")))
     values = tuple(filter(None, _split(listed)))
     if not (key and values):
-        raise InputError(f"Write --vary like ppo.clip=0.1,0.2 (no spaces), not {shown(text)}.")
+        raise InputError(
+            f"Write {argument('vary', 'ppo.clip=0.1,0.2')}, with no spaces, not {shown(text)}."
+        )
     ends = tuple(end.strip() for end in listed.split(".."))
     if len(ends) != 2 or not all(type(typed(end)) in (int, float) for end in ends):
         return Axis(key, values)

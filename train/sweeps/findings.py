@@ -8,10 +8,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from doublecross.arena import Standings
+from doublecross.core.tables import html_table
 from doublecross.train.sweeps.folder import Run
 from doublecross.train.sweeps.plan import ANCHORS, NAMED, Setting
 
-FIGURES = ("elo", *(f"score_{anchor}" for anchor in ANCHORS))
+METRICS = ("elo", *(f"score_{anchor}" for anchor in ANCHORS))
 Row = dict[str, Any]
 
 
@@ -26,6 +27,9 @@ class Findings:
     @property
     def failures(self) -> list[Row]:
         return [row for row in self.runs if row["error"]]
+
+    def _repr_html_(self) -> str:
+        return html_table(self.settings, in_words(self))
 
 
 def across_seeds(values: Sequence[float]) -> tuple[float | None, float | None, float | None]:
@@ -45,44 +49,44 @@ def labels(setting: Setting) -> Row:
 def summarise(
     runs: Sequence[Run],
     errors: Mapping[str, str],
-    merits: Mapping[str, float] | None,
+    objectives: Mapping[str, float] | None,
     tournaments: dict[str, Standings],
 ) -> Findings:
-    """`errors` and `merits` go by the names of runs. Only a search has merits, and is sorted."""
+    """`errors` and `objectives` go by the names of runs. Only a search has objectives."""
     found: dict[str, Row] = {}
     for standings in tournaments.values():
         found |= {player["name"]: {"elo": player["elo"]} for player in standings.summary["players"]}
         for pair in standings.summary["pairs"]:
             found[pair["a"]][f"score_{pair['b']}"] = pair["score"]
-    figures = FIGURES if merits is None else ("merit", *FIGURES)
+    metrics = METRICS if objectives is None else ("merit", *METRICS)
 
     by_setting: dict[str, list[Row]] = {}
     settings = {run.setting.name: run.setting for run in runs}
     for run in runs:
         status = run.status()
-        own = found.get(run.name, {}) | {"merit": (merits or {}).get(run.name)}
+        own = found.get(run.name, {}) | {"merit": (objectives or {}).get(run.name)}
         by_setting.setdefault(run.setting.name, []).append(
             labels(run.setting)
             | {"seed": run.config.seed, "steps_done": status.get("steps")}
             | {"seconds": _rounded(status.get("seconds"))}
-            | {figure: _rounded(own.get(figure)) for figure in figures}
+            | {metric: _rounded(own.get(metric)) for metric in metrics}
             | {"folder": run.path.relative_to(run.out).as_posix(), "error": errors.get(run.name)}
         )
-    rows = [_row(settings[name], seeds, figures) for name, seeds in by_setting.items()]
-    if merits is not None:
+    rows = [_row(settings[name], seeds, metrics) for name, seeds in by_setting.items()]
+    if objectives is not None:
         rows.sort(key=lambda row: -(row["merit"] or 0))
     return Findings(rows, [run for row in rows for run in by_setting[row["setting"]]], tournaments)
 
 
-def _row(setting: Setting, seeds: list[Row], figures: Sequence[str]) -> Row:
+def _row(setting: Setting, seeds: list[Row], metrics: Sequence[str]) -> Row:
     good = [seed for seed in seeds if not seed["error"]]
     row = labels(setting) | {"seeds": len(good), "failed": len(seeds) - len(good)}
-    for figure in figures:
-        estimate = across_seeds([seed[figure] for seed in good])
+    for metric in metrics:
+        estimate = across_seeds([seed[metric] for seed in good])
         for suffix, value in zip(("", "_low", "_high"), estimate, strict=True):
-            if value is not None and figure != "elo":
+            if value is not None and metric != "elo":
                 value = min(max(value, 0), 1)
-            row[figure + suffix] = _rounded(value)
+            row[metric + suffix] = _rounded(value)
     for cost in ("steps_done", "seconds"):
         row[cost] = round(np.mean([seed[cost] for seed in good])) if good else None
     return row

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.network import latest_header
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.core.files import check_version, parse_json, read_text, write_atomically
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.ranks import Ranks
@@ -59,7 +59,7 @@ class Run:
         if changed:
             raise InputError(
                 f"The run in {self.path} has {changed[0]}. Resume a sweep with the settings that "
-                "it had, or choose another folder with --out."
+                f"it had, or choose another folder with {argument('out')}."
             )
 
 
@@ -98,7 +98,8 @@ class SweepFolder:
         if self.notes.vary != vary:
             raise InputError(
                 f"The sweep in {path} varies {' and '.join(self.notes.vary) or 'nothing'}. "
-                "Resume it with the same --vary, or choose another folder with --out."
+                f"Resume it with the same {argument('vary')}, or choose another folder with "
+                f"{argument('out')}."
             )
 
     def note(self, **changes: Any) -> None:

@@ -58,7 +58,8 @@ class _Job:
                 start_new_session=True,  # Ctrl-C reaches it through us alone
             )
         config = run.config.model_dump(mode="json") | {"threads": threads}
-        job = {"config": config, "out": str(run.path), "network": run.config.network_class}
+        classes = {"network": run.config.network_class, "algorithm": run.config.algorithm}
+        job = {"config": config, "out": str(run.path), "classes": classes}
         self.send(json.dumps(job | {"path": sys.path}, default=str) + "\n")
         self.listener = threading.Thread(target=self._listen, daemon=True)
         self.listener.start()

@@ -4,27 +4,34 @@ import hashlib
 import itertools
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
 from torch import nn
 
-from doublecross.agents.network.custom import Networks, class_name, listed, needs_flag
+from doublecross.agents.network.custom import Networks
 from doublecross.arena.config import MAX_PLAYERS
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
+from doublecross.core.plugins import class_name, needs_flag
 from doublecross.core.ranks import Ranks
-from doublecross.core.types import PathLike
-from doublecross.train.config import TrainConfig, load_config
+from doublecross.train.algorithms import Algorithm
+from doublecross.train.algorithms.custom import (
+    CustomAlgorithm,
+    algorithm_name,
+    find_algorithm,
+    make_algorithm,
+)
+from doublecross.train.boards import lazy_solvers
+from doublecross.train.config import BUILT_IN, Source, TrainConfig, load_config
 from doublecross.train.networks import in_shape_of_tier, make_network
 from doublecross.train.sweeps.axes import Axis
 
-Source = PathLike | Mapping[str, Any] | TrainConfig
 Values = dict[str, str]
 ANCHORS = ("greedy", "doublecross", "hard")  # in every tournament, so that studies compare
 MAX_RUNS = MAX_PLAYERS - len(ANCHORS)
 NAMED = "config"  # what varies, when whole configs are given by name
-_EXAMS = 10
+_EVALUATIONS = 10
 _FOLDER_LETTERS = 80
 
 
@@ -47,7 +54,7 @@ class Setting:
 
 
 class Plan:
-    """Makes settings. A run's `network_class` is set only if the user gave that class."""
+    """Makes settings. A run names a class of a user's own only if the user gave that class."""
 
     def __init__(
         self,
@@ -55,6 +62,7 @@ class Plan:
         overrides: Iterable[str],
         axes: Sequence[Axis],
         network: Networks,
+        algorithm: CustomAlgorithm | Sequence[CustomAlgorithm] | None,
         ranks: Ranks,
     ) -> None:
         named = isinstance(source, Mapping) and {*map(type, source.values())} == {TrainConfig}
@@ -63,7 +71,8 @@ class Plan:
         self.axes += axes
         self.named = named
         self.overrides = [overrides] if isinstance(overrides, str) else list(overrides)
-        self.networks = _importable(network)
+        self.networks = _importable(network, class_name)
+        self.algorithms = _importable(algorithm, algorithm_name)
         self.ranks = ranks
 
     def setting(self, values: Values) -> Setting:
@@ -72,10 +81,13 @@ class Plan:
         overrides = [*self.overrides, *(f"{key}={value}" for key, value in varied.items())]
         config = load_config(source, overrides, self.ranks)
         config = config.model_copy(update=self._network_keys(config, "network_class" in varied))
+        config = config.model_copy(update=self._algorithm_keys(config, "algorithm" in varied))
         if not config.network_class:
             config = in_shape_of_tier(config)
         if config.steps and not {"seconds", "steps"} & config.report.model_fields_set:
-            report = config.report.model_copy(update={"steps": math.ceil(config.steps / _EXAMS)})
+            report = config.report.model_copy(
+                update={"steps": math.ceil(config.steps / _EVALUATIONS)}
+            )
             config = config.model_copy(update={"report": report})
         return Setting(values, config)
 
@@ -85,17 +97,34 @@ class Plan:
         if len(self.networks) == 1 and not varied:
             return {"network_class": self.networks[0]}
         if config.network_class and config.network_class not in self.networks:
-            raise needs_flag("This config", config.network_class)
+            raise needs_flag("network", "This config", config.network_class)
         if self.networks and not config.network_class:
             names = ",".join(self.networks)
-            raise InputError(f"To compare networks, add --vary network_class={names}")
+            raise InputError(
+                f"To compare networks, add {argument('vary', f'network_class={names}')}"
+            )
+        return {}
+
+    def _algorithm_keys(self, config: TrainConfig, varied: bool) -> dict[str, Any]:
+        ours = config.algorithm in BUILT_IN
+        if varied and ours:
+            return {"algorithm_arguments": {}}  # ours, beside the user's
+        if len(self.algorithms) == 1 and not (varied or self.named):
+            return {"algorithm": self.algorithms[0]}
+        if config.algorithm_arguments if ours else config.algorithm not in self.algorithms:
+            raise needs_flag("algorithm", "This config", config.algorithm)
+        if self.algorithms and ours and not self.named:
+            names = ",".join(self.algorithms)
+            raise InputError(f"To compare algorithms, add {argument('vary', f'algorithm={names}')}")
         return {}
 
     def grid(self, seeds: int) -> list[Setting]:
         """Every combination of the values."""
         for axis in self.axes:
             if axis.is_range:
-                raise InputError(f"{axis} is a range. Add --search N, or list values as a,b.")
+                raise InputError(
+                    f"{axis} is a range. Add {argument('search', 20)}, or list values as a,b."
+                )
         check_size(math.prod(len(axis.values) for axis in self.axes), seeds)
         keys = [axis.key for axis in self.axes]
         rows = itertools.product(*(axis.values for axis in self.axes))
@@ -103,7 +132,7 @@ class Plan:
         for one, other in itertools.combinations(settings, 2):
             if one.config.model_dump() == other.config.model_dump():
                 raise InputError(f"{one.name} and {other.name} are the same. Leave one out.")
-        try_networks(settings)
+        try_classes(settings)
         return settings
 
 
@@ -115,12 +144,14 @@ def check_size(settings: int, seeds: int) -> None:
         )
 
 
-def try_networks(settings: Sequence[Setting]) -> None:
-    """Refuse a sweep in which no network can be made. One that fails alone is a failed run."""
+def try_classes(settings: Sequence[Setting]) -> None:
+    """Refuse a sweep in which no setting's classes can be made. Any one may fail alone."""
     errors = []
     for setting in settings:
         try:
-            make_network(setting.config.network_class, setting.config)
+            network, config = make_network(setting.config.network_class, setting.config)
+            kind, _ = find_algorithm(config.algorithm, config)
+            make_algorithm(kind, config, network, lazy_solvers(config))
         except InputError as error:
             errors.append(error)
         else:
@@ -128,10 +159,12 @@ def try_networks(settings: Sequence[Setting]) -> None:
     raise errors[0]
 
 
-def _importable(networks: Networks) -> list[str]:
-    """Each run is a process of its own, which finds the class by its name."""
-    given = listed(networks)
-    for network in given:
-        if isinstance(network, nn.Module) or class_name(network).startswith("__main__."):
-            raise InputError("A sweep needs a network's class, in a module that can be imported.")
-    return list(dict.fromkeys(map(class_name, given)))
+def _importable(given: Any, name_of: Callable[[Any], str]) -> list[str]:
+    """Each run is a process of its own, which finds a network's or an algorithm's class by name."""
+    classes = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    for each in classes:
+        if isinstance(each, nn.Module | Algorithm) or name_of(each).startswith("__main__."):
+            raise InputError(
+                f"A sweep needs the class of {name_of(each)}, in a module that can be imported."
+            )
+    return list(dict.fromkeys(map(name_of, classes)))

@@ -8,7 +8,7 @@ from pathlib import Path
 from doublecross.arena.report import axis_ticks, to_csv
 from doublecross.core.files import write_together
 from doublecross.envs.render.page import fill_page
-from doublecross.train.plot import MAX_LINES, TAGS, Curves, draw, read_curves
+from doublecross.train.plot import MAX_LINES, Curves, draw, read_curves, usual_tags
 from doublecross.train.sweeps.findings import Findings, Row, in_words, labels
 from doublecross.train.sweeps.folder import Run
 from doublecross.train.sweeps.plan import ANCHORS
@@ -50,7 +50,7 @@ def _picture(findings: Findings, curves: Mapping[Run, Curves]) -> bytes:
     names = [row["setting"] for row in rows[: _TRIALS_DRAWN if "merit" in rows[0] else MAX_LINES]]
     groups = {name: [c for run, c in curves.items() if run.setting.name == name] for name in names}
     known = {tag for own in curves.values() for tag in own}
-    return draw(groups, [tag for tag in TAGS if tag in known] or ["charts/minutes"], "png")
+    return draw(groups, usual_tags(known), "png")
 
 
 def _page(findings: Findings, picture: bytes) -> str:

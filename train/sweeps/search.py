@@ -11,19 +11,20 @@ import numpy as np
 
 from doublecross.agents.names import load
 from doublecross.arena.match import default_opening, make_openings, play_match
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.core.settings import typed
+from doublecross.train.migrations import current_key
 from doublecross.train.sweeps.axes import Axis
 from doublecross.train.sweeps.folder import Run
-from doublecross.train.sweeps.plan import Plan, Setting, Values, try_networks
+from doublecross.train.sweeps.plan import Plan, Setting, Values, try_classes
 
-JUDGES = ("greedy", "level5", "hard")  # weak to strong, and none of them is the exam
+JUDGES = ("greedy", "level5", "hard")  # weak to strong, and none of them is held out
 _LOGARITHMIC = 10  # a range whose ends differ by this factor
 _ATTEMPTS = 200  # to find a setting that is new and valid
 _GUIDED_ATTEMPTS = 5
 
 
-def merit(run: Run, games: int) -> float:
+def objective(run: Run, games: int) -> float:
     """What a search raises: a run's mean score against the judges."""
     board = run.config.variant
     rng = np.random.default_rng([run.config.seed, 2])
@@ -43,15 +44,17 @@ class Search:
         try:
             import optuna
         except ImportError:
-            raise InputError("--search needs Optuna. Install it: pip install optuna") from None
+            raise InputError("A search needs Optuna. Install it: pip install optuna") from None
         if not plan.axes:
-            raise InputError("--search needs something to tune, like --vary ppo.clip=0.05..0.4")
+            raise InputError(
+                f"A search needs something to tune, like {argument('vary', 'ppo.clip=0.05..0.4')}"
+            )
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         self.optuna: Any = optuna
         self.plan = plan
         self.random_trials = min(10, max(3, trials // 3))
         self.samples = [plan.setting(values) for values in _samples(plan.axes)]
-        try_networks(self.samples)
+        try_classes(self.samples)
         self.spaces = {axis.key: self._space(axis) for axis in plan.axes}
 
     def _space(self, axis: Axis) -> Any:
@@ -61,13 +64,13 @@ class Search:
         low, high = map(float, axis.values)
         log = low > 0 and high / low >= _LOGARITHMIC
         fields = self.samples[0].config.model_dump()
-        held: Any = functools.reduce(operator.getitem, axis.key.split("."), fields)
+        held: Any = functools.reduce(operator.getitem, current_key(axis.key).split("."), fields)
         if isinstance(held, int) and high.is_integer():
             return spaces.IntDistribution(math.ceil(low), int(high), log=log)
         return spaces.FloatDistribution(low, high, log=log)
 
     def propose(self, tried: Sequence[tuple[Values, float]], count: int) -> list[Setting]:
-        """Return up to `count` new settings, given the merit of those that were tried."""
+        """Return up to `count` new settings, given the objective of those that were tried."""
         samplers = self.optuna.samplers
         seed = int(np.random.default_rng([self.samples[0].config.seed, len(tried)]).integers(2**31))
         guided = samplers.TPESampler(seed=seed, n_startup_trials=self.random_trials)

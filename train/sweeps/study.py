@@ -18,14 +18,16 @@ from doublecross.core.errors import DoublecrossError
 from doublecross.core.lock import locked
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.types import PathLike
-from doublecross.train.process import using_threads
+from doublecross.train.algorithms.custom import CustomAlgorithm
+from doublecross.train.config import Source
+from doublecross.train.run.process import using_threads
 from doublecross.train.sweeps.axes import Vary, read_axes
 from doublecross.train.sweeps.findings import Findings, summarise
 from doublecross.train.sweeps.folder import Run, SweepFolder, runs_of, spread
 from doublecross.train.sweeps.jobs import jobs_that_fit, train_all
-from doublecross.train.sweeps.plan import ANCHORS, Plan, Setting, Source, check_size
+from doublecross.train.sweeps.plan import ANCHORS, Plan, Setting, check_size
 from doublecross.train.sweeps.report import write_reports
-from doublecross.train.sweeps.search import Search, merit
+from doublecross.train.sweeps.search import Search, objective
 
 Progress = Callable[[str, float, int], None]
 
@@ -42,6 +44,7 @@ def sweep(
     jobs: int | None = None,
     resume: bool = False,
     network: Networks = None,
+    algorithm: CustomAlgorithm | Sequence[CustomAlgorithm] | None = None,
     on_progress: Progress | None = None,
 ) -> Findings:
     """Train every setting with every seed in `out`, rate the runs, and write the reports.
@@ -54,7 +57,7 @@ def sweep(
     with contextlib.ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
         stack.enter_context(using_threads(1))
-        plan = Plan(config, overrides, read_axes(vary), network, ranks)
+        plan = Plan(config, overrides, read_axes(vary), network, algorithm, ranks)
         if search is None:
             searcher = None
             settings = plan.grid(seeds)
@@ -95,7 +98,7 @@ class _Study:
         self.due = 0
         self.runs: list[Run] = []
         self.errors: dict[str, str] = {}
-        self.merits: dict[str, float] | None = None
+        self.objectives: dict[str, float] | None = None
 
     def train(self, settings: Sequence[Setting]) -> list[Run]:
         """Train what is left of these settings, and return their runs."""
@@ -128,13 +131,15 @@ class _Study:
         chosen = self.ranks.from_leader(lambda: self.folder.notes.trials)
         check_size(len(chosen), self.seeds)
         settings = [searcher.plan.setting(values) for values in chosen]
-        self.merits = {}
+        self.objectives = {}
         tried = []
         while True:
             runs = self.train(settings)
             self._judge([run for run in runs if run.name not in self.errors])
             for setting in settings:
-                scores = [self.merits.get(run.name, 0) for run in runs if run.setting is setting]
+                scores = [
+                    self.objectives.get(run.name, 0) for run in runs if run.setting is setting
+                ]
                 tried.append((setting.values, float(np.mean(scores))))
             if len(tried) >= trials:
                 return
@@ -147,8 +152,8 @@ class _Study:
 
     def _judge(self, runs: list[Run]) -> None:
         mine = runs[self.ranks.rank :: self.ranks.count]
-        for found in self.ranks.gather({run.name: merit(run, self.games) for run in mine}):
-            self.merits = (self.merits or {}) | found
+        for found in self.ranks.gather({run.name: objective(run, self.games) for run in mine}):
+            self.objectives = (self.objectives or {}) | found
 
     def conclude(self, networks: list[str]) -> Findings:
         finished = [run for run in self.runs if run.name not in self.errors]
@@ -159,7 +164,7 @@ class _Study:
             files = (f"{run.name}: {weights_path(run.path).name}" for run in finished)
             self.folder.expect([f"{self.games} games", *files])
         tournaments = self._play(finished, networks)
-        findings = summarise(self.runs, self.errors, self.merits, tournaments)
+        findings = summarise(self.runs, self.errors, self.objectives, tournaments)
         self.ranks.from_leader(lambda: write_reports(findings, finished, self.out))
         return findings
 

@@ -45,7 +45,7 @@ class Candidate:
         return replace(self, sampling=self.sampling.model_copy(update=settings))
 
 
-class Examiner:
+class Evaluation:
     """Plays candidates and bots against each other, every match on a new seed of one stream."""
 
     def __init__(self, board: Board, games: int, seed: list[int], tick: Callable[[], None]) -> None:
@@ -101,28 +101,28 @@ class Examiner:
         return judgement(match, 0, self._solver)
 
 
-def choose_tiers(checkpoints: list[Candidate], examiner: Examiner) -> dict[str, Candidate]:
+def choose_tiers(checkpoints: list[Candidate], evaluation: Evaluation) -> dict[str, Candidate]:
     """Return easy, medium and hard: the best that these checkpoints can supply."""
-    # Against `greedy` the weak ones differ, and against the latest the strong ones. The exam bots
-    # have no say, so that scores against them stay fair.
+    # Against `greedy` the weak ones differ, and against the latest the strong ones. The held-out
+    # bots have no say, so that scores against them stay fair.
     latest = checkpoints[-1]
     strength = {
-        c: examiner.score(c, "greedy") + examiner.against_rival(c, latest) for c in checkpoints
+        c: evaluation.score(c, "greedy") + evaluation.against_rival(c, latest) for c in checkpoints
     }
     ranked = sorted(checkpoints, key=strength.__getitem__)
-    hard = _champion(list(dict.fromkeys([latest, *ranked[-_FINALISTS:]])), examiner)
+    hard = _champion(list(dict.fromkeys([latest, *ranked[-_FINALISTS:]])), evaluation)
     hard = _varied(hard)
 
     def between(candidate: Candidate, below: str, above: Candidate) -> float:
-        return min(examiner.score(candidate, below), examiner.score(above, candidate), _AMPLE)
+        return min(evaluation.score(candidate, below), evaluation.score(above, candidate), _AMPLE)
 
     def fitness(trial: tuple[Candidate, float]) -> float:
         return between(trial[0], "careless", hard) - trial[1]
 
     # `max` keeps the first of equals: so medium is as strong as its place allows.
     spread = np.unique(np.linspace(0, len(ranked) - 1, _MEDIUM_TRIALS).round().astype(int))
-    trials = [_as_medium(_varied(ranked[k]), examiner) for k in spread[::-1]]
-    if not examiner.board.classic:
+    trials = [_as_medium(_varied(ranked[k]), evaluation) for k in spread[::-1]]
+    if not evaluation.board.classic:
         trials += [(hard.sampled(temperature=heat), 0) for heat in _HEATS]
     medium, _ = max(trials, key=fitness)
 
@@ -137,27 +137,27 @@ def _varied(checkpoint: Candidate) -> Candidate:
     return checkpoint.sampled(variety=VARIETY)
 
 
-def _champion(finalists: list[Candidate], examiner: Examiner) -> Candidate:
+def _champion(finalists: list[Candidate], evaluation: Evaluation) -> Candidate:
     """Return the best by a round robin and by solved positions."""
-    kept = examiner.wins_kept(finalists)
+    kept = evaluation.wins_kept(finalists)
     points = {
         c: _KEPT_WEIGHT * (len(finalists) - 1) * share
         for c, share in zip(finalists, kept, strict=True)
     }
     for a, b in itertools.combinations(finalists, 2):
-        score = examiner.against_rival(a, b)
+        score = evaluation.against_rival(a, b)
         points[a] += score
         points[b] += 1 - score
     return max(finalists, key=points.__getitem__)
 
 
-def _as_medium(checkpoint: Candidate, examiner: Examiner) -> tuple[Candidate, float]:
+def _as_medium(checkpoint: Candidate, evaluation: Evaluation) -> tuple[Candidate, float]:
     """Return the checkpoint with the least greed that gives medium's habits, and any excess."""
-    if not examiner.board.classic:
+    if not evaluation.board.classic:
         return checkpoint, 0
     for greed in _GREEDS:
         candidate = checkpoint.sampled(greed=greed)
-        rates = examiner.habits(examiner.match(candidate, "greedy"))
+        rates = evaluation.habits(evaluation.match(candidate, "greedy"))
         # Aim well inside the limits, so that they hold on other games too.
         excess = sum(max(0, (rates[key] or 0) - most / 2) for key, most in MEDIUM_HABITS.items())
         if not excess:

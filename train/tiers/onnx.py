@@ -9,8 +9,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.network import MASKED, Header, inputs_for, sees_planes, to_tensors
-from doublecross.core.errors import InputError
+from doublecross.agents.network import MASKED, Header, Observed, inputs_for, sees_planes, to_tensors
+from doublecross.core.errors import InputError, argument
 from doublecross.envs.board import make_board
 from doublecross.envs.rules import Games
 
@@ -41,6 +41,8 @@ def to_graph(network: nn.Module, header: Header) -> bytes:
     axes = [by_string] * 4 + [{0: "junctions"}, by_line, {0: "games"}, by_line]
     if sees_planes(network):
         axes = [{0: "games"}, {}, {0: "games"}]
+    elif isinstance(inputs, Observed):
+        axes = [{0: "games"}] * 2
     logger = logging.getLogger("torch.onnx")
     level = logger.level
     logger.setLevel(logging.ERROR)
@@ -57,7 +59,9 @@ def to_graph(network: nn.Module, header: Header) -> bytes:
             )
     except torch.onnx.OnnxExporterError as error:
         cause = str(error.__cause__ or error).strip().splitlines()[0]
-        raise InputError(f"ONNX cannot express this network: {cause}\nAdd --no-onnx.") from error
+        raise InputError(
+            f"ONNX cannot express this network: {cause}\nAdd {argument('onnx', False)}."
+        ) from error
     finally:
         logger.setLevel(level)
     assert program

@@ -12,12 +12,13 @@ from doublecross.agents.checkpoints import checkpoints, weights_path
 from doublecross.agents.names import LEVELS, TIERS, shipped_tier
 from doublecross.agents.network import Header, Weights, read_weights, readable
 from doublecross.agents.network.custom import Networks
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.core.files import Content, write_together
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
+from doublecross.train.sections import PoolConfig
 from doublecross.train.tiers import web as for_web
-from doublecross.train.tiers.calibrate import Candidate, Examiner, choose_tiers
+from doublecross.train.tiers.calibrate import Candidate, Evaluation, choose_tiers
 from doublecross.train.tiers.cards import make_cards, shortfalls
 from doublecross.train.tiers.levels import choose_levels
 from doublecross.train.tiers.onnx import to_graph, with_header
@@ -63,11 +64,17 @@ def export(
     if not 10 <= games <= 100_000 or seed < 0:
         raise InputError(f"Give 10 to 100,000 games and a seed from 0, not {games} and {seed}.")
     if web and share:
-        raise InputError("A page loads one file for each tier, so --web cannot go with --share.")
+        raise InputError(
+            f"A page loads one file for each tier, so {argument('web', True)} cannot go with "
+            f"{argument('share', True)}."
+        )
     paths = [out / f"{name}{suffix}" for name in _NAMES for suffix in _SUFFIXES]
     paths += [out / name for name in (VECTORS, *(for_web.FILES if web else ()))]
     if (taken := [path for path in paths if path.exists()]) and not force:
-        raise InputError(f"{taken[0]} exists. Choose another folder, or replace it with --force.")
+        raise InputError(
+            f"{taken[0]} exists. Choose another folder, or replace it with "
+            f"{argument('force', True)}."
+        )
 
     if is_shipped(run):
         chosen = _shipped(make_board(board or "5x5", **rules))
@@ -78,7 +85,10 @@ def export(
     else:
         candidates = _read(Path(run).expanduser(), network)
         if web and not candidates[-1].header.shape:
-            raise InputError("The JavaScript player runs only our own network. Leave out --web.")
+            raise InputError(
+                "The JavaScript player runs only our own network, on the graph. Leave out "
+                f"{argument('web', True)}."
+            )
         out.mkdir(parents=True, exist_ok=True)
         chosen = _measured(candidates, games, seed, on_progress)
 
@@ -121,16 +131,24 @@ def _measured(
 ) -> dict[str, Candidate]:
     """Choose the tiers and the levels, and put a card in the header of each."""
     board = candidates[-1].header.variant
-    choosing = Examiner(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
-    reporting = Examiner(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
+    choosing = Evaluation(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
+    reporting = Evaluation(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
     chosen = choose_tiers(candidates, choosing)
     chosen |= choose_levels(chosen["hard"], choosing)
     cards = make_cards(chosen, reporting)
     for name, candidate in chosen.items():
         card = {"tier": name, "games": games, "seed": seed, **cards[name]}
+        if held_out := _trained_against(candidate.header):
+            card["trained_against"] = held_out
         changes = {"kind": "tier", "sampling": candidate.sampling, "card": card, "state": None}
         chosen[name] = replace(candidate, header=candidate.header.model_copy(update=changes))
     return chosen
+
+
+def _trained_against(header: Header) -> list[str]:
+    """The held-out bots that were in a run's pool. Its scores against them are no fair test."""
+    pool = header.config.get("pool", {})
+    return PoolConfig(**pool).held_out if pool.get("allow_held_out") else []
 
 
 def _tier_files(chosen: dict[str, Candidate], onnx: bool, share: bool) -> dict[str, Content]:

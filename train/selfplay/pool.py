@@ -1,6 +1,7 @@
-"""Opponents other than the learner itself: its past selves, and any sparring bots."""
+"""Opponents other than the learner itself: any named players, and its past selves."""
 
 import copy
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from torch import nn
 
 from doublecross.agents.names import load
 from doublecross.agents.network import NetworkPlayer, Sampling
+from doublecross.agents.network.custom import Networks, listed
 from doublecross.agents.player import Player
 from doublecross.core.types import Array
 from doublecross.train.config import TrainConfig
@@ -17,12 +19,17 @@ _MEMORY = 0.995  # how much of an opponent's record outlasts each game against i
 
 
 class Pool:
-    """The bots, then up to `size` past selves. Those that beat the learner are met most."""
+    """Named players, then up to `size` past selves. Those that beat the learner are met most."""
 
-    def __init__(self, config: TrainConfig, rng: np.random.Generator) -> None:
+    def __init__(
+        self, config: TrainConfig, rng: np.random.Generator, networks: Networks = None
+    ) -> None:
         self.config = config
         self.rng = rng
-        self.players: list[Player] = [load(name, config.variant) for name in config.pool.bots]
+        self.players: list[Player] = [
+            load(name, config.variant, network=listed(networks)) for name in config.pool.players
+        ]
+        self.sources = {k: v for player in self.players for k, v in player.sources.items()}
         for player in self.players:
             player.rng = rng
         self.scores = np.full(len(self.players), 0.5)  # the learner's, against each
@@ -30,17 +37,17 @@ class Pool:
     def add(self, network: nn.Module) -> None:
         """Take in a copy of the learner. In a full pool it replaces the most beaten past self."""
         pool = self.config.pool
-        bots = len(pool.bots)
+        named = len(pool.players)
         if not (pool.share and pool.size):
             return
-        sampling = Sampling(narrow=self.config.rollout.narrow, temperature=1)
+        sampling = Sampling(narrow=self.config.rollout.prune, temperature=1)
         player = NetworkPlayer(self.config.variant, copy.deepcopy(network).eval(), sampling)
         player.rng = self.rng
-        if len(self.players) < bots + pool.size:
+        if len(self.players) < named + pool.size:
             self.players.append(player)
             self.scores = np.append(self.scores, 0.5)
         else:
-            weakest = bots + int(self.scores[bots:].argmax())
+            weakest = named + int(self.scores[named:].argmax())
             self.players[weakest] = player
             self.scores[weakest] = 0.5
 
@@ -59,14 +66,20 @@ class Pool:
             kept = _MEMORY ** len(theirs)
             self.scores[opponent] = kept * self.scores[opponent] + (1 - kept) * theirs.mean()
 
-    def networks(self) -> list[nn.Module]:
-        return [player.network for player in self.players if isinstance(player, NetworkPlayer)]
+    def past_selves(self) -> list[nn.Module]:
+        selves = self.players[len(self.config.pool.players) :]
+        return [player.network for player in selves if isinstance(player, NetworkPlayer)]
 
     def state(self) -> dict[str, Any]:
-        return {"scores": self.scores, "networks": [net.state_dict() for net in self.networks()]}
+        weights = [network.state_dict() for network in self.past_selves()]
+        return {"scores": self.scores, "networks": weights, "sources": self.sources}
 
     def restore(self, state: dict[str, Any], network: nn.Module) -> None:
         for weights in state["networks"]:
             self.add(network)
-            self.networks()[-1].load_state_dict(weights)
-        self.scores = state["scores"].numpy()
+            self.past_selves()[-1].load_state_dict(weights)
+        self.scores = state["scores"]
+        for name, digest in state["sources"].items():
+            if self.sources.get(name) != digest:
+                message = f"{name} has changed since this run last trained against it."
+                warnings.warn(message, stacklevel=1)

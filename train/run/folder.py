@@ -6,8 +6,6 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
 import yaml
 from torch import Tensor, nn
 
@@ -26,12 +24,14 @@ from doublecross.agents.network import (
     read_weights,
     write_weights,
 )
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.core.files import NewerFormatError, write_atomically
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.settings import differences
-from doublecross.core.shell import join_command
+from doublecross.train.algorithms.custom import same_algorithm
 from doublecross.train.config import TrainConfig, load_config
+from doublecross.train.run.migrations import current_state
+from doublecross.train.run.state import VERSION, join, split
 
 RESUMABLE = 3  # the newest checkpoints keep what resuming needs; older ones only their weights
 # A resumed run may change these, since they leave its course alone or only move its end.
@@ -39,24 +39,6 @@ _FREE_KEYS = (
     *("steps", "minutes", "device", "threads", "report", "checkpoints", "solver.megabytes"),
     "network_class",  # a class may move. Its weights must still fit.
 )
-
-
-def _split(tree: Any, tensors: dict[str, Tensor]) -> Any:
-    """Move the arrays out of nested dicts and lists, leaving JSON with their names."""
-    if isinstance(tree, Tensor | np.ndarray):
-        tensors[name := f"state.{len(tensors)}"] = torch.as_tensor(tree)
-        return {"tensor": name}
-    if isinstance(tree, dict):
-        return {str(key): _split(value, tensors) for key, value in tree.items()}
-    return [_split(value, tensors) for value in tree] if isinstance(tree, list) else tree
-
-
-def _join(tree: Any, weights: Weights) -> Any:
-    if isinstance(tree, dict):
-        if tree.keys() == {"tensor"}:
-            return weights.state[tree["tensor"]]
-        return {key: _join(value, weights) for key, value in tree.items()}
-    return [_join(value, weights) for value in tree] if isinstance(tree, list) else tree
 
 
 def _class_name(network: nn.Module) -> str | None:
@@ -76,10 +58,14 @@ class RunFolder:
         if not (config_file.exists() and resume):
             refuse_unless_empty(self.path, "run")
             return None
-        if changed := differences(load_config(config_file), self.config, _FREE_KEYS):
+        stored = load_config(config_file)
+        if same_algorithm(stored.algorithm, self.config.algorithm):
+            stored = stored.model_copy(update={"algorithm": self.config.algorithm})
+        if changed := differences(stored, self.config, _FREE_KEYS):
             raise InputError(
                 f"The run in {self.path} has {changed[0]}. Start a new run with init_from, or "
-                f"continue as it was: {join_command('doublecross', 'train', self.path, '--resume')}"
+                f"continue as it was: give its folder as the config, with "
+                f"{argument('resume', True)}."
             )
         return self._latest_state()
 
@@ -104,7 +90,9 @@ class RunFolder:
                 message = f"{bad} is damaged. Falling back to {path.name}."
                 warnings.warn(message, DamagedCheckpointWarning, stacklevel=2)
                 bad.replace(bad.with_suffix(".damaged"))
-            return {"network": weights.network, **_join(weights.header.state, weights)}
+            state = join(weights.header.state, weights.state)
+            searches = self.config.algorithm == "alphazero"
+            return {"network": weights.network, **current_state(state, searches, path)}
         if checkpoints(self.path):
             raise InputError(
                 f"The latest checkpoints of {self.path} are all damaged, so it cannot resume. "
@@ -116,15 +104,16 @@ class RunFolder:
         """Write a checkpoint. Only once it is safe are older ones slimmed and thinned."""
         config = self.config
         tensors = dict[str, Tensor]()
+        about = {"version": VERSION, "network_class": _class_name(network)}
         header = Header(
             kind="checkpoint",
             board=config.board,
             **config.variant.rules,
             shape=Shape(**network.shape) if type(network) is Network else None,
-            sampling=Sampling(narrow=config.rollout.narrow),
+            sampling=Sampling(narrow=config.rollout.prune),
             steps=steps,
             config=config.model_dump(mode="json"),
-            state=_split(state | {"network_class": _class_name(network)}, tensors),
+            state=split(state | about, tensors),
         )
         write_weights(
             checkpoint_path(self.path, steps), Weights(header, network.state_dict(), tensors)

@@ -10,14 +10,14 @@ import numpy as np
 from doublecross.agents.bots import GreedyBot
 from doublecross.agents.solver import Solver
 from doublecross.core.checks import MEMORY, as_whole
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument
 from doublecross.core.files import write_atomically
 from doublecross.core.threads import cores
 from doublecross.core.types import Array, PathLike
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.rules import Games, Positions
-from doublecross.train.data.starts import scripted_lines
-from doublecross.train.data.teacher import label
+from doublecross.train.selfplay.starts import scripted_lines
+from doublecross.train.supervision.labels import line_margins
 
 VERSION = 1
 DRAWN = np.iinfo(np.int16).min  # the margin of a line that is not open
@@ -46,7 +46,7 @@ def make_dataset(
     if not as_whole("smallest", smallest) <= as_whole("largest", largest) <= MAX_SIZE:
         raise InputError(f"Sizes go from smallest to largest, up to the limit of {MAX_SIZE}.")
     if count * (board.line_count * _BYTES_A_LINE + 100) > MEMORY:
-        raise InputError(f"{count:,} positions do not fit in this machine's memory. Lower --count.")
+        raise InputError(f"{count:,} positions do not fit in memory. Lower {argument('count')}.")
     rng = np.random.default_rng(as_whole("seed", seed))
     solver = Solver(board, megabytes=256, threads=cores())
     seen: set[bytes] = set()
@@ -57,7 +57,7 @@ def make_dataset(
         positions = positions.select(_unseen(board, positions.drawn, seen, count))
         barren = 0 if len(positions.lead) else barren + 1
         mask = positions.drawn == 0
-        labels = label(solver, positions, mask, np.full(len(mask), board.cell_count))
+        labels = line_margins(solver, positions, mask, np.full(len(mask), board.cell_count))
         found.append(positions)
         margins.append(np.where(mask, labels, DRAWN).astype(np.int16))
         if on_progress:

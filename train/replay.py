@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from doublecross.train.data.batch import Batch
+from doublecross.train.batch import Batch
 
 
 class Replay:
@@ -28,4 +28,4 @@ class Replay:
         return None if self.kept is None else vars(self.kept)
 
     def restore(self, state: dict[str, Any] | None) -> None:
-        self.kept = None if state is None else Batch.restore(state)
+        self.kept = None if state is None else Batch(**state)

@@ -1,0 +1,10 @@
+# For --algorithm dqn.DQN. It uses no solver and no pruning.
+board: 3x3
+steps: 150_000
+algorithm: dqn.DQN
+algorithm_arguments: {final_epsilon: 0.05, tau: 0.5, replay: 50_000, reuse: 4}
+rollout: {games: 128, prune: false}
+starts: {share: 0}
+solver: {cutoff_share: 0}
+supervision: {weight: 0}
+optim: {learning_rate: 0.002, muon_rate: 0.004}

@@ -1,0 +1,88 @@
+"""What an algorithm is: how it acts, its targets, its loss, its replay and its saved state."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+
+from doublecross.agents.sampling import sample, softmax
+from doublecross.agents.search import Choice
+from doublecross.core.types import Array
+from doublecross.envs.rules import Positions
+from doublecross.train.minibatch import Decisions
+from doublecross.train.replay import Replay
+from doublecross.train.selfplay import Trajectory, estimate
+
+Metrics = dict[str, Tensor]
+
+
+class Algorithm:
+    """A learning rule. A subclass writes `targets` and `loss`, and whatever else it must change.
+
+    Its constructor gets the config's `algorithm_arguments`, and any of these that it names:
+    `config`, `network` (the one in training) and `solvers` (a function from a board to its solver).
+    """
+
+    progress = 0.0  # how far the run has come, from 0 to 1. The trainer keeps it up to date.
+    # Whether `act` and `targets` may run in another thread during the gradient steps. That is
+    # faster, and is safe if they read nothing that `loss` changes.
+    thread_safe = False
+    # The weights of the two heads' errors, on the solved positions that supervision adds.
+    value_weight = 1.0
+    margin_weight = 1.0
+
+    def act(
+        self, network: nn.Module, positions: Positions, mask: Array, rng: np.random.Generator
+    ) -> tuple[Array, dict[str, Array]]:
+        """Return a line within `mask` [N, L] for each of N games, and arrays [N, ...] to record.
+
+        This default samples the policy. It records that, the values, and the margins in boxes.
+        Take all randomness from `rng` or from torch, and the run will resume exactly.
+        """
+        logits, values, margins = estimate(network, positions, mask)
+        recorded = {"policy": softmax(logits), "values": values, "margins": margins}
+        return sample(rng, logits), recorded
+
+    def targets(self, trajectory: Trajectory) -> Mapping[str, Array]:
+        """Return what `loss` will need, as named arrays [T, N, ...]: a row for each decision."""
+        raise NotImplementedError("An algorithm needs a method targets(self, trajectory).")
+
+    def loss(self, network: nn.Module, batch: Decisions, progress: float) -> tuple[Tensor, Metrics]:
+        """Return the loss on a minibatch, and scalars for the curves, which go under `losses/`."""
+        raise NotImplementedError(
+            "An algorithm needs a method loss(self, network, batch, progress)."
+        )
+
+    def new_replay(self, share: float) -> Replay:
+        """Return the buffer for a board with this share of the games. This one keeps nothing."""
+        return Replay()
+
+    def after_update(self, network: nn.Module) -> None:
+        """Called once an update's gradient steps are done, such as to move a target network."""
+
+    def state_dict(self) -> dict[str, Any]:
+        """Return what resuming needs: tensors, arrays, numbers and text, in dicts and lists.
+
+        The network, the optimisers and the replay buffers are saved already.
+        """
+        return {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Take back what `state_dict` returned."""
+
+    # An algorithm written for release 0.2.0 has these two in place of `act`, `targets` and `loss`.
+
+    def choose(self, play: Any, network: nn.Module, look: Any) -> Choice:
+        lines, recorded = self.act(network, look.positions, look.mask, play.rng)
+        return Choice(lines, recorded["policy"], recorded.get("search_values", recorded["values"]))
+
+    def policy_loss(
+        self, log_probs: Tensor, rows: Decisions, progress: float
+    ) -> tuple[Tensor, Metrics]:
+        raise NotImplementedError
+
+
+def entropy(log_probs: Tensor) -> Tensor:
+    """The mean entropy of B policies [B, L]."""
+    return -(log_probs.exp() * log_probs).sum(1).mean()

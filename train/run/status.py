@@ -1,0 +1,63 @@
+"""What a run tells its caller: how far it has come, and a record of each update."""
+
+import datetime
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from rich.console import Console
+
+_REDRAW_SECONDS = 0.5
+
+
+@dataclass
+class Status:
+    """How far a run has come."""
+
+    steps: int = 0
+    updates: int = 0
+    seconds: float = 0
+    progress: float = 0  # from 0 to 1
+    score: float | None = None  # on the main board, at the latest evaluation
+    examiner: str = "doublecross"  # the evaluation opponent that this score is against
+
+    def describe(self) -> str:
+        """The steps, the speed, the time left and the latest score, in a line."""
+        left = round(self.seconds * (1 - self.progress) / max(self.progress, 1e-9))
+        score = "" if self.score is None else f", {self.score:.2f} against {self.examiner}"
+        speed = f"{self.steps:,} steps, {self.steps / max(self.seconds, 1e-3):,.0f}/s"
+        return f"{speed}, {datetime.timedelta(seconds=min(left, 10**9))} left{score}"
+
+
+@dataclass
+class Update:
+    """What a callback is given after an update. It is the callback's own, to keep or to change."""
+
+    steps: int  # lines drawn so far, on all ranks
+    updates: int
+    seconds: float
+    progress: float  # from 0 to 1
+    metrics: dict[str, float]  # by TensorBoard tag. The scores are there after an evaluation.
+    stopped: bool = field(default=False, init=False)
+
+    def stop(self) -> None:
+        """Save a checkpoint, and let `train` return. The run can be resumed."""
+        self.stopped = True
+
+
+Callback = Callable[[Update], object]
+
+
+def default_progress() -> Callable[[Status], None]:
+    """Return what keeps one line of progress up to date in a notebook. Elsewhere it is silent."""
+    in_notebook = Console().is_jupyter
+    drawn = 0.0
+
+    def show(status: Status) -> None:
+        nonlocal drawn
+        done = status.progress == 1
+        if in_notebook and (done or time.monotonic() - drawn > _REDRAW_SECONDS):
+            drawn = time.monotonic()
+            print(f"\r{status.progress:4.0%} {status.describe():<80}", end="\n" * done, flush=True)
+
+    return show

@@ -1,0 +1,34 @@
+"""The solver's labels: exact targets for the policy, the result and the margin."""
+
+import numpy as np
+
+from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.core.types import Array
+from doublecross.envs.rules import Positions
+from doublecross.train.selfplay import Labels
+
+
+def line_margins(solver: Solver, positions: Positions, mask: Array, limits: Array) -> Array:
+    """[N, L] the margin after each line in `mask`, up to its position's limit. 0 skips one."""
+    margins = np.full(mask.shape, UNSOLVED)
+    for limit in np.unique(limits[limits > 0]):
+        rows = np.flatnonzero(limits == limit)
+        margins[rows] = solver.line_margins(positions.select(rows), mask[rows], clip=limit)
+    return margins
+
+
+def label(solver: Solver, positions: Positions, mask: Array, limits: Array) -> Labels:
+    """Solve N positions, telling margins apart up to each one's limit."""
+    margins = line_margins(solver, positions, mask, limits)
+    known = margins != UNSOLVED
+    solved = known.any(1)
+    top = margins.max(1)
+    best = margins == top[:, None]
+    sound = np.sign(margins) == np.sign(top)[:, None]
+    matters = known & (known & ~best).any(1, keepdims=True)
+
+    left = positions.boxes_left
+    to_come = np.clip(top - solver.board.sign * positions.lead, -left, left)
+    least = np.where(solved & (top > -limits), to_come, -left)
+    most = np.where(solved & (top < limits), to_come, left)
+    return Labels(solved, np.sign(top) * solved, least, most, best & matters, sound & matters)

@@ -1,0 +1,27 @@
+"""What the solver's labels add to an algorithm's loss."""
+
+from torch import Tensor
+
+from doublecross.agents.network import MASKED, Outputs
+from doublecross.train.minibatch import Minibatch
+
+
+def supervised_loss(outputs: Outputs[Tensor], rows: Minibatch) -> tuple[Tensor, Tensor, Tensor]:
+    """Return the losses of the policy, the value and the margin, each as a mean over all rows.
+
+    The policy learns wherever some lines are better than others. The two values learn only where
+    the learner did not play, since its own rows have the algorithm's targets.
+    """
+    logits, values, margins = outputs
+    log_probs = logits.log_softmax(1)
+    # Any sound line will do, but asking for each of the best teaches more from one position.
+    on_any = log_probs.masked_fill(~rows.sound, MASKED).logsumexp(1) * rows.best.any(1)
+    on_each = (log_probs * rows.best).sum(1) / rows.best.sum(1).clamp(min=1)
+
+    unplayed = rows.solved & ~rows.own
+    in_bounds = margins.detach().clamp(*rows.solver_margins.T)
+    return (
+        -(on_any + on_each / 2).mean(),
+        ((values - rows.solver_results) ** 2 * unplayed).mean(),
+        ((margins - in_bounds) ** 2 * unplayed).mean(),
+    )
