@@ -40,6 +40,17 @@ class ActingPlayer(Player):
         actions = (self.actor.act(one_of_batch(batch, game)) for game in range(len(games)))
         return np.array([action_line(self.board, action) for action in actions])
 
+    @property
+    def has_probabilities(self) -> bool:
+        return hasattr(self.actor, "probabilities")
+
+    def probabilities(self, games: Games) -> Array:
+        if not (ask := getattr(self.actor, "probabilities", None)):
+            return super().probabilities(games)
+        self.check(games)
+        batch = self.observer(games)
+        return np.array([np.asarray(ask(one_of_batch(batch, k))) for k in range(len(games))])
+
     def attempt(self, games: Games) -> tuple[Array, dict[int, str]]:
         lines = self.choose(games)
         illegal = games.illegal(lines)

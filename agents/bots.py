@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doublecross.agents.player import Player, Seed, random_lines
+from doublecross.agents.player import Player, Seed, evenly, random_lines
 from doublecross.agents.solver import UNSOLVED, Solver
 from doublecross.agents.solver.endgame import LEDGER_ROWS, estimate
 from doublecross.agents.solver.skeleton import build, cut, gain, length_of
@@ -134,7 +134,8 @@ def _pick(ratings: Array, luck: float) -> int:
 @kernel
 def _play(
     drawn: Array, luck: Array, horizon: int, misere: bool, line_cells: Array, cell_lines: Array
-) -> Array:
+) -> tuple[Array, Array]:
+    """Return a line for each game [N], and the ratings that it was picked by [N, L]."""
     s = new_strings(line_cells, cell_lines)
     line_count = len(line_cells)
     notes = Notes(
@@ -144,6 +145,7 @@ def _play(
         ledger=np.zeros((LEDGER_ROWS, line_count + 1), np.int64),
     )
     lines = np.empty(len(drawn), np.int64)
+    ratings = np.empty(drawn.shape, np.int32)
     for game, row in enumerate(drawn):
         best = _rate_by_boxes(s, row, notes, misere)
         can_capture = best > 1
@@ -153,26 +155,42 @@ def _play(
         elif not misere and (must_give or horizon > 0):
             _rate_strings(s, row, notes, horizon)
         lines[game] = _pick(notes.ratings, luck[game])
-    return lines
+        for line, rating in enumerate(notes.ratings):
+            ratings[game, line] = rating
+    return lines, ratings
 
 
 class RandomBot(Player):
     """Draws any open line."""
 
+    sees_owners = False
+
     def choose(self, games: Games) -> Array:
         self.check(games)
         return random_lines(self.rng, games.drawn == 0)
+
+    def probabilities(self, games: Games) -> Array:
+        self.check(games)
+        return evenly(games.drawn == 0)
 
 
 class GreedyBot(Player):
     """Takes every box, avoids third sides and opens the smallest piece. Misère: avoids boxes."""
 
     horizon = GREEDY  # with this many safe lines left, it starts to look ahead
+    sees_owners = False
 
     def choose(self, games: Games) -> Array:
         self.check(games)
+        return self._rate(games, self.rng.random(len(games)))[0]
+
+    def probabilities(self, games: Games) -> Array:
+        self.check(games)
+        _, ratings = self._rate(games, np.zeros(len(games)))
+        return evenly(ratings == ratings.max(1, keepdims=True))
+
+    def _rate(self, games: Games, luck: Array) -> tuple[Array, Array]:
         board = self.board
-        luck = self.rng.random(len(games))
         horizon = self.horizon if board.classic else GREEDY
         return _play(games.drawn, luck, horizon, board.misere, board.line_cells, board.cell_lines)
 
@@ -186,10 +204,16 @@ class GreedyBot(Player):
 class CarelessBot(GreedyBot):
     """Greedy, but one line in five is drawn without looking."""
 
+    sees_owners = False
+
     def choose(self, games: Games) -> Array:
         self.check(games)
         lapses = self.rng.random(len(games)) < _CARELESSNESS
         return np.where(lapses, random_lines(self.rng, games.drawn == 0), super().choose(games))
+
+    def probabilities(self, games: Games) -> Array:
+        looking = super().probabilities(games)
+        return (1 - _CARELESSNESS) * looking + _CARELESSNESS * evenly(games.drawn == 0)
 
 
 class DoublecrossBot(GreedyBot):

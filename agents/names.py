@@ -1,4 +1,4 @@
-"""One way to name a player: `NAME`, `NAME:key=value,...`, a path, `python:...` or `program:...`."""
+"""One way to name a player: `NAME`, `NAME:key=value,...`, a path, or a user's own code."""
 
 import os
 import warnings
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from doublecross.agents import bots
 from doublecross.agents.acting import ActingPlayer, Actor
 from doublecross.agents.checkpoints import weights_path
-from doublecross.agents.external import ProgramPlayer, PythonPlayer
+from doublecross.agents.external import Entry, ProgramPlayer, PythonPlayer
 from doublecross.agents.perfect import Perfect
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.solver.search import MAX_STRINGS
@@ -36,7 +36,7 @@ _SCRIPTS = BOTS | {"perfect": Perfect}
 _ALL_NAMES = (*NAMES, "perfect")
 SHIPPED = Path(__file__).parent / "tiers"
 _FOR_SPECIALIST = ("2x3", "3x2", "3x3")  # where the 3x3 tiers beat those for every board
-_OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer}
+_OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer, "entry": Entry}
 _SAMPLING = ("temperature", "greed", "lapse", "variety", "caution")
 _OPTIONS = dict.fromkeys(_SCRIPTS, ()) | {
     "chainrule": ("horizon",),

@@ -31,13 +31,27 @@ def random_lines(rng: np.random.Generator, mask: Array) -> Array:
     return np.asarray((so_far > (rng.random(len(mask)) * so_far[:, -1])[:, None]).argmax(1))
 
 
+def evenly(mask: Array) -> Array:
+    """[N, L] the chances that `random_lines` gives each line."""
+    return np.asarray(mask / mask.sum(1, keepdims=True))
+
+
 class Player(ABC):
-    """Picks lines on one board. A subclass implements `choose`."""
+    """Picks lines on one board. A subclass implements `choose`, and may add `probabilities`."""
 
     name = "player"
     games_at_once = 1000  # how many a tournament gives it together; fewer for a slow player
     # A digest of each thing that it was loaded from, by which a tournament knows it again.
     sources: Mapping[str, str] = MappingProxyType({})
+    # Whether its choice may depend on its seat or on who has which box, and not only on the lead.
+    sees_owners = True
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A class that chooses in its own way does not inherit what was true of another way."""
+        super().__init_subclass__(**options)
+        if "choose" in vars(cls):
+            for name in {"probabilities", "sees_owners"} - vars(cls).keys():
+                setattr(cls, name, getattr(Player, name))
 
     def __init__(self, board: Board, seed: Seed = None) -> None:
         self.board = make_board(board)
@@ -46,6 +60,14 @@ class Player(ABC):
     @abstractmethod
     def choose(self, games: Games) -> Array:
         """[N] int64, an open line for the mover of each unfinished game."""
+
+    def probabilities(self, games: Games) -> Array:
+        """[N, L] how likely `choose` is to pick each line in each unfinished game."""
+        raise InputError(f"{self.name} does not say how likely its moves are. Sample its choose.")
+
+    @property
+    def has_probabilities(self) -> bool:
+        return type(self).probabilities is not Player.probabilities
 
     def second_choice(self, games: Games, allowed: Array) -> Array:
         """[N] a line within `allowed` [N, L], for games where the first choice lay outside it."""
@@ -73,6 +95,9 @@ class Player(ABC):
     def attempt(self, games: Games) -> tuple[Array, dict[int, str]]:
         """Choose, and say for which games this player failed to, and why."""
         return self.choose(games), {}
+
+    def follow(self, moves: Array) -> None:  # noqa: B027 (most players need only the position)
+        """Hear, before `attempt`, the lines that led to its games: [N, M], with -1 for none."""
 
     def act(self, observation: Any) -> Any:
         """Return a line within the action mask of one observation, or an array for a batch."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from pydantic import Field
 
-from doublecross.agents.player import random_lines
+from doublecross.agents.player import evenly, random_lines
 from doublecross.core.settings import Section
 from doublecross.core.types import Array
 from doublecross.envs.chains import line_facts
@@ -65,12 +65,18 @@ class Sampling(Section):
 
     def chances(self, games: Games, logits: Logits) -> Array:
         """[N, L] how likely `choose` is to pick each line."""
-        positions = games.positions()
         mask = choices(games.board, games.drawn, self.narrow)
-        weights = _weights(*self._shaped(positions, logits(positions, mask))) * mask
-        blind = (1 - games.drawn) / positions.open_lines[:, None]
-        return np.asarray(
-            (1 - self.lapse) * weights / weights.sum(1, keepdims=True) + self.lapse * blind
+        weights = mask.astype(np.float64)
+        if len(undecided := np.flatnonzero(mask.sum(1) > 1)):
+            positions = games.positions(undecided)
+            weights[undecided] *= _weights(
+                *self._shaped(positions, logits(positions, mask[undecided]))
+            )
+        chances = evenly(weights)
+        return (
+            (1 - self.lapse) * chances + self.lapse * evenly(games.drawn == 0)
+            if self.lapse
+            else chances
         )
 
     def _shaped(self, positions: Positions, logits: Array) -> tuple[Array, Array]:

@@ -46,9 +46,15 @@ def load_tournament(
     source: PathLike, overrides: Iterable[str] = (), **fields: Any
 ) -> TournamentConfig:
     """Read a file or a shipped name. `fields` replace its keys, and may name users' own players."""
+    listed_players(source)
     stored = read_settings(source, "tournament")
-    listed = stored.get("players")
-    for name in listed if isinstance(listed, list) else []:
-        if runs_code(str(name)):
-            raise InputError(f"{source} would run {name!r}. Name that player on the command line.")
     return validate(TournamentConfig, with_overrides(stored | spell_out(fields), overrides), source)
+
+
+def listed_players(source: PathLike) -> list[str]:
+    """Return the players that a file names. Refuse it if any would run code."""
+    listed = read_settings(source, "tournament").get("players")
+    names = [str(name) for name in listed] if isinstance(listed, list) else []
+    for name in filter(runs_code, names):
+        raise InputError(f"{source} would run {name!r}. Name that player on the command line.")
+    return names

@@ -1,22 +1,29 @@
 """Who is in a tournament, and under what names."""
 
+import contextlib
 import itertools
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from doublecross.agents.acting import Actor
 from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
-from doublecross.agents.names import NAMES, runs_code, split_name
+from doublecross.agents.external.players import AGENT, Entry
+from doublecross.agents.names import NAMES, as_player, runs_code, split_name, trained_board
 from doublecross.agents.player import Player
 from doublecross.arena.config import MAX_PLAYERS, TournamentConfig
-from doublecross.core.checks import shown
+from doublecross.core.checks import as_whole, shown
 from doublecross.core.errors import InputError
 from doublecross.core.types import PathLike
+from doublecross.envs.board import Board, Rules, make_board
+
+if TYPE_CHECKING:
+    from doublecross.agents.network.custom import Networks
 
 Contender = PathLike | Player | Actor
+_ENTRY = "entry:"
 Contenders = Iterable[Contender] | Mapping[str, Contender]
 
 
@@ -31,6 +38,40 @@ def enlist(players: Contenders) -> list[tuple[str, str | Player | Actor]]:
     sources = [split_name(who)[0] if isinstance(who, os.PathLike) else who for who in listed]
     names = list(players if isinstance(players, Mapping) else map(_own_name, sources))
     return list(zip(names, sources, strict=True))
+
+
+@contextlib.contextmanager
+def entered(
+    who: Contender,
+    board: str | Board | None,
+    seed: int,
+    network: "Networks",
+    **rules: Unpack[Rules],
+) -> Iterator[Player]:
+    """Make one player ready to be judged, by default on its own board. A name's is closed after."""
+    ((_, source),) = enlist([who])
+    own = trained_board(source) if isinstance(source, str) else getattr(source, "board", None)
+    board = make_board(board or own or "5x5", **rules)
+    player = as_player(source, board, network=network)
+    with contextlib.closing(player) if isinstance(source, str) else contextlib.nullcontext():
+        if isinstance(player, Entry) and player.error:
+            raise InputError(f"{player.name} cannot start. {player.error}")
+        player.reseed(as_whole("seed", seed))
+        yield player
+
+
+def entries_in(folder: PathLike) -> list[str]:
+    """Name a player for each sub-folder, or for the folder itself if it holds an `agent.py`."""
+    path = Path(folder).expanduser()
+    if not path.is_dir():
+        raise InputError(
+            f"There is no folder {folder}. It should hold NAME/{AGENT} for each entry."
+        )
+    inner = (each for each in path.iterdir() if each.is_dir() and each.name[0] not in "._")
+    found = [path] if (path / AGENT).is_file() else sorted(inner)
+    if not found:
+        raise InputError(f"{folder} has no entries. It should hold NAME/{AGENT} for each.")
+    return [f"{_ENTRY}{each}" for each in found]
 
 
 def _listed(players: Any) -> Iterable[Any]:
@@ -70,6 +111,8 @@ def _entries(
 ) -> Sequence[tuple[str, str | Player | Actor]]:
     if not isinstance(source, str):
         return [(name, source)]
+    if name == source and source.lower().startswith(_ENTRY):
+        return [(Path(source[len(_ENTRY) :]).resolve().name, source)]
     head = split_name(source)[0]
     found = [] if runs_code(source) or head in NAMES else checkpoints(Path(head).expanduser())
     if not found:

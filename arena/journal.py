@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt
 
+from doublecross.agents.names import runs_code, split_name
 from doublecross.agents.player import Player
 from doublecross.arena.config import TournamentConfig
 from doublecross.arena.match import Match
@@ -19,7 +20,8 @@ from doublecross.core.files import check_version, parse_json, write_atomically
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.settings import Section, differences
 
-VERSION = 1
+VERSION = 2  # in version 1, each pair had openings of its own
+_FILE = "journal.jsonl"
 Key = tuple[int, int, int]  # of a leg: its two players, and its first game
 _Counts = tuple[NonNegativeInt, NonNegativeInt]
 
@@ -56,20 +58,28 @@ class _StoredLeg(Section):
     mistakes: tuple[_Counts, _Counts]
 
 
+def start_again(folder: Path) -> None:
+    """Discard a tournament's games, so that resuming plays a new one. Other files stay."""
+    if (folder / _FILE).exists():
+        write_atomically(folder / _FILE, "")
+
+
 class Journal:
     """`journal.jsonl`: a header, then a line for each leg."""
 
     def __init__(self, folder: Path, config: TournamentConfig, field: list[Player]) -> None:
-        self.path = folder / "journal.jsonl"
+        self.path = folder / _FILE
         self.config = config
+        self.version = VERSION
         self.entrants = [player.name.strip() for player in field]
         self.sources = [dict(player.sources) for player in field]
 
     def begin(self, resume: bool, plan: dict[Key, int]) -> list[Leg]:
         """Return the legs already played. `plan` has the number of games that each should hold."""
-        if resume and self.path.exists():
+        if not (resume and self.path.exists()):
+            refuse_unless_empty(self.path.parent, "tournament")
+        elif self.path.stat().st_size:  # an empty one has been left by `start_again`
             return self._read(plan)
-        refuse_unless_empty(self.path.parent, "tournament")
         header = {
             "version": VERSION,
             "config": self.config.model_dump(),
@@ -105,21 +115,39 @@ class Journal:
         folder = self.path.parent
         try:
             check_version(header.get("version"), VERSION, self.path)
+            self.version = int(float(header["version"]))
             before = validate(TournamentConfig, header["config"], self.path)
-            changed = differences(before, self.config)
-            if changed or [name.strip() for name in header["entrants"]] != self.entrants:
+            changed = differences(before, self.config, ("players",))
+            if len(before.players) != len(self.config.players) or not all(
+                was == now or _has_path(now)
+                for was, now in zip(before.players, self.config.players, strict=True)
+            ):
+                changed.append(f"players={before.players}, not {self.config.players}")
+            if changed or len(header["entrants"]) != len(self.entrants):
                 what = changed[0] if changed else "other checkpoints"
                 raise InputError(f"The tournament in {folder} has {what}. Keep it so.")
-            # Release 0.1.0 recorded no sources.
-            for then, now in zip(header.get("sources", []), self.sources, strict=False):
-                if replaced := [name for name in then if now.get(name, then[name]) != then[name]]:
-                    raise InputError(
-                        f"{replaced[0]} has changed since the tournament in {folder} began, so two "
-                        f"players would share one rating. Put it back, or use another "
-                        f"{argument('out')}."
-                    )
+            sources = header.get("sources") or [{}] * len(self.entrants)  # release 0.1.0 had none
+            for number, (name, files) in enumerate(zip(header["entrants"], sources, strict=False)):
+                self._check_entrant(number, name.strip(), files)
         except (AttributeError, KeyError, TypeError) as error:
             raise InputError(f"{self.path} is damaged. Start again in another folder.") from error
+
+    def _check_entrant(self, number: int, name: str, files: dict[str, str]) -> None:
+        """Refuse a player that is not the one that began. Its files may have moved since."""
+        folder = self.path.parent
+        now = self.sources[number]
+        replaced = [path for path, digest in files.items() if digest not in now.values()]
+        if replaced and name == self.entrants[number]:
+            raise InputError(
+                f"{replaced[0]} has changed since the tournament in {folder} began, so two players "
+                f"would share one rating. Put it back, or use another {argument('out')}."
+            )
+        renamed = _without_paths(name, files) != _without_paths(self.entrants[number], now)
+        if replaced or (renamed and name != self.entrants[number]):
+            raise InputError(
+                f"The tournament in {folder} has other checkpoints or players: {name}, not "
+                f"{self.entrants[number]}. Keep it so."
+            )
 
     def _leg(self, line: bytes, plan: dict[Key, int]) -> Leg:
         """Read a line, and replay its games. Whatever is wrong with it raises a `ValueError`."""
@@ -150,3 +178,15 @@ class Journal:
                 print(json.dumps(row, default=np.ndarray.tolist, separators=(",", ":")), file=file)
             file.flush()
             os.fsync(file.fileno())
+
+
+def _has_path(name: str) -> bool:
+    head, options = split_name(name)
+    return runs_code(name) or "network" in options or os.path.exists(os.path.expanduser(head))
+
+
+def _without_paths(name: str, files: dict[str, str]) -> str:
+    """A player's name, with what its files hold in place of where they are."""
+    for path, digest in files.items():
+        name = name.replace(path, digest)
+    return "entry" if files and name.startswith("entry:") else name

@@ -117,6 +117,7 @@ def play_match(a: Player, b: Player, count: int, openings: Array | None = None) 
             if not len(turn):
                 continue
             theirs = games.select(turn)
+            player.follow(moves[turn, :move])
             start = time.perf_counter()
             lines, faults = player.attempt(theirs)
             match.seconds[side] += time.perf_counter() - start

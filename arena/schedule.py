@@ -1,18 +1,21 @@
 """Running a tournament: who meets whom, in which legs, on which rank."""
 
 import contextlib
+import functools
 import itertools
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from doublecross.agents.external import Entry
 from doublecross.agents.names import as_player, runs_code, trained_board
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
 from doublecross.arena.config import TournamentConfig
-from doublecross.arena.entrants import Contender, Contenders, enlist, find_entrants
+from doublecross.arena.entrants import Contender, Contenders, enlist, entries_in, find_entrants
 from doublecross.arena.habits import JUDGING_NODES, mistakes
 from doublecross.arena.journal import Journal, Key, Leg
 from doublecross.arena.match import default_opening, make_openings, play_match
@@ -24,13 +27,15 @@ from doublecross.core.checks import MEMORY
 from doublecross.core.errors import InputError, argument
 from doublecross.core.lock import locked
 from doublecross.core.ranks import join_ranks
-from doublecross.core.types import PathLike
+from doublecross.core.types import Array, PathLike
+from doublecross.envs.board import Board
 from doublecross.envs.rules import Games
 
 if TYPE_CHECKING:
     from doublecross.agents.network.custom import Networks
 
 _SEQUENTIAL_LEG = 20  # games between looks at the evidence
+_OPENINGS_AT_ONCE = 500
 _BYTES_TO_RATE_A_GAME = 150
 
 
@@ -53,6 +58,7 @@ def _config_of(listed: list[tuple[str, Any]], fields: dict[str, Any]) -> Tournam
 def tournament(
     players: Contenders | TournamentConfig,
     *,
+    entries: PathLike | None = None,
     out: PathLike | None = None,
     resume: bool = False,
     network: "Networks" = None,
@@ -63,14 +69,16 @@ def tournament(
 
     `players` are names, paths, players or objects with `act`: in a list, or under names of your
     own in a mapping. `network` is the class of any custom networks among them, or several.
+    `entries` is a folder with more players: one in each sub-folder's `agent.py`.
     """
+    more = [] if entries is None else entries_in(entries)
     if isinstance(players, TournamentConfig):
-        config = validate(
-            TournamentConfig, players.model_dump() | spell_out(fields), "these settings"
-        )
+        fields = players.model_dump() | spell_out(fields)
+        fields["players"] = [*fields["players"], *more]
+        config = validate(TournamentConfig, fields, "these settings")
         listed = enlist(config.players)
     else:
-        listed = enlist(players)
+        listed = enlist(players) + enlist(more)
         config = _config_of(listed, fields)
     if resume and out is None:
         raise InputError(f"To resume, give the tournament's folder with {argument('out')}.")
@@ -82,6 +90,10 @@ def tournament(
     with contextlib.ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
         field = [stack.enter_context(_ready(who, config, network)) for who in entrants.values()]
+        named = zip(entrants, field, strict=True)
+        errors = {name: p.error for name, p in named if isinstance(p, Entry) and p.error}
+        for name, error in errors.items():
+            warnings.warn(f"{name} cannot start, and forfeits its games. {error}", stacklevel=2)
         folder = None if out is None else Path(out).expanduser()
         journal = folder and Journal(folder, config, field)
         plan = _plan(config, field, pairs)
@@ -93,6 +105,7 @@ def tournament(
             return journal.begin(resume, plan)
 
         played = {leg.key: leg for leg in ranks.from_leader(begin)}
+        shared = ranks.from_leader(lambda: not journal or journal.version > 1)
         waiting = iter([key for key in plan if key not in played])
         due = sum(plan.values())
         test = SequentialTest(config.elo, config.error) if config.sequential else None
@@ -106,7 +119,7 @@ def tournament(
                 now = list(itertools.islice(waiting, ranks.count))
                 mine = None
                 if ranks.rank < len(now):
-                    mine = _play(config, field, now[ranks.rank], plan[now[ranks.rank]])
+                    mine = _play(config, field, now[ranks.rank], plan[now[ranks.rank]], shared)
                 fresh = [leg for leg in ranks.gather(mine) if leg]
                 played |= {leg.key: leg for leg in fresh}
                 done += sum(plan[k] for k in now)
@@ -120,7 +133,7 @@ def tournament(
                 if test.verdict(points) != "undecided":
                     break
 
-        standings = Standings(config, list(entrants), legs)
+        standings = Standings(config, list(entrants), legs, shared, errors)
         if folder and ranks.leads:
             write_reports(standings, folder)
         return standings
@@ -172,15 +185,29 @@ def _plan(
     return plan
 
 
-def _play(config: TournamentConfig, field: list[Player], key: Key, games: int) -> Leg:
-    """Play a leg. Its games depend on the seed and the key alone."""
+@functools.lru_cache(maxsize=4)
+def _openings(board: Board, length: int, seed: int, block: int) -> Array:
+    return make_openings(board, _OPENINGS_AT_ONCE, length, np.random.default_rng([seed, block]))
+
+
+def _play(config: TournamentConfig, field: list[Player], key: Key, games: int, shared: bool) -> Leg:
+    """Play a leg. Its games depend on the seed and the key alone.
+
+    If the openings are `shared`, game k of every pair begins in the same way.
+    """
     board = config.variant
-    a, b, _ = key
+    a, b, first = key
     for_openings, *seeds = np.random.SeedSequence([config.seed, *key]).spawn(3)
     for player, seed in zip((a, b), seeds, strict=True):
         field[player].reseed(seed)
     length = _opening_length(config)
-    openings = make_openings(board, (games + 1) // 2, length, np.random.default_rng(for_openings))
+    count = (games + 1) // 2
+    if shared:
+        blocks, rows = np.divmod(first // 2 + np.arange(count), _OPENINGS_AT_ONCE)
+        made = (_openings(board, length, config.seed, int(block)) for block in blocks)
+        openings = np.array([block[row] for block, row in zip(made, rows, strict=True)])
+    else:
+        openings = make_openings(board, count, length, np.random.default_rng(for_openings))
     match = play_match(field[a], field[b], games, openings)
     counts = [[0, 0], [0, 0]]
     if config.mistakes:

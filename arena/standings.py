@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,8 @@ class Standings:
     config: TournamentConfig
     names: list[str]
     legs: list[Leg]
+    shared_openings: bool = False  # whether every pair played the same ones
+    errors: dict[str, str] = field(default_factory=dict)  # of the entries that could not start
 
     def pairs(self) -> Iterator[list[Leg]]:
         return (list(legs) for _, legs in itertools.groupby(self.legs, lambda leg: leg.key[:2]))
@@ -57,7 +59,11 @@ class Standings:
 
     @functools.cached_property
     def ratings(self) -> Ratings:
-        return rate(results_of((leg.a, leg.b, leg.match) for leg in self.legs), len(self.names))
+        results = results_of((leg.a, leg.b, leg.match) for leg in self.legs)
+        if self.shared_openings and self.legs[0].match.opening:
+            games = (leg.first_game + np.arange(len(leg.match.margins)) for leg in self.legs)
+            results = results._replace(openings=np.concatenate(list(games)) // 2)
+        return rate(results, len(self.names))
 
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
@@ -75,6 +81,7 @@ class Standings:
             "players": sorted(players, key=lambda player: -player["elo"]),
             "pairs": pairs,
             "forfeits": list(self._forfeits()),
+            "errors": self.errors,
             "sequential": self._sequential() if config.sequential else None,
         }
 

@@ -17,6 +17,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from doublecross.cli.analyse import analyse
 from doublecross.cli.common import err, say
+from doublecross.cli.judging import evaluate, exploit
 from doublecross.cli.play import play
 from doublecross.cli.solve import solve
 from doublecross.cli.study import dataset, sweep
@@ -51,7 +52,8 @@ class _Group(TyperGroup):
 app = typer.Typer(
     cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
 )
-for command in (train, sweep, watch, plot, export, tournament, solve, analyse, dataset, play):
+_TRAINING = train, sweep, watch, plot, export
+for command in (*_TRAINING, tournament, evaluate, exploit, solve, analyse, dataset, play):
     app.command(cls=_Command)(command)
 
 

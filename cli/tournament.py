@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from doublecross import arena
-from doublecross.arena.entrants import short_names
+from doublecross.arena.config import listed_players
+from doublecross.arena.entrants import entries_in, short_names
 from doublecross.arena.schedule import make_tournament
 from doublecross.arena.standings import verdict_in_words
 from doublecross.cli import common
@@ -24,6 +25,9 @@ def _flag(name: str, text: str) -> Any:
 def tournament(
     players: Annotated[list[str] | None, typer.Argument(help="Names or paths.")] = None,
     config: Annotated[str | None, typer.Option(help="A YAML file, or a shipped name.")] = None,
+    entries: Annotated[
+        Path | None, typer.Option(help="A folder with a player in each NAME/agent.py.")
+    ] = None,
     board: common.Board = None,
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
@@ -50,6 +54,9 @@ def tournament(
     fields |= given(seed=seed, opening=opening, gauntlet=gauntlet, checkpoints=checkpoints)
     fields |= given(mistakes=mistakes, sequential=sequential, elo=elo, error=error)
     fields |= given(move_seconds=move_seconds)
+    if entries:
+        listed = players or (listed_players(config) if config else [])
+        players = [*listed, *entries_in(entries)]
     if config:
         settings = arena.load_tournament(config, **fields, **given(players=players or None))
     else:
@@ -99,9 +106,12 @@ def _print_summary(summary: dict[str, Any]) -> None:
     print_table(["a", "b"], ["score", "margin", "W-D-L", "a first", "a second"], rows)
     first = "Moving first is worth {elo:+.0f} Elo ({elo_low:+.0f} to {elo_high:+.0f})."
     say(first.format_map(summary["first_move"]))
-    for forfeit in summary["forfeits"][:_FORFEITS_SHOWN]:
+    for name in summary["errors"]:
+        say(f"{name} could not start, and forfeited its games.")
+    forfeits = [each for each in summary["forfeits"] if each["player"] not in summary["errors"]]
+    for forfeit in forfeits[:_FORFEITS_SHOWN]:
         say("Forfeit in game {game}: {player} {reason}".format_map(forfeit))
-    if len(summary["forfeits"]) > _FORFEITS_SHOWN:
+    if len(forfeits) > _FORFEITS_SHOWN:
         say(f"There were {len(summary['forfeits'])} forfeits in all.")
     if summary["sequential"]:
         say(verdict_in_words(summary))

@@ -66,10 +66,23 @@ def find_class(name: str) -> Callable[..., Any]:
     if os.getcwd() not in sys.path:
         sys.path.insert(0, os.getcwd())
     with blaming(f"Cannot import {name}, as module.Class in the working folder or on the path"):
-        found = pkgutil.resolve_name(name.strip())
+        found = pkgutil.resolve_name(_with_colon(name.strip()))
     if not callable(found):
         raise InputError(f"{name} is not a class. Write it like module.Class.")
     return found  # type: ignore[no-any-return]
+
+
+def _with_colon(name: str) -> str:
+    """Mark where the module ends. Without that, `resolve_name` hides why a module fails to load."""
+    module, _, attribute = name.rpartition(".")
+    if ":" in name or not module:
+        return name
+    while "." in module:  # a class may lie within another
+        parent, _, last = module.rpartition(".")
+        if not isinstance(getattr(pkgutil.resolve_name(parent), last, None), type):
+            break
+        module, attribute = parent, f"{last}.{attribute}"
+    return f"{module}:{attribute}"
 
 
 def construct(kind: Callable[..., Any], arguments: Mapping[str, Any], **offers: Any) -> Any:

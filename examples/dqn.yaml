@@ -1,6 +1,6 @@
 # For --algorithm dqn.DQN. It uses no solver and no pruning.
 board: 3x3
-steps: 150_000
+steps: 60_000
 algorithm: dqn.DQN
 algorithm_arguments: {final_epsilon: 0.05, tau: 0.5, replay: 50_000, reuse: 4}
 rollout: {games: 128, prune: false}

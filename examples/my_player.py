@@ -17,8 +17,12 @@ class BoxTaker:
         self.board = board
 
     def act(self, observation: dict[str, np.ndarray]) -> int:
+        return int(random.choice(np.flatnonzero(self.probabilities(observation)).tolist()))
+
+    def probabilities(self, observation: dict[str, np.ndarray]) -> np.ndarray:
+        """This method is optional. With it, `doublecross exploit` is exact."""
         is_open = observation["action_mask"]
         for sides in self.board.cell_lines:
             if is_open[sides].sum() == 1:
-                return int(sides[is_open[sides].argmax()])
-        return int(random.choice(np.flatnonzero(is_open).tolist()))
+                return np.eye(len(is_open))[sides[is_open[sides].argmax()]]
+        return is_open / is_open.sum()

@@ -31,10 +31,10 @@ class Args:
     seed: int = 0
     total_timesteps: int = 14_000_000
     num_envs: int = 512
-    num_steps: int = 32  # in each game, for one update
-    num_minibatches: int = 16
-    update_epochs: int = 2
-    learning_rate: float = 2e-3  # it falls to zero over the run, and so does `ent_coef`
+    num_steps: int = 12  # in each game, for one update
+    num_minibatches: int = 8
+    update_epochs: int = 1
+    learning_rate: float = 2e-3  # it falls to zero over the run, as do the two bonuses
     gamma: float = 1.0
     gae_lambda: float = 0.7
     box_reward: float = 0.2  # for each box, beside 1 for a win and -1 for a loss
@@ -58,7 +58,7 @@ class Network(nn.Module):
         self.actor.weight.data *= 0.01
 
     def forward(self, observations, masks):
-        hidden = self.trunk(2 * observations - 1)
+        hidden = self.trunk(observations)
         # A finite number, since minus infinity would make the entropy NaN.
         logits = self.actor(hidden).masked_fill(~masks, -1e9)
         return Categorical(logits=logits, validate_args=False), self.critic(hidden)[..., 0]
@@ -79,8 +79,16 @@ class Agent:
 
 
 def as_tensors(observation):
-    seen, mask = observation["observation"], observation["action_mask"]
-    return torch.tensor(seen, dtype=torch.float32), torch.tensor(mask, dtype=torch.bool)
+    """Return the network's input and the mask.
+
+    An observation holds the drawn lines, my boxes, their boxes and the seat. Only the lines and the
+    lead matter to the game, and leaving out the rest lets each seat learn from the other's games.
+    """
+    seen = torch.tensor(observation["observation"], dtype=torch.float32)
+    mask = torch.tensor(observation["action_mask"], dtype=torch.bool)
+    mine, theirs = seen[..., mask.shape[-1] : -2].chunk(2, -1)
+    lead = (mine - theirs).sum(-1, keepdim=True)
+    return torch.cat([1 - 2 * mask, lead / 2], -1), mask
 
 
 def gae(rewards, values, next_value, signs, gamma, gae_lambda):
@@ -103,15 +111,15 @@ def train(args):
         raise SystemExit(f"{out} exists. Choose another folder with --out.")
     torch.manual_seed(args.seed)
     envs = VectorEnv(args.num_envs, args.board)
-    (inputs,) = envs.single_observation_space["observation"].shape
-    sizes = inputs, args.hidden, int(envs.single_action_space.n)
+    lines = int(envs.single_action_space.n)
+    sizes = lines + 1, args.hidden, lines
     network = Network(*sizes)
     optimizer = torch.optim.Adam(network.parameters(), args.learning_rate, eps=1e-5)
     writer = SummaryWriter(out)
 
     shape = args.num_steps, args.num_envs
-    observations = torch.zeros(*shape, inputs)
-    masks = torch.zeros(*shape, sizes[-1], dtype=torch.bool)
+    observations = torch.zeros(*shape, lines + 1)
+    masks = torch.zeros(*shape, lines, dtype=torch.bool)
     actions = torch.zeros(shape, dtype=torch.long)
     log_probs, values, rewards, signs = torch.zeros(4, *shape)
 
@@ -135,7 +143,9 @@ def train(args):
             boxes_before = envs.games.score[games, movers]
             observation, by_seat, terminated, _, info = envs.step(actions[t].numpy())
             boxes = info["score"][games, movers] - boxes_before
-            rewards[t] = torch.from_numpy(by_seat[games, movers] + args.box_reward * boxes)
+            rewards[t] = torch.from_numpy(
+                by_seat[games, movers] + remaining * args.box_reward * boxes
+            )
             signs[t] = torch.from_numpy(np.where(info["to_play"] == movers, 1, -1) * ~terminated)
 
         # Targets.

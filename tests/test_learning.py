@@ -94,7 +94,7 @@ def test_starts_are_part_played(rng):
 
 
 def test_the_pool_favours_those_that_beat_the_learner(rng):
-    pool = Pool(small("pool={share: 1, size: 2, players: [greedy]}"), rng)
+    pool = Pool(small("pool={share: 1, size: 2}"), rng, [load("greedy", "3x3")])
     for _ in range(2):
         pool.add(Network())
     pool.record(np.repeat([0, 1, 2], 500), np.repeat([0.5, 1, 0], 500))

@@ -56,7 +56,7 @@ def test_intervals_cover_the_outer_players_of_a_wide_field(players, pairs, rng):
     truth, covered = np.linspace(-1000, 1000, players), []
     for _ in range(200):
         ratings = rate(round_robin(rng, truth, pairs), players)
-        estimates = ratings.players[0], ratings.players[-1], ratings.gap(players - 1, 0)
+        estimates = ratings.player(0), ratings.player(players - 1), ratings.gap(players - 1, 0)
         pairs_up = zip(estimates, (-1000, 1000, 2000), strict=True)
         covered.append([estimate.low < true < estimate.high for estimate, true in pairs_up])
     assert np.mean(covered, 0).min() > 0.9
@@ -128,3 +128,32 @@ def test_the_error_rates_hold_for_wide_gaps_with_a_look_after_every_pair(gap, st
 def test_the_elo_gap_of_a_score():
     # With half a drawn game from each seat, 9.5 points of 10 are odds of 10 to 1.
     assert [elo_gap(points, 10) for points in (9.5, 5, 0.5)] == pytest.approx([400, 0, -400])
+
+
+def test_a_clean_sweep_has_a_lopsided_interval_that_is_clear_of_the_rest(rng):
+    first, second, points, groups, _ = round_robin(rng, np.zeros(10), 50)
+    points = np.where(first == 0, 1, np.where(second == 0, 0, points))
+    winner, *others = rate(Results(first, second, points, groups), 10).players
+    assert winner.low > 700 > max(other.high for other in others)
+    assert winner.high - winner.elo > 2 * (winner.elo - winner.low)
+
+
+def test_an_interval_by_hand():
+    # 30 of 40 from each seat, and the prior's half a drawn game: the ends are where the binomial
+    # log-likelihood is 1.92 below its best, at scores of 0.6455 and 0.8329.
+    seats, points = np.repeat([0, 1], 40), np.repeat([1, 0, 0, 1], [30, 10, 30, 10])
+    gap = rate(Results(seats, 1 - seats, points, np.arange(80)), 2).gap(0, 1)
+    assert expected(np.array(gap)) == pytest.approx([60.5 / 81, 0.6455, 0.8329], abs=1e-3)
+
+
+def test_an_opening_that_favours_one_player_against_all_widens_its_interval(rng):
+    a, b = (np.repeat(side, 40) for side in np.triu_indices(5, 1))
+    openings, covered = np.tile(np.arange(40), 20), []
+    for _ in range(150):
+        knack = rng.normal(0, 300, (5, 40))
+        mean = expected(knack[a, openings[:400]] - knack[b, openings[:400]])
+        points = paired_points(rng, mean, mean, 0)
+        games = np.r_[a, b], np.r_[b, a], np.r_[points[:, 0], 1 - points[:, 1]]
+        estimate = rate(Results(*games, np.tile(np.arange(400), 2), openings), 5).player(0)
+        covered.append(estimate.low < 0 < estimate.high)
+    assert np.mean(covered) > 0.9

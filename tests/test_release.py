@@ -128,6 +128,15 @@ def test_a_tournament_resumes_to_the_results_that_it_had(tmp_path):
     assert list(now.records()) == records
 
 
+def test_a_stored_tournament_plays_its_missing_games_from_the_openings_that_it_had(tmp_path):
+    journal = copy_of("tournament", tmp_path) / "journal.jsonl"
+    header, _, *rest = journal.read_text().splitlines(keepends=True)
+    journal.write_text("".join([header, *rest]))  # without greedy against random
+    now = tournament(load_tournament(STORED / "tournament.yaml"), out=journal.parent, resume=True)
+    then = [Record.load(STORED / "tournament" / "games.jsonl", game) for game in range(1, 5)]
+    assert [r.moves[:2] for r in now.records()][:4] == [r.moves[:2] for r in then]
+
+
 def test_browser_results_open_and_grow(tmp_path):
     results = Results(Path(shutil.copy(STORED / "browser.json", tmp_path)))
     results.add("hard", "4x4", "wins")

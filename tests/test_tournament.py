@@ -15,6 +15,7 @@ from doublecross.analysis import review_game
 from doublecross.arena import tournament
 from doublecross.arena.match import default_opening, make_openings
 from doublecross.arena.report import headline
+from doublecross.core.plugins import find_class
 from doublecross.envs import InputError, Position, Record, make_board
 from doublecross.envs.chains import line_facts
 
@@ -67,7 +68,7 @@ def test_an_interrupted_tournament_resumes(tmp_path):
         tournament(FIELD, out=tmp_path, on_progress=stop, **settings)
     with open(tmp_path / "journal.jsonl", "a") as journal:
         journal.write('{"a":0,"b":')  # as a kill in mid-write leaves it
-    with pytest.raises(InputError, match="--resume"):
+    with pytest.raises(InputError, match="resume=True"):
         tournament(FIELD, out=tmp_path, **settings)
     with pytest.raises(InputError, match="seed=0, not 1"):
         tournament(FIELD, out=tmp_path, resume=True, seed=1, **settings)
@@ -206,3 +207,69 @@ def test_the_report_explains_itself_on_a_phone(tmp_path, browser):
 def test_the_headline_names_no_winner_among_equals():
     standings = tournament(["greedy", "greedy", "random"], board="3x3", games=40)
     assert "rates highest, but these games cannot tell it from greedy" in headline(standings)
+
+
+def test_every_pair_plays_the_same_openings():
+    standings = tournament(FIELD, board="4x4", games=24)  # the solver's legs are shorter
+    openings = [
+        [r.moves[:4] for leg in legs for r in leg_records(standings, leg)]
+        for legs in standings.pairs()
+    ]
+    assert openings[0] == openings[1] == openings[2]
+    assert len(set(openings[0])) == 12
+
+
+def leg_records(standings, leg):
+    return [standings.record(leg, game) for game in range(len(leg.match.margins))]
+
+
+def test_the_headline_tells_a_swept_player_from_the_rest():
+    standings = tournament(["hard", "medium", "doublecross", "random"], board="3x3", games=20)
+    *_, third, last = standings.summary["players"]
+    assert (last["name"], last["score"]) == ("random", 0)
+    assert last["elo_high"] < third["elo_low"]
+    assert "random" not in headline(standings)
+
+
+ENTRY = """
+import numpy as np
+import helper
+
+class Agent:
+    def act(self, observation):
+        return helper.best(np.load("weights.npy") * observation["action_mask"])
+"""
+
+
+def test_a_class_enters_by_folder_and_a_broken_entry_only_forfeits(command, tmp_path):
+    for name in ("ann", "bo", "Cy Ng", "__pycache__"):
+        (tmp_path / "class" / name).mkdir(parents=True)
+    ann = tmp_path / "class" / "ann"
+    (ann / "agent.py").write_text(ENTRY)
+    (ann / "helper.py").write_text("def best(scores):\n    return scores.argmax()\n")
+    np.save(ann / "weights.npy", np.arange(1, 13))
+    (tmp_path / "class" / "bo" / "agent.py").write_text("import not_installed\n")
+    options = "--entries", tmp_path / "class", "--board=2x2", "--games=4", "--out", tmp_path / "out"
+    status, out, err = command("tournament", "random", *options)
+    assert (status, (out + err).count("No module named 'not_installed'")) == (0, 1)
+    assert ("bo could not start" in out, "There is no agent.py" in err) == (True, True)
+    summary = json.loads((tmp_path / "out" / "results.json").read_text())
+    assert {player["name"] for player in summary["players"]} == {"random", "ann", "bo", "Cy Ng"}
+    assert {forfeit["player"] for forfeit in summary["forfeits"]} == {"bo", "Cy Ng"}
+    assert "agent.py, line 1" in summary["errors"]["bo"]
+    assert {p["score"] for p in summary["pairs"] if {p["a"], p["b"]} == {"ann", "bo"}} == {1}
+    alone = tournament(
+        ["random"], entries=tmp_path / "class" / "Cy Ng" / ".." / "ann", board="2x2", games=2
+    )
+    assert (alone.names, alone.summary["forfeits"]) == (["random", "ann"], [])
+
+
+def test_a_module_that_fails_to_import_is_blamed_for_its_own_error(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("pupil").mkdir()
+    Path("pupil/broken.py").write_text("import not_installed")
+    Path("pupil/nested.py").write_text("class Outer:\n    class Inner: ...")
+    with pytest.raises(InputError, match="No module named 'not_installed'"):
+        find_class("pupil.broken.Agent")
+    assert find_class("pupil.nested.Outer.Inner").__name__ == "Inner"

@@ -2,6 +2,7 @@
 
 from doublecross.train.algorithms import PPO, Algorithm, AlphaZero
 from doublecross.train.config import TrainConfig, load_config
+from doublecross.train.exploiter import train_exploiter
 from doublecross.train.loop import train
 from doublecross.train.minibatch import Decisions
 from doublecross.train.replay import Replay
@@ -22,4 +23,5 @@ __all__ = [
     "export",
     "load_config",
     "train",
+    "train_exploiter",
 ]

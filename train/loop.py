@@ -1,7 +1,7 @@
 """The training loop: collect games, work out their targets, and update the network."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.network.custom import Custom, Networks
+from doublecross.agents.network.custom import Custom
+from doublecross.agents.player import Player
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board
@@ -52,12 +53,20 @@ def train(
         on_progress: Gets the run's one `Status` after every update, to show it.
     """
     with prepare(config, out, overrides, resume, network, algorithm) as setup:
-        with setup.blaming_the_algorithm():
-            trainer = Trainer(setup)
-        run = Run(setup, trainer, callbacks, on_progress)
-        with run.underway(warm_up=lambda: Trainer(setup.in_miniature()).step(0, 1)):
-            while run.going:
-                run.update(trainer.step)
+        return run_loop(setup, callbacks, on_progress)
+
+
+def run_loop(
+    setup: Setup,
+    callbacks: Iterable[Callback] = (),
+    on_progress: Callable[[Status], None] | None = None,
+) -> Status:
+    with setup.blaming_the_algorithm():
+        trainer = Trainer(setup)
+    run = Run(setup, trainer, callbacks, on_progress)
+    with run.underway(warm_up=lambda: Trainer(setup.in_miniature()).step(0, 1)):
+        while run.going:
+            run.update(trainer.step)
     return run.status
 
 
@@ -72,12 +81,12 @@ class Experience:
         rng: np.random.Generator,
         solvers: Solvers,
         watch: Stopwatch,
-        networks: Networks = None,
+        opponents: Sequence[Player] = (),
     ) -> None:
         self.board = config.variant
         self.algorithm = algorithm
         self.rng = rng
-        self.self_play = SelfPlay(config, rng, solvers, watch, networks)
+        self.self_play = SelfPlay(config, rng, solvers, watch, opponents)
         self.replay = algorithm.new_replay(share)
         self.supervisor = None
         if config.supervision.weight:
@@ -124,7 +133,7 @@ class Trainer:
                 np.random.default_rng([config.seed, setup.ranks.rank, number]),
                 solvers,
                 self.watch,
-                setup.custom_network,
+                setup.pool_players(name),
             )
             for number, (name, share) in enumerate(config.shares.items())
         ]

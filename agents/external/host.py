@@ -17,7 +17,7 @@ from doublecross.envs.observations import Observer, first_of
 from doublecross.envs.rules import Games
 
 
-def serve(target: str) -> None:
+def serve(target: str, folder: str = ".") -> None:
     # What the user's code prints must not be taken for a reply.
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
@@ -27,12 +27,18 @@ def serve(target: str) -> None:
     board = make_board(**hello)
     name, options = split_options(target)
     layout = {"observation": options.pop("observation")} if "observation" in options else {}
-    player = construct(find_class(name), typed(options), board=board, **layout)
-    act = player.act
-    observe = Observer(board, layout["observation"]) if layout else observer_for(player, board)
+    try:
+        os.chdir(folder)
+        player = construct(find_class(name), typed(options), board=board, **layout)
+        if not hasattr(player, "act"):
+            raise InputError(f"{name} has no method act(observation)")
+        observe = Observer(board, layout["observation"]) if layout else observer_for(player, board)
+    except InputError as error:
+        print("error", *str(error).rstrip(".").split(), file=replies)
+        return
     games = Games.new(board, 1)
     observe(games)  # compile before the clock runs
-    print("ready", file=replies)
+    print("ready probabilities" if hasattr(player, "probabilities") else "ready", file=replies)
 
     for request in map(json.loads, sys.stdin):
         games.drawn[0] = list(map(int, request["drawn"]))
@@ -45,13 +51,13 @@ def serve(target: str) -> None:
             player.reseed(request["seed"])
         observation = first_of(observe(games))
         observation["action_mask"][:] = np.isin(np.arange(board.line_count), request["legal"])
-        action = act(observation)
+        if request.get("probabilities"):
+            print(*np.asarray(player.probabilities(observation))[request["legal"]], file=replies)
+            continue
+        action = player.act(observation)
         line = whole(action)
         print(" ".join(str(action).split()) if line is None else line, file=replies)
 
 
 if __name__ == "__main__":
-    try:
-        serve(sys.argv[1])
-    except InputError as error:
-        sys.exit(str(error).rstrip("."))
+    serve(*sys.argv[1:])

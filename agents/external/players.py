@@ -9,6 +9,7 @@ import os
 import re
 import sys
 from importlib.machinery import PathFinder
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,10 @@ from doublecross.envs.rules import WAIT, Games
 
 PROTOCOL = 1
 START_SECONDS = 60
+AGENT = "agent.py"  # in an entry's folder
+# -P keeps the user's folder off the path until our own modules are imported. The others show what
+# it prints at once, and where it was if it dies of a signal.
+_HOST = sys.executable, "-P", "-u", "-X", "faulthandler", "-m", "doublecross.agents.external.host"
 
 
 class ProgramPlayer(Player):
@@ -38,13 +43,17 @@ class ProgramPlayer(Player):
         self.move_seconds = as_number("move_seconds", move_seconds)
         self.target = target.strip()
         self._process: Process | None = None
+        self._offers_probabilities = False
         try:
             self.command = self._command()
             self.sources = {path: _digest(path) for path in self._files()}
             self._started()
         except (OSError, ValueError, IndexError, PlayerFaultError) as error:
             self.close()
-            raise InputError(f"Cannot start the player {target!r}: {error}.") from error
+            self._cannot_start(error)
+
+    def _cannot_start(self, error: Exception) -> None:
+        raise InputError(f"Cannot start the player {self.target!r}: {error}.") from error
 
     def _command(self) -> list[str]:
         return split_command(self.target)
@@ -57,11 +66,15 @@ class ProgramPlayer(Player):
         if self._process is None:
             self._process = Process(self.command, self.target)
             hello = {"protocol": PROTOCOL, "board": self.board.name, **self.board.rules}
-            if (reply := self._process.ask(hello, START_SECONDS)).lower() != "ready":
+            reply = self._process.ask(hello, START_SECONDS)
+            if reply.startswith("error "):
+                raise PlayerFaultError(reply.removeprefix("error "))
+            if reply.lower() not in ("ready", "ready probabilities"):
                 raise PlayerFaultError(f"answered {reply[:40]!r} instead of 'ready'")
+            self._offers_probabilities = reply.lower() != "ready"
         return self._process
 
-    def _ask(self, games: Games, game: int, allowed: Array) -> int:
+    def _reply(self, games: Games, game: int, allowed: Array, **more: bool) -> str:
         request = {
             "drawn": "".join(map(str, games.drawn[game])),
             "owners": games.owners[game].tolist(),
@@ -69,7 +82,10 @@ class ProgramPlayer(Player):
             "legal": np.flatnonzero(allowed).tolist(),
             "seed": int(self.rng.integers(1 << 31)),
         }
-        reply = self._started().ask(request, self.move_seconds)
+        return self._started().ask(request | more, self.move_seconds)
+
+    def _ask(self, games: Games, game: int, allowed: Array) -> int:
+        reply = self._reply(games, game, allowed)
         with contextlib.suppress(IllegalLineError):
             if allowed[line := line_number(self.board, reply)]:
                 return line
@@ -94,6 +110,23 @@ class ProgramPlayer(Player):
         self.check(games)
         return self.second_choice(games, 1 - games.drawn)
 
+    @property
+    def has_probabilities(self) -> bool:
+        return self._offers_probabilities
+
+    def probabilities(self, games: Games) -> Array:
+        if not self.has_probabilities:
+            return super().probabilities(games)
+        self.check(games)
+        chances = np.zeros(games.drawn.shape)
+        for game, allowed in enumerate(games.drawn == 0):
+            try:
+                reply = self._reply(games, game, allowed, probabilities=True)
+                chances[game, allowed] = reply.split()
+            except (PlayerFaultError, ValueError) as fault:
+                raise PlayerFaultError(f"{self.name} gave no probabilities: {fault}.") from None
+        return chances
+
     def second_choice(self, games: Games, allowed: Array) -> Array:
         lines, faults = self._ask_all(games, allowed)
         if faults:
@@ -110,10 +143,7 @@ class PythonPlayer(ProgramPlayer):
     """A class with an `act(observation)` method, named like `module.Class:key=value,...`."""
 
     def _command(self) -> list[str]:
-        # -P keeps the user's folder off the path until our own modules are imported. The others
-        # show what it prints at once, and where it was if it dies of a signal.
-        python = [sys.executable, "-P", "-u", "-X", "faulthandler"]
-        return [*python, "-m", "doublecross.agents.external.host", self.target]
+        return [*_HOST, self.target]
 
     def _files(self) -> list[str]:
         """Those that the options name, and the module's, found without running it."""
@@ -126,6 +156,33 @@ class PythonPlayer(ProgramPlayer):
             files += [spec.origin] if spec.origin else []
             folders = list(spec.submodule_search_locations or ())
         return files
+
+
+class Entry(ProgramPlayer):
+    """A folder whose `agent.py` has a class `Agent`, run from that folder.
+
+    One that cannot start has an `error`, and forfeits every game.
+    """
+
+    error: str | None = None
+
+    def _command(self) -> list[str]:
+        folder = os.path.expanduser(self.target)
+        if AGENT not in os.listdir(folder):
+            raise FileNotFoundError(f"There is no {AGENT} in {self.target}")
+        return [*_HOST, "agent.Agent", os.path.abspath(folder)]
+
+    def _files(self) -> list[str]:
+        files = Path(self.target).expanduser().glob("[!.]*")
+        return [str(file) for file in files if file.is_file() and file.suffix != ".log"]
+
+    def _cannot_start(self, error: Exception) -> None:
+        self.error = f"{error}."
+
+    def _started(self) -> Process:
+        if self.error:
+            raise PlayerFaultError("could not start")
+        return super()._started()
 
 
 def _digest(path: str) -> str:

@@ -15,7 +15,7 @@ from doublecross.agents.external import guard
 from doublecross.core.errors import DoublecrossError
 
 _SHELL_SIGNALS = 128  # a shell reports a child's death by signal N as this status plus N
-_MAX_REPLY = 1000
+_MAX_REPLY = 1 << 16  # characters: enough for a probability for each line of any board
 
 
 class PlayerFaultError(DoublecrossError):

@@ -4,15 +4,17 @@ import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.network.inputs import inputs_for, to_tensors
-from doublecross.agents.network.model import MASKED, Outputs, evaluate
+from doublecross.agents.network.inputs import GRAPH, inputs_for, layout_of, to_tensors
+from doublecross.agents.network.model import MASKED, Network, Outputs, evaluate
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.sampling import Sampling
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
+from doublecross.envs.mirrors import mirror_images
 from doublecross.envs.rules import Games, Positions
 
 _LINES_AT_ONCE = 1 << 15  # larger batches fall out of the processor's cache
+_EXACT_BITS = 52  # in a float64
 
 
 def predict_all(
@@ -51,13 +53,37 @@ class NetworkPlayer(Player):
         super().__init__(board, seed)
         self.network = network
         self.sampling = sampling
+        self.sees_owners = layout_of(network) != GRAPH
 
     def choose(self, games: Games) -> Array:
         self.check(games)
         return self.sampling.choose(games, self.logits, self.rng)
+
+    def probabilities(self, games: Games) -> Array:
+        self.check(games)
+        return self.sampling.chances(games, self._shared_logits)
 
     def second_choice(self, games: Games, allowed: Array) -> Array:
         return self.sampling.choose(games, self.logits, self.rng, allowed)
 
     def logits(self, positions: Positions, mask: Array) -> Array:
         return predict(self.network, self.board, positions, mask)[0]
+
+    def _shared_logits(self, positions: Positions, mask: Array) -> Array:
+        """As `logits`, but our graph network is asked about only one of some mirror images.
+
+        Its answers are mirrored by construction. The pruning is not, so the mask comes afterwards.
+        """
+        board = self.board
+        if type(self.network) is not Network or board.line_count > _EXACT_BITS:
+            return self.logits(positions, mask)
+        images = mirror_images(board, positions.drawn)
+        leads = positions.lead + board.cell_count
+        keys = images.min(1).astype(np.int64) * (2 * board.cell_count + 1) + leads
+        _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+        order = board.symmetries[images.argmin(1)]  # the lines that make up each lowest image
+        drawn = np.take_along_axis(positions.drawn[firsts], order[firsts], 1)
+        lowest = self.logits(Positions(drawn, positions.lead[firsts], board), drawn == 0)
+        logits = np.empty(mask.shape, np.float32)
+        np.put_along_axis(logits, order, lowest[which], 1)
+        return np.where(mask, logits, np.float32(MASKED))

@@ -1,7 +1,7 @@
 """Getting a run ready: its config, ranks, network and algorithm. Nothing is written yet."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,14 @@ import torch
 from torch import nn
 
 from doublecross.agents.checkpoints import checkpoints
-from doublecross.agents.network.custom import Custom
+from doublecross.agents.names import load
+from doublecross.agents.network.custom import Custom, listed
+from doublecross.agents.player import Player
 from doublecross.core.errors import DoublecrossError
 from doublecross.core.plugins import blaming
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.types import PathLike
+from doublecross.envs.board import make_board
 from doublecross.train.algorithms.custom import (
     OURS,
     CustomAlgorithm,
@@ -36,6 +39,14 @@ class Setup:
     custom_network: Custom | None = None  # as given, for any opponents' files
     path: Path = Path()
     resume: bool = False
+    opponents: Sequence[Player] = ()  # for the pool, beside those that the config names
+
+    def pool_players(self, board: str) -> list[Player]:
+        """Load the pool's named players for one of the run's boards."""
+        variant = make_board(board, **self.config.variant.rules)
+        classes = listed(self.custom_network)
+        named = (load(name, variant, network=classes) for name in self.config.pool.players)
+        return [*named, *self.opponents]
 
     def blaming_the_algorithm(self) -> contextlib.AbstractContextManager[None]:
         """If the algorithm is a user's, turn what it raises into an error that says where."""
@@ -57,7 +68,9 @@ class Setup:
         )
         network = our_network(small).eval()
         kind = OURS[algorithm]
-        return replace(self, config=small, network=network, algorithm=kind, ranks=Ranks())
+        return replace(
+            self, config=small, network=network, algorithm=kind, ranks=Ranks(), opponents=()
+        )
 
 
 @contextlib.contextmanager

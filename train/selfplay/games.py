@@ -1,12 +1,12 @@
 """Self-play: games go on from one update to the next, and a trajectory records their decisions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from torch import nn
 
-from doublecross.agents.network.custom import Networks
+from doublecross.agents.player import Player
 from doublecross.core.errors import InputError
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import Array
@@ -24,7 +24,7 @@ Act = Callable[
 
 
 class SelfPlay:
-    """One rank's games on one board. `networks` are the classes of any custom ones in the pool."""
+    """One rank's games on one board. The pool has `opponents`, and the learner's past selves."""
 
     def __init__(
         self,
@@ -32,14 +32,14 @@ class SelfPlay:
         rng: np.random.Generator,
         solvers: Solvers,
         watch: Stopwatch,
-        networks: Networks = None,
+        opponents: Sequence[Player] = (),
     ) -> None:
         self.config = config
         self.board = config.variant
         self.rng = rng
         self.solvers = solvers
         self.watch = watch
-        self.pool = Pool(config, rng, networks)
+        self.pool = Pool(config, rng, opponents)
         count = config.rollout.games
         self.games = Games.new(self.board, count)
         self.opponents = np.full(count, SELF)

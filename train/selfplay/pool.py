@@ -2,14 +2,13 @@
 
 import copy
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from torch import nn
 
-from doublecross.agents.names import load
 from doublecross.agents.network import NetworkPlayer, Sampling
-from doublecross.agents.network.custom import Networks, listed
 from doublecross.agents.player import Player
 from doublecross.core.types import Array
 from doublecross.train.config import TrainConfig
@@ -22,13 +21,12 @@ class Pool:
     """Named players, then up to `size` past selves. Those that beat the learner are met most."""
 
     def __init__(
-        self, config: TrainConfig, rng: np.random.Generator, networks: Networks = None
+        self, config: TrainConfig, rng: np.random.Generator, named: Sequence[Player] = ()
     ) -> None:
         self.config = config
         self.rng = rng
-        self.players: list[Player] = [
-            load(name, config.variant, network=listed(networks)) for name in config.pool.players
-        ]
+        self.named = len(named)
+        self.players = list(named)
         self.sources = {k: v for player in self.players for k, v in player.sources.items()}
         for player in self.players:
             player.rng = rng
@@ -37,7 +35,7 @@ class Pool:
     def add(self, network: nn.Module) -> None:
         """Take in a copy of the learner. In a full pool it replaces the most beaten past self."""
         pool = self.config.pool
-        named = len(pool.players)
+        named = self.named
         if not (pool.share and pool.size):
             return
         sampling = Sampling(narrow=self.config.rollout.prune, temperature=1)
@@ -67,7 +65,7 @@ class Pool:
             self.scores[opponent] = kept * self.scores[opponent] + (1 - kept) * theirs.mean()
 
     def past_selves(self) -> list[nn.Module]:
-        selves = self.players[len(self.config.pool.players) :]
+        selves = self.players[self.named :]
         return [player.network for player in selves if isinstance(player, NetworkPlayer)]
 
     def state(self) -> dict[str, Any]:

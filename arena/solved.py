@@ -1,0 +1,108 @@
+"""The fixed test set: positions with the exact value of every line, and a player's errors on them.
+
+Nothing is trained or selected on it. `scripts/solved_positions.py` makes it, and
+`docs/evaluation.md` describes the file.
+"""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from doublecross.agents.player import Player
+from doublecross.arena.match import Z95, wilson
+from doublecross.core.files import check_version
+from doublecross.core.types import Array
+from doublecross.envs.board import Board, make_board
+from doublecross.envs.rules import WAIT, Games
+
+VERSION = 1
+SHIPPED = Path(__file__).with_name("test-set.npz")
+PLAY = ("strong", "weak", "wild")  # the kinds of game that the positions come from
+DRAWN = -128  # in place of the margin of a line that is not open
+
+
+class SolvedPositions(NamedTuple):
+    """N positions on one board, each from a game of its own."""
+
+    moves: Array  # [N, L] that led there, and then `WAIT`
+    margins: Array  # [N, L] the mover's final margin after each line, with perfect play
+    play: Array  # [N] the kind of game, as an index into `PLAY`
+    phases: Array  # [N, 2] the fewest and the most open lines in its phase
+
+    def games(self, board: Board) -> Games:
+        games = Games.new(board, len(self.moves))
+        for lines in self.moves.T:
+            games.draw(lines, may_wait=True)
+        return games
+
+
+def part_name(board: Board) -> str:
+    return board.name + "-misere" * board.misere + "-no-extra-turn" * (not board.extra_turn)
+
+
+def covered() -> list[str]:
+    """The boards and rules that the test set has positions for, by their parts' names."""
+    with np.load(SHIPPED) as file:
+        return [name.removesuffix("/moves") for name in file.files if name.endswith("/moves")]
+
+
+def solved_positions(board: str | Board, path: Path = SHIPPED) -> SolvedPositions | None:
+    """Return the test set's part for a board and its rules, if it has one."""
+    board = make_board(board)
+    part = part_name(board)
+    with np.load(path) as file:
+        check_version(file["version"], VERSION, path)
+        if f"{part}/moves" not in file or board.start != "empty":
+            return None
+        return SolvedPositions._make(
+            file[f"{part}/{x}"].astype(int) for x in SolvedPositions._fields
+        )
+
+
+def errors_on(
+    positions: SolvedPositions, player: Player, on_progress: Callable[[str, float, int], None]
+) -> dict[str, Any]:
+    """Ask a player for one move in each position, and sum up what those moves gave away.
+
+    Where it fails to move, it is taken to have drawn the worst line.
+    """
+    games = positions.games(player.board)
+    lines = np.full(len(games), WAIT)
+    for first in range(0, len(games), player.games_at_once):
+        on_progress("positions", first, len(games))
+        rows = slice(first, first + player.games_at_once)
+        player.follow(positions.moves[rows])
+        chosen, faults = player.attempt(some := games.select(rows))
+        lines[rows] = some.legal_lines(chosen, may_wait=bool(faults))
+    margins = np.ma.masked_equal(positions.margins, DRAWN)
+    best = margins.max(1).filled()
+    made = np.where(lines == WAIT, margins.min(1), positions.margins[np.arange(len(lines)), lines])
+
+    def of(rows: Array) -> dict[str, Any]:
+        return error_rates(best[rows], made[rows])
+
+    by_phase = [
+        {"least_open": least, "most_open": most} | of(positions.phases[:, 0] == least)
+        for least, most in np.unique(positions.phases, axis=0).tolist()
+    ]
+    by_play = [{"play": name} | of(positions.play == k) for k, name in enumerate(PLAY)]
+    failed = {"failed_moves": int((lines == WAIT).sum())}
+    return error_rates(best, made) | failed | {"by_phase": by_phase, "by_play": by_play}
+
+
+def error_rates(best: Array, made: Array) -> dict[str, Any]:
+    """The blunder rate and the mean regret, with 95% intervals, from margins before and after."""
+    at_stake = int((best >= 0).sum())
+    rate = int((np.sign(made) < np.sign(best)).sum()) / max(1, at_stake)
+    low, high = wilson(rate, max(1, at_stake))
+    regrets = best - made
+    regret = float(regrets.mean())
+    error = Z95 * float(regrets.std(ddof=1)) / math.sqrt(len(regrets))
+    return (
+        {"positions": len(best), "won_or_drawn": at_stake}
+        | {"blunder_rate": rate, "blunder_rate_low": low, "blunder_rate_high": high}
+        | {"regret": regret, "regret_low": max(0.0, regret - error), "regret_high": regret + error}
+    )

@@ -1,0 +1,154 @@
+"""The commands `evaluate` and `exploit`."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from doublecross import arena
+from doublecross.agents import Player
+from doublecross.arena import exploits
+from doublecross.arena.entrants import entered
+from doublecross.arena.exploitability import Progress, TooSlowError, is_walkable, time_limit
+from doublecross.arena.report import to_csv
+from doublecross.cli import common
+from doublecross.cli.common import counting, err, given, print_json, print_table, say
+from doublecross.core.checks import as_number, as_whole
+from doublecross.core.errors import InputError
+from doublecross.core.files import write_together
+from doublecross.core.lock import locked
+
+Name = Annotated[str, typer.Argument(help="A name or a path.")]
+Out = Annotated[Path | None, typer.Option(help="A new folder for the results.")]
+
+
+@contextlib.contextmanager
+def _claimed(out: Path | None) -> Iterator[None]:
+    """Hold the folder for the results, if there is one, and refuse one that has any."""
+    with locked(out) if out else contextlib.nullcontext():
+        if out and any(out.glob("[!.]*")):
+            raise InputError(f"{out} is not empty. Choose another folder with --out.")
+        yield
+
+
+def _write(out: Path | None, summary: dict[str, Any], files: Mapping[str, str]) -> None:
+    if out:
+        files = {"results.json": json.dumps(summary, indent=2, allow_nan=False) + "\n", **files}
+        write_together({out / name: text for name, text in files.items()})
+        say(f"Wrote {', '.join(files)} to {out}", err)
+
+
+def _interval(row: dict[str, Any], key: str, spec: str) -> str:
+    value, low, high = (format(row[key + end], spec) for end in ("", "_low", "_high"))
+    return f"{value} ({low} to {high})"
+
+
+def evaluate(
+    player: Name,
+    board: common.Board = None,
+    misere: common.Misere = None,
+    extra_turn: common.ExtraTurn = None,
+    seed: int = 0,
+    games: Annotated[int, typer.Option(help="Against each player of the field.")] = 200,
+    exploit: Annotated[bool, typer.Option(help="Add exploitability, where it is exact.")] = True,
+    out: Out = None,
+    as_json: common.Json = False,
+    network: common.Network = None,
+) -> None:
+    """Measure a player's errors on solved positions, its Elo and its exploitability."""
+    options = given(misere=misere, extra_turn=extra_turn, network=network)
+    options |= {"seed": seed, "games": games, "exploit": exploit}
+    with _claimed(out):
+        with counting() as count:
+            found = arena.evaluate(player, board, on_progress=count, **options).summary
+        tables = {"phases.csv": found["by_phase"], "field.csv": found["field"]}
+        _write(out, found, {name: to_csv(rows) for name, rows in tables.items() if rows})
+    if as_json:
+        print_json(found)
+    else:
+        _print_evaluation(found)
+
+
+def _print_evaluation(found: dict[str, Any]) -> None:
+    say(f"{exploits.heading(found)}. Brackets are 95% intervals.\n")
+    if found["positions"]:
+        parts = {"{least_open} to {most_open} open".format_map(x): x for x in found["by_phase"]}
+        parts |= {f"from {x['play']} play": x for x in found["by_play"]} | {"all": found}
+        rows = [
+            [
+                name,
+                f"{x['positions']:,}",
+                _interval(x, "blunder_rate", ".1%"),
+                _interval(x, "regret", ".2f"),
+            ]
+            for name, x in parts.items()
+        ]
+        columns = ["positions", "blunder rate", "regret in boxes"]
+        print_table([f"test set {found['test_set']}"], columns, rows)
+    rows = [
+        [x["name"], f"{x['elo']:.0f}", f"{x['games']:,}", _interval(x, "score", ".3f")]
+        for x in found["field"]
+    ]
+    print_table([f"field {found['field_version']}"], ["its Elo", "games", "score against it"], rows)
+    say(f"Elo: {_interval(found, 'elo', '.0f')}, where greedy has 0.")
+    if found["exploitability"] is not None:
+        say(f"Exploitability: {found['exploitability']:.4f}, exactly.")
+    if failed := found["failed_moves"] + sum(x["forfeits"] for x in found["field"]):
+        say(
+            f"It failed to move {failed:,} times. Each counts as the worst line, or as a lost game."
+        )
+    for note in found["notes"]:
+        say(note)
+
+
+def exploit(
+    player: Name,
+    board: common.Board = None,
+    misere: common.Misere = None,
+    extra_turn: common.ExtraTurn = None,
+    start: common.Start = None,
+    minutes: Annotated[float, typer.Option(help="To train, where it cannot be exact.")] = 5,
+    games: Annotated[
+        int | None, typer.Option(help="To play it out. Default: 1000, or 100.")
+    ] = None,
+    seed: int = 0,
+    out: Out = None,
+    as_json: common.Json = False,
+    network: common.Network = None,
+) -> None:
+    """Find what a best response scores against a player: exactly, or else as a lower bound."""
+    if not 0 < as_number("minutes", minutes) < 1e6:
+        raise InputError(f"--minutes must be above zero, not {minutes}.")
+    games = games if games is None else as_whole("games", games, 2)
+    rules = given(misere=misere, extra_turn=extra_turn, start=start)
+    with entered(player, board, seed, network, **rules) as target, _claimed(out):
+        with counting() as count:
+            exploiter = _exploiter(target, minutes, seed, out, count)
+        found = exploits.play_out(exploiter, target, games, seed)
+        _write(out, found.summary, found.files())
+    if as_json:
+        print_json(found.summary)
+    else:
+        say(found.in_words())
+
+
+def _exploiter(
+    target: Player, minutes: float, seed: int, out: Path | None, count: Progress
+) -> Player:
+    """Return the best response if there is one to be had in time, and otherwise train a network."""
+    if is_walkable(target.board):
+        try:
+            limit = time_limit(target, minutes)
+            return arena.best_response(target, seed=seed, minutes=limit, on_progress=count)
+        except TooSlowError as error:
+            say(f"{error} Training an exploiter instead.", err)
+    from doublecross.train import Status, train_exploiter  # this loads torch
+
+    def show(status: Status) -> None:
+        count("percent of the exploiter's training", round(100 * status.progress), 100)
+
+    run = out and out / "exploiter"
+    return train_exploiter(target, minutes=minutes, seed=seed, out=run, on_progress=show)
