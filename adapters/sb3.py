@@ -12,6 +12,8 @@ from doublecross.core.errors import InputError
 from doublecross.core.types import Array
 
 Indices = int | Iterable[int] | None
+_SPACES = ("action_space", "observation_space")
+_BY_GAME = ("action_masks", "render")
 
 
 class VecDuelEnv(VecEnv):
@@ -54,7 +56,9 @@ class VecDuelEnv(VecEnv):
         return [dict(zip(keys, row, strict=True)) for row in rows]
 
     def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
-        return [getattr(self.games, attr_name) for _ in self._get_indices(indices)]
+        """Answer for each game, as its own environment would."""
+        own = f"single_{attr_name}" if attr_name in _SPACES else attr_name
+        return [getattr(self.games, own) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
         if indices is not None:
@@ -65,7 +69,13 @@ class VecDuelEnv(VecEnv):
         self, method_name: str, *args: Any, indices: Indices = None, **kwargs: Any
     ) -> list[Any]:
         """Call a method that answers for each game: `action_masks` or `render`."""
-        answers = getattr(self.games, method_name)(*args, **kwargs)
+        method = getattr(self.games, method_name)
+        if method_name not in _BY_GAME:
+            raise InputError(
+                f"The games of a batch cannot {method_name} one by one. env_method takes "
+                f"{' and '.join(_BY_GAME)}."
+            )
+        answers = method(*args, **kwargs)
         return [answers[game] for game in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Indices = None) -> list[bool]:

@@ -8,7 +8,7 @@ from doublecross.agents.player import Player, Seed, evenly, random_lines
 from doublecross.agents.solver import UNSOLVED, Solver
 from doublecross.agents.solver.endgame import LEDGER_ROWS, estimate
 from doublecross.agents.solver.skeleton import build, cut, gain, length_of
-from doublecross.core.jit import inline, kernel, lean, wide
+from doublecross.core.jit import inline, kernel, lean, part, wide
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import (
@@ -61,7 +61,7 @@ def _look_ahead(notes: Notes, depth: int, count: int, low: int, high: int) -> in
     return low
 
 
-@lean
+@part
 def _foresee(notes: Notes, depth: int, count: int) -> int:
     return _look_ahead(notes, wide(depth), count, wide(WORST), wide(-WORST))
 
@@ -78,7 +78,7 @@ def _rate_by_boxes(s: Strings, drawn: Array, notes: Notes, misere: bool) -> int:
     return best
 
 
-@lean
+@part
 def _rate_offer(s: Strings, drawn: Array, notes: Notes, horizon: int) -> None:
     """Capture in the order that keeps a double-deal, then deal if control is worth its price."""
     offer = find_offer(s, drawn)
@@ -93,7 +93,7 @@ def _rate_offer(s: Strings, drawn: Array, notes: Notes, horizon: int) -> None:
         notes.ratings[offer.deal] = -WORST
 
 
-@lean
+@part
 def _rate_strings(s: Strings, drawn: Array, notes: Notes, horizon: int) -> None:
     """Rate the lines of a quiet position by what their strings would give away."""
     here, after = notes.skeletons[0], notes.skeletons[1]
@@ -146,7 +146,8 @@ def _play(
     )
     lines = np.empty(len(drawn), np.int64)
     ratings = np.empty(drawn.shape, np.int32)
-    for game, row in enumerate(drawn):
+    for game in range(len(drawn)):
+        row = drawn[game]
         best = _rate_by_boxes(s, row, notes, misere)
         can_capture = best > 1
         must_give = best == 0

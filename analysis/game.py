@@ -1,5 +1,7 @@
 """The analysis of a game: the chance after every move, what each cost, and when it was decided."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from doublecross.agents.search.searcher import Searcher
@@ -21,12 +23,37 @@ _CLEAR = 0.2  # a chance this near to a result makes it clear
 # What is left of the budget after each stage.
 _AFTER_MARGINS, _AFTER_RESULTS, _AFTER_SEARCH = 0.85, 0.45, 0.05
 _LEAST_SECONDS = 0.05  # to name the better line, which the table all but knows
+# The network's time goes by a position's open lines. Up to 12x12, a whole game is within the least.
+_LINES_A_VISIT, _LEAST_LINES = 2, 50_000
 _HALF_WEIGHT = 5  # strings: a position this much larger than the smallest gets half its visits
 
 
 def analyse_game(record: Record, searcher: Searcher, budget: Budget) -> GameAnalysis:
-    history = record.replay().history()
+    """Where the budget cannot pay for even one look at every position, the earliest go unjudged."""
+    whole = record.replay().history()
+    lines_to_the_end = whole.positions().open_lines[::-1].cumsum()[::-1]
+    first = int((lines_to_the_end > max(_LEAST_LINES, _LINES_A_VISIT * budget.planned)).sum())
+    found = _analyse_end(whole.select(slice(first, None)), record, first, searcher, budget)
+    if not first:
+        return found
+    unjudged = [
+        MoveAnalysis(
+            k + 1, line, int(whole.to_play[k]), 0.5, False, 0.0, False, line, 0.0, False, None
+        )
+        for k, line in enumerate(record.moves[:first])
+    ]
+    decided = found.decided if found.decided is None else first + found.decided
+    sure = found.decided_exact and decided != first
+    moves = unjudged + found.moves
+    return replace(found, chance=0.5, exact=False, moves=moves, decided=decided, decided_exact=sure)
+
+
+def _analyse_end(
+    history: Games, record: Record, first: int, searcher: Searcher, budget: Budget
+) -> GameAnalysis:
+    """Judge the moves after the `first`. `history` has the positions from there on."""
     solver = searcher.solver
+    played = record.moves[first:]
 
     # 1. Solve from the end back.
     backward = np.arange(len(history))[::-1]
@@ -46,12 +73,14 @@ def analyse_game(record: Record, searcher: Searcher, budget: Budget) -> GameAnal
     evaluations.set_margins(np.flatnonzero(margins != UNSOLVED), margins[margins != UNSOLVED])
 
     # 3. Judge each move by what is known of the position after it.
-    others = _other_lines(mcts, history, np.array(record.moves, int))
+    others = _other_lines(mcts, history, np.array(played, int))
     for stage in backward[1:]:
         _look_back(evaluations, mcts, stage, others[stage])
     moves = [
-        _judge(evaluations, mcts, budget, stage, line, others[stage])
-        for stage, line in enumerate(record.moves)
+        replace(
+            _judge(evaluations, mcts, budget, stage, line, others[stage]), move=first + stage + 1
+        )
+        for stage, line in enumerate(played)
     ]
     start = evaluations.at(0)
     return GameAnalysis(

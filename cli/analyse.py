@@ -43,11 +43,12 @@ def analyse(
     seconds: Annotated[float, typer.Option(help="For the whole command.")] = SECONDS,
     out: Annotated[Path | None, typer.Option(help="Write a game's analysis as a page.")] = None,
     as_json: common.Json = False,
+    format: subject.Format = None,
 ) -> None:
     """Find a position's best lines, or judge every move of a game."""
     variant = given(board=board, misere=misere, extra_turn=extra_turn, start=start)
     try:
-        what = subject.read_subject(file, game, moves, position, score, to_play, variant)
+        what = subject.read_subject(file, game, moves, position, score, to_play, variant, format)
     except TypedBoardError:
         what = subject.read_subject(None, game, None, str(file), score, to_play, variant)
     if out and isinstance(what, Snapshot):

@@ -37,10 +37,11 @@ def solve(
     megabytes: Annotated[float, typer.Option(help="The most that the table may take.")] = 256,
     threads: Annotated[int, typer.Option(min=0, help="0 is every core.")] = 0,
     as_json: common.Json = False,
+    format: subject.Format = None,
 ) -> None:
     """Find the exact value of each line, or where a recorded game was thrown away."""
     variant = given(board=board, misere=misere, extra_turn=extra_turn, start=start)
-    what = subject.read_subject(record, game, moves, position, score, to_play, variant)
+    what = subject.read_subject(record, game, moves, position, score, to_play, variant, format)
     here = what.replay() if isinstance(what, Record) else what
     if seconds is None and nodes is None:
         seconds = _REVIEW_SECONDS if record else 60

@@ -18,6 +18,7 @@ Typed = Annotated[
 ]
 Score = Annotated[str | None, typer.Option(help="With --position: A's and B's, like 3:1.")]
 ToPlay = Annotated[str | None, typer.Option(help="With --position: the mover, A or B.")]
+Format = Annotated[str | None, typer.Option(help="The record's, such as dabble, if it is unclear.")]
 Game = Annotated[int, typer.Option(help="Which game, where a file holds many.")]
 
 
@@ -29,12 +30,13 @@ def read_subject(
     score: str | None,
     to_play: str | None,
     variant: dict[str, Any],
+    format: str | None = None,
 ) -> Position | Record:
     if len(given(moves=moves, position=position, record=record)) > 1:
         raise InputError("Give one of --moves, --position and a record.")
     if position is None:
         played = (
-            Record.load(record, game, **variant)
+            Record.load(record, game, format=format, **variant)
             if record
             else Position(moves=moves or "", **variant)
         )

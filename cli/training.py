@@ -55,7 +55,7 @@ def _train(
 
     others = len(settings.shares) - 1
     boards = f"{settings.variant}" + f" and {others} more board{'s' * (others > 1)}" * (others > 0)
-    say(f"Training on {boards}, in {out}. The first run compiles for a minute.", err)
+    say(f"Training on {boards}, in {out}.", err)
     flag = ("--network", network) if network else ()
     logged = 0.0
     latest = None

@@ -22,7 +22,7 @@ class IllegalLineError(InputError):
 def suggest(word: object, choices: Iterable[str]) -> str:
     """Return a sentence that offers the nearest choice, or all of them if none is near."""
     choices = list(choices)
-    near = difflib.get_close_matches(str(word).lower(), choices, n=1)
+    near = difflib.get_close_matches(str(word)[:200].lower(), choices, n=1)
     return f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(choices)}."
 
 
@@ -31,7 +31,7 @@ def one_of(what: str, word: object, choices: Iterable[str]) -> str:
     choices = list(choices)
     plain = str(word).strip().lower()
     if plain not in choices:
-        raise InputError(f"Unknown {what} {word!r}. {suggest(word, choices)}")
+        raise InputError(f"Unknown {what} {repr(word)[:200]}. {suggest(word, choices)}")
     return plain
 
 

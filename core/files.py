@@ -131,7 +131,7 @@ def _staged(path: Path, content: Content) -> Iterator[Path]:
     try:
         with open(partial, "wb") as file:
             for piece in [content] if isinstance(content, bytes | str) else content:
-                file.write(piece.encode() if isinstance(piece, str) else piece)
+                file.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
             file.flush()
             os.fsync(file.fileno())
         yield partial

@@ -19,10 +19,11 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Numba compiles a function anew for each constant or integer width passed to it, unless it is this.
+# A whole number as int64. A recursive call must be given exactly the types that its caller was.
 wide = cast(Callable[[Any], int], np.int64)
 # An index that is this is not tested for counting from the end.
 unsigned = cast(Callable[[Any], int], np.uint32)
@@ -56,34 +57,78 @@ def _fingerprint(module: str) -> str:
     return hashlib.sha256("".join(sources).encode()).hexdigest()
 
 
+@functools.cache
+def _announce() -> None:
+    """Say, once, why nothing seems to happen."""
+    if sys.stderr:
+        print(
+            "doublecross is compiling. This happens once for each part that you use.",
+            file=sys.stderr,
+        )
+
+
 class _Cache(FunctionCache):
     """A cache whose troubles cost only time. A crash can leave its files empty or cut short."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        found = None
         try:
-            return super().load_overload(sig, target_context)
+            found = super().load_overload(sig, target_context)
         except Exception:  # unpickling can raise anything
             with contextlib.suppress(OSError):
                 self.flush()
-            return None
+        if found is None:
+            _announce()
+        return found
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
             super().save_overload(sig, data)
 
 
+class _Callee(CPUDispatcher):
+    """A function as other compiled functions call it.
+
+    It has no wrapper for Python, which would take longer to compile than the function itself. Nor
+    is it compiled again for each constant, or each width of signed integer, that it is passed.
+    """
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        kws = {name: _widened(kind) for name, kind in dict(kws).items()}
+        return super().get_call_template(list(map(_widened, args)), kws)
+
+
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if kind in numba.types.signed_domain else kind
+
+
+class _Kernel(CPUDispatcher):
+    """A function as Python calls it."""
+
+    callee: _Callee
+
+    @property
+    def _numba_type_(self) -> Any:
+        return numba.types.Dispatcher(self.callee)
+
+
 def _compile(function: Function, **options: Any) -> Function:
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    options |= {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = _Kernel(function, targetoptions=options)
+    compiled.callee = _Callee(function, targetoptions=options | {"no_cpython_wrapper": True})
     config: Any = numba.config
     users_folder = config.CACHE_DIR
     root = users_folder or platformdirs.user_cache_dir("doublecross")
     try:
         # With no source or nowhere to write, each process compiles for itself.
         with contextlib.suppress(OSError, RuntimeError, AttributeError):
-            config.CACHE_DIR = folder = os.path.join(root, _fingerprint(function.__module__)[:16])
+            folder = os.path.join(root, _fingerprint(function.__module__)[:16])
             os.makedirs(folder, exist_ok=True)
             if os.access(folder, os.W_OK):
-                compiled._cache = _Cache(function)  # as `enable_caching` does
+                for dispatcher, kind in ((compiled, "kernels"), (compiled.callee, "callees")):
+                    config.CACHE_DIR = os.path.join(folder, kind)
+                    dispatcher._cache = _Cache(function)  # as `enable_caching` does
     finally:
         config.CACHE_DIR = users_folder
     return cast(Function, compiled)
@@ -102,3 +147,12 @@ def lean(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile a lean function into each of its callers."""
     return _compile(function, _nrt=False, forceinline=True)
+
+
+def part(function: Function) -> Function:
+    """Compile a function as a part of its caller's source, and never on its own.
+
+    Every function that is compiled on its own optimises again all that it calls. So this suits a
+    thin one that calls much.
+    """
+    return _compile(function, _nrt=False, inline="always")

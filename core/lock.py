@@ -1,10 +1,12 @@
 """Claiming a folder of results: one process at a time, and nothing overwritten."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import filelock
+import psutil
 
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import PARTIAL_SUFFIX
@@ -27,10 +29,16 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         for pattern in ("", "*/"):
             for leftover in folder.glob(f"{pattern}.*.[0-9]*{PARTIAL_SUFFIX}"):
-                leftover.unlink()
+                writer = leftover.suffixes[-2].removeprefix(".")
+                if writer.isdigit() and not _is_other_process(int(writer)):
+                    leftover.unlink()
         yield
     finally:
         lock.release()
+
+
+def _is_other_process(pid: int) -> bool:
+    return pid != os.getpid() and pid < 1 << 31 and psutil.pid_exists(pid)
 
 
 def refuse_unless_empty(folder: Path, work: str) -> None:

@@ -34,14 +34,14 @@ def typed(value: Any) -> Any:
         return value
     if re.fullmatch(r"[+-]?([0-9]{1,18}|[0-9]{1,3}(_[0-9]{3}){1,5})", value):
         return int(value)
-    if re.fullmatch(r"[+-]?([0-9]{1,99}\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?", value):
+    if re.fullmatch(r"[+-]?([0-9]{1,99}+\.?[0-9]*+|\.[0-9]+)([eE][+-]?[0-9]{1,2})?", value):
         return float(value)
     return {"true": True, "false": False}.get(value.lower(), value)
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:
     """Return the head and the options of `head:key=value,key=value`."""
-    match = re.fullmatch(r"(.+?):(\s*\w+\s*=.*)", text)
+    match = re.fullmatch(r"(.+?):(\s*+\w++\s*+=.*)", text)
     head, listed = match.groups() if match else (text, "")
     pairs = (option.partition("=") for option in listed.split(",") if option.strip())
     return head.strip(), {key.strip(): value.strip() for key, _, value in pairs}

@@ -265,7 +265,8 @@ def _facts(drawn: Array, line_cells: Array, cell_lines: Array) -> LineFacts:
     deals = np.full(len(drawn), -1)
     facts = LineFacts(closes=np.zeros_like(drawn), safe=np.zeros(drawn.shape, np.bool_), deal=deals)
     mask = np.zeros_like(s.rest)
-    for game, row in enumerate(drawn):
+    for game in range(len(drawn)):
+        row = drawn[game]
         offer = find_offer(s, row)
         if offer.price and not free_captures(s, row, offer, mask):
             deals[game] = offer.deal

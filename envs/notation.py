@@ -13,7 +13,12 @@ from doublecross.envs.board import Board, make_board
 
 LineLike = int | np.integer[Any] | str
 Moves = str | Iterable[LineLike]
-_NUMBERING = re.compile(r"\b[0-9]{1,9}(\.+|[):])(?![0-9])")
+DASHES = r"\-–—−\u2010\u2011\u2012"  # for a class in a pattern
+_MAX_TEXT = 1 << 20
+_NUMBERING = re.compile(r"\b[0-9]{1,9}(\.++|[):])(?![0-9])")
+_LIKE_A_LINE = re.compile(
+    rf"\s*+(?:-?[0-9]++|(?:[a-z]{{1,2}}[0-9]{{1,9}}[\s{DASHES}]*+){{2}})\s*+", re.I
+)
 
 
 def column_name(column: int) -> str:
@@ -53,7 +58,7 @@ def line_number(board: str | Board, line: LineLike) -> int:
     if isinstance(line, str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", line):
         number: int | None = int(line)
     elif isinstance(line, str):
-        number = _numbers(board).get(re.sub(r"[\s\-–]", "", line.lower()))
+        number = _numbers(board).get(re.sub(rf"[\s{DASHES}]", "", line.lower()))
     else:
         number = whole(line)
     if number is None or not 0 <= number < board.line_count:
@@ -72,21 +77,23 @@ def action_line(board: Board, action: Any) -> int:
     try:
         return line_number(board, action)
     except IllegalLineError:
-        if isinstance(action, str) or whole(action) is not None:
+        if _LIKE_A_LINE.fullmatch(action) if isinstance(action, str) else whole(action) is not None:
             return board.line_count
         raise
 
 
 def split_moves(text: str) -> list[str]:
     """Return the words of a text of moves. Spaces round a dash, and numbering, do not count."""
-    tight = re.sub(r" ?([-–]) ?", r"\1", " ".join(text.split()))
+    if len(text) > _MAX_TEXT:
+        raise InputError(f"A text of moves has at most {_MAX_TEXT:,} characters.")
+    tight = re.sub(rf" ?([{DASHES}]) ?", r"\1", " ".join(text.split()))
     return re.findall(r"[^ ,;\[\]]+", _NUMBERING.sub(" ", tight))
 
 
-def line_numbers(board: Board, moves: Moves) -> list[int]:
-    """Return the numbers of several lines, which may be one text such as `3, 17, a1-b1`."""
+def listed_moves(moves: Moves) -> Iterable[LineLike]:
+    """Return several lines one by one. They may be one text, such as `3, 17, a1-b1`."""
     if isinstance(moves, str):
-        moves = split_moves(moves)
+        return split_moves(moves)
     if not np.iterable(moves) or isinstance(moves, bytes):
         raise InputError(f"Moves are a list of lines, or a text of them, not {shown(moves)}.")
-    return [line_number(board, line) for line in moves]
+    return moves

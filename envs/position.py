@@ -10,7 +10,7 @@ import numpy as np
 from doublecross.core.errors import IllegalLineError, InputError
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.notation import LineLike, Moves, line_number, line_numbers
+from doublecross.envs.notation import LineLike, Moves, line_number, listed_moves
 from doublecross.envs.render import drawing
 from doublecross.envs.rules import Games
 
@@ -25,7 +25,7 @@ class Position:
         self.games = Games.new(self.board, 1)
         self.moves: list[int] = []
         self._line = np.zeros(1, np.int64)
-        for number, line in enumerate(line_numbers(self.board, moves), 1):
+        for number, line in enumerate(listed_moves(moves), 1):
             try:
                 self.draw(line)
             except IllegalLineError as error:

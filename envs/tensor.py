@@ -72,6 +72,9 @@ class TensorEnv:
             raise InputError(
                 f"{self.num_envs:,} games of {board.name} do not fit on {self.device}. Use fewer."
             ) from error
+        if self.device.type == "cuda":  # or no CUDA graph is made of a step that changes them
+            for tensor in (*self._state, *self._start):
+                torch._dynamo.mark_static_address(tensor)
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.tensor(array, device=self.device)

@@ -2,12 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import filelock
 import numpy as np
 import platformdirs
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from doublecross.agents.names import LEVELS
 from doublecross.core.errors import InputError
@@ -19,12 +19,15 @@ _ODDS_A_LEVEL = 0.8  # as a logarithm: each level scores about 0.69 against the 
 _NEWCOMER, _DOUBT = 2, 2.5  # levels: what we expect of someone before any game, and how unsurely
 
 
+_Count = Annotated[int, Field(ge=0, le=10**12)]
+
+
 class _Row(BaseModel):
     opponent: str
     board: str
-    wins: int = 0
-    draws: int = 0
-    losses: int = 0
+    wins: _Count = 0
+    draws: _Count = 0
+    losses: _Count = 0
 
 
 class Results:

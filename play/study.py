@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
@@ -15,6 +15,7 @@ from doublecross.analysis.words import chance_in_words, decision_in_words, margi
 from doublecross.core.errors import InputError
 from doublecross.envs.records import Record
 from doublecross.envs.records.formats import TypedBoardError
+from doublecross.envs.records.transcript import plain_text
 from doublecross.envs.render import geometry
 from doublecross.play.messages import check_size
 
@@ -28,13 +29,14 @@ Work = Callable[[Record], dict[str, Any]]
 
 
 def _read(data: bytes, options: Mapping[str, str]) -> Record:
-    """`options` may pick a game, name the file, and give a board that the record does not state."""
+    """`options` may pick a game, name the file, and give the record's board or format."""
     source = options.get("name", "The text")[:100]
     game = options.get("game", "1")
     if not (game.isascii() and game.isdigit() and len(game) < 9):
         raise InputError("The game's number is a whole number, from 1.")
     try:
-        record = Record.from_bytes(data, int(game), options.get("board") or None, source)
+        board, format = options.get("board") or None, options.get("format") or None
+        record = Record.from_bytes(data, int(game), board, source, format=format)
     except TypedBoardError:
         raise InputError(
             f"{source} is a position, with no moves. Give it to: doublecross analyse --position"
@@ -83,15 +85,19 @@ def study_routes() -> list[Route]:
 
     def route(name: str, work: Work) -> Route:
         async def answer(request: Request) -> Response:
-            data = b""
-            async for chunk in request.stream():
-                if len(data := data + chunk) > MAX_BYTES:
-                    return _refusal(f"That is over the limit of {MAX_BYTES >> 20} MiB.", 413)
+            data = bytearray()
+            try:
+                async for chunk in request.stream():
+                    data += chunk
+                    if len(data) > MAX_BYTES:
+                        return _refusal(f"That is over the limit of {MAX_BYTES >> 20} MiB.", 413)
+            except ClientDisconnect:
+                return _refusal("The upload was cut off.", 400)
             if places.locked():
                 return _refusal("The server is busy with other games. Try again soon.", 503)
             try:
                 async with places:
-                    found = threads.submit(lambda: work(_read(data, request.query_params)))
+                    found = threads.submit(lambda: work(_read(bytes(data), request.query_params)))
                     return JSONResponse(await asyncio.wrap_future(found))
             except InputError as error:
                 return _refusal(str(error), 400)
@@ -102,4 +108,4 @@ def study_routes() -> list[Route]:
 
 
 def _refusal(message: str, status: int) -> Response:
-    return JSONResponse({"error": message}, status)
+    return JSONResponse({"error": plain_text(message)}, status)

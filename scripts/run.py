@@ -88,7 +88,8 @@ def floors(arguments: list[str]) -> None:
     import tomllib  # only after the check of Python's version
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    needs = [*project["dependencies"], *project["optional-dependencies"]["window"]]
+    extras = project["optional-dependencies"]
+    needs = [*project["dependencies"], *extras["window"], *extras["search"], *extras["openspiel"]]
     folder = ROOT / ".venv-floors"
     folder.mkdir(exist_ok=True)
     pins = folder / "floors.txt"

@@ -245,3 +245,13 @@ def test_the_page_steps_through_the_game(browser, tmp_path):
     assert page.locator("#caption").inner_text().startswith("Move 0 of 60")
     assert "about" in page.locator("#caption").inner_text()
     assert troubles == []
+
+
+def test_a_game_too_long_for_its_budget_is_judged_from_the_end(monkeypatch):
+    monkeypatch.setattr("doublecross.analysis.game._LEAST_LINES", 45)  # nine open lines, and fewer
+    record = Record.from_text("2x3\n" + " ".join(map(str, range(17))))
+    searcher = load("expert:nodes=10", "2x3").searcher
+    found = analyse_game(record, searcher, Budget.for_search(searcher.solver, 20, None))
+    assert [(move.move, move.line) for move in found.moves] == [(k + 1, k) for k in range(17)]
+    assert [move.exact for move in found.moves] == [False] * 8 + [True] * 9
+    assert (found.chance, min(found.costliest) > 8, found.decided >= 8) == (0.5, True, True)

@@ -36,7 +36,7 @@ def test_the_test_sets_values_agree_with_brute_force(board):
 def test_the_test_set_is_fixed_small_and_made_by_its_script():
     assert solved.SHIPPED.stat().st_size < 2_000_000
     with np.load(solved.SHIPPED) as file:
-        assert digest(*(file[name] for name in sorted(file))) == "SETDIGEST"
+        assert digest(*(file[name] for name in sorted(file))) == "05ba28d3cdbc"
     assert digest(*SCRIPT["make_part"](make_board("2x3"))) == digest(
         *solved.solved_positions("2x3")
     )
@@ -46,9 +46,9 @@ def test_the_test_set_is_fixed_small_and_made_by_its_script():
 @pytest.mark.parametrize(
     ("board", "games"),
     [
-        (make_board("4x4"), "FIELD1"),
-        (make_board("tri4"), "FIELD2"),
-        (make_board("3x3", misere=True), "FIELD3"),
+        (make_board("4x4"), "6fdf91d90ffe"),
+        (make_board("tri4"), "b661f221444d"),
+        (make_board("3x3", misere=True), "2af39ffdccf7"),
     ],
     ids=str,
 )

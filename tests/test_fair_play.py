@@ -1,14 +1,17 @@
 """Nobody loses a game, a seat or a result through no fault of their own."""
 
 import asyncio
+import hashlib
 import shutil
 from pathlib import Path
 
 import pytest
 from hall import Hall, Page
+from starlette.requests import Request
 
 from doublecross.play import game_store, lobby
 from doublecross.play.results import Results
+from doublecross.play.study import study_routes
 
 
 @pytest.fixture
@@ -223,3 +226,21 @@ def test_watching_a_checkpoint_play(tmp_path, trained):
         assert page.latest["results"]["rows"] == []
 
     asyncio.run(play())
+
+
+def test_an_impossible_count_in_a_persons_results_closes_no_socket(hall, caplog):
+    path = hall.lobby.results.of(hashlib.sha256(b"p" * 16).hexdigest()[:32]).path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    row = f'{{"opponent": "hard", "board": "4x4", "wins": {"9" * 400}}}'
+    path.write_text(f'{{"version": 1, "results": [{row}]}}')
+    page = hall.lobby.connect(lambda _: None)
+    hall.lobby.receive(page, f'{{"type": "hello", "person": "{"p" * 16}"}}')
+    assert "holds no results" in caplog.text
+
+
+def test_a_dropped_upload_is_no_error():
+    async def receive():
+        return {"type": "http.disconnect"}
+
+    request = Request({"type": "http", "method": "POST", "headers": []}, receive)
+    assert asyncio.run(study_routes()[0].endpoint(request)).status_code == 400

@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +58,7 @@ def as_others_write(position):
     return [*texts, f"Ann against Bo, {rows}x{columns}\n" + " ".join(names)]
 
 
+@pytest.mark.filterwarnings("ignore:.*may be Dabble")
 def test_random_games_read_back_in_every_format(rng):
     for _ in range(30):
         board = make_board(f"{rng.integers(1, 8)}x{rng.integers(1, 8)}")
@@ -191,6 +193,121 @@ def test_a_bad_list_names_the_cause(text, cause):
         Record.from_text(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "board", "moves"),
+    [
+        ("1 a2-b2\n2 a3-b3", "5x5", (5, 10)),
+        ("move,line\r\n1,a2-b2\r\n2,a3-b3\r\n", "5x5", (5, 10)),
+        ("1\ta2-b2\n2\ta3-b3", "5x5", (5, 10)),
+        ("1 a1-b1 b1-c1\n2 c1-d1", "5x5", (0, 1, 2)),
+        ("1 5\n2 10\n3 7", "5x5", (5, 10, 7)),
+        ("1. a1—b1\n2. b1−c1", "5x5", (0, 1)),
+        ("(a1-b1) (b1-c1)", "5x5", (0, 1)),
+        ("1. (a1-b1) 2. (b1-c1)", "5x5", (0, 1)),
+        ("(1) a1-b1 (b1-c1 was better) (2) c1-d1", "5x5", (0, 2)),
+        ("{a comment\nover a1-a2 rows}\na1-b1", "5x5", (0,)),
+        ('# mine\n// too\n{"board": "2x2", "moves": [3]}', "2x2", (3,)),
+        ("Game #1 on 3x3\n1. a2-b2", "3x3", (3,)),
+        ("3x3 misere\n1. a2-b2", "3x3, misère", (3,)),
+        ("3x3, not misère, no extra turn\n1. a2-b2", "3x3, no extra turn", (3,)),
+        ("Swedish Open, 2020-05-02\nAl-Bo\n1. a2-b2", "5x5", (5,)),
+        ("P1 (Ann) vs P2 (Bo)\n1. a2-b2", "5x5", (5,)),
+        ("P1 (Ann) vs P2 (Bo)\nPlayer 0 chose P1(h,1,0), and so on", "2x2", (2,)),
+        (";b[haa];r[hab](;b[vaa];r[vab])(;b[hdc];r[hda])", "5x5", (0, 1, 30, 31)),
+        ("(;FF[4]SZ[3];b[haa]C[not ;r[vab\\] (or so)];r[hab])", "3x3", (0, 1)),
+        ("2 1\n0 0 0 t\n1 0 l\nu 1 0 l\n0 1 0 R", "1x2", (0, 6)),
+        ('{"game": "r(a6,h);B(A5,V);"}', "5x5", (0, 30)),
+    ],
+)
+def test_what_was_once_misread(text, board, moves):
+    record = Record.from_text(text)
+    assert (str(record.board), record.moves) == (board, moves)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1. al-b1\n2. b1-c1", "Move 1, 'al-b1'"),
+        ("al-b1\nb1-c1", "Move 1, 'al-b1'"),
+        ("a1-bl\nb1-c1", "Move 1, 'a1-bl'"),
+        ("1. e4\n2. b1-c1", "Move 1, 'e4'"),
+        ("3, 17, 2o\n4, 5", "Move 3, '2o'"),
+        ("1 a2-b2\n3 a3-b3", "Move 2, '3': Among named lines"),
+        ("1,a2-b2,0,0", "Move 2, '0'"),
+        ("a1-b1 (b1-c1) c1-d1", "may be a move or a comment"),
+        ("3x3 or 4x4\na1-b1", "two boards"),
+        ('My game\n{"board": "2x2", "moves": ["a1-b1"]}', "not a game record"),
+        (";b[haa];r hab];b[vaa]", "Move 2, ';r hab"),
+        (";b[haa];x[hab]", "Move 2"),
+        ("(;AB[haa];b[hab])", "Move 1"),
+        ("P1(h,0,0) P2 v,1,0) P1(h,1,1)", "Move 2"),
+        ("P1(h,0,0) (v,1,0)", "Move 2"),
+        ("[Game]\ntic_tac_toe()\n[State]\n4\n0", "a game of 'tic_tac_toe'"),
+        ("2 1 3 3\n1 0 0 t", "2 separate boards"),
+        ("2 1\n1 0 0 t", "on board 1"),
+        ("2 1\nu 0 0 t", "not drawn"),
+    ],
+)
+def test_what_is_not_understood_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Record.from_text(text)
+
+
+def test_a_damaged_file_does_not_fall_through_to_a_list():
+    with pytest.raises(InputError, match="written like 0 1 t"):
+        Record.from_text("2 1\n0 3\n", source="game.pos")
+
+
+def test_openspiels_own_serialisation_and_kaggles_replays():
+    import pyspiel
+
+    game = pyspiel.load_game("dots_and_boxes(num_rows=3,num_cols=4)")
+    state = game.new_initial_state()
+    for line in (4, 0, 30):
+        state.apply_action(line)
+    wanted = Record(make_board("3x4"), (4, 0, 30))
+    assert Record.from_text(pyspiel.serialize_game_and_state(game, state)) == wanted
+    assert Record.from_text("[Game]\ndots_and_boxes(num_cols=3)\n[State]\n").board.name == "2x3"
+    replay = {
+        "configuration": {"openSpielGameParameters": {"num_rows": 3, "num_cols": 4}},
+        "steps": [{"game": "x" * 2**21}],
+        "info": {"actionHistory": ["4", "0", "30"]},
+        "rewards": [1, -1],
+    }
+    assert Record.from_text(json.dumps(replay)) == replace(wanted, forfeit="B forfeited")
+
+
+def test_dabbles_files_go_by_their_name_or_the_format_and_otherwise_get_a_warning(
+    command, tmp_path
+):
+    text = "3,3\n(1, 0) - (1, 1)\n(1, 1) - (1, 2)\n(0, 1) - (1, 1)\n(1, 1) - (2, 1)\n"
+    for options in ({"source": "Game.Dabble.dbl"}, {"format": "Dabble"}):
+        position = Record.from_text(text, **options).replay()
+        assert (position.board.name, position.moves, position.score) == (
+            "2x2",
+            [0, 2, 6, 7],
+            (0, 1),
+        )
+    with pytest.warns(UserWarning, match="may be Dabble's. If so, add format='dabble'"):
+        assert Record.from_text(text).board.name == "3x3"
+    with pytest.warns(UserWarning, match="may be two moves"):
+        Record.from_text("3, 17")
+    (tmp_path / "a.dbl").write_text(text)
+    out = command("solve", "--record", tmp_path / "a.dbl", "--format=dabble", "--json")[1]
+    assert json.loads(out)["board"] == "2x2"
+
+
+@pytest.mark.parametrize("name", ["张伟", "王芳", "孙", "Li李", "黃"])
+def test_a_name_in_an_unclear_encoding_is_refused_not_garbled(name):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        Record.from_bytes(sample("littlegolem.txt").replace("A", f"{name}伟").encode("gb18030"))
+
+
+def test_half_a_surrogate_pair_cannot_break_a_page():
+    text = '{"board": "1x1", "moves": [], "players": ["A\\ud800", "B"], "forfeit": "\\udc00"}'
+    assert Record.from_text(text) == Record(make_board("1x1"), (), ("A?", "B"), "?")
+
+
 def damaged(text, rng):
     characters = list(text)
     for _ in range(rng.integers(1, 4)):
@@ -219,17 +336,27 @@ def test_damage_gives_a_game_or_a_clear_error(name, rng):
 
 
 @pytest.mark.parametrize(
-    "piece", ['[a "', "b[", "P1(", "1 ", "a1 ", "{", "(", "\\", " ", "+ ", "-"]
+    "piece",
+    ['[a "', "b[", "C[", "P1(", "1 ", "a1 ", "{", "(", "\\", " ", "+ ", "-", "#\n", "a1-b1 "],
 )
 def test_long_runs_take_no_quadratic_time(piece):
     start = time.process_time()
     for read in (Record.from_text, Snapshot.read):
-        for lead in ("", "a1-b1 ", ";b[haa]"):
+        for lead in ("", "a1-b1 ", ";b[haa]", "P1(h,0,0)", "2 1\n"):
             try:
-                read(lead + piece * 24_000 + "x")
+                read(lead + piece * (99_000 // len(piece)) + "x")
             except InputError as error:
                 assert len(str(error)) < 400
-    assert time.process_time() - start < 10
+    assert time.process_time() - start < 10  # quadratic time would take minutes
+
+
+def test_a_long_game_is_refused_at_its_first_bad_move():
+    moves = iter([0, 0, 1, 2])
+    with pytest.raises(InputError, match="Move 2"):
+        Position("2x2", moves)
+    assert list(moves) == [1, 2]
+    with pytest.raises(InputError, match="at most 1,048,576 characters"):
+        Record.from_text("a1-b1 " * 200_000)
 
 
 @pytest.mark.parametrize(
@@ -239,6 +366,8 @@ def test_long_runs_take_no_quadratic_time(piece):
         ".-.-.\n|   |\n.-. .\n\n. . .",
         "o--o--o\r\n|     |\r\n|     |\r\no--o  o\r\no  o  o\r\n",
         "My game\n  * - * - *\n  |       |\n  * - *   *\n\n  *   *   *\nWho wins?",
+        "+-+-+# PRsBoxes\n|   | # a note\n+-+ +  <- here\n\n+ + + B to move\n* a bullet",
+        "o--o--o oops\n|     |\no--o  o\no  o  o only three",
         "┌───┬───┐\n│       │\n├───┼╴ ╶┤\n         \n└╴ ╶┴╴ ╶┘",
     ],
 )
@@ -260,12 +389,17 @@ def test_our_own_diagram_reads_back(board, rng):
                 assert np.array_equal(read.games.arrays()[name], array), text
 
 
+def test_a_triangle_keeps_a_top_that_has_a_note():
+    top, *rest = diagram(Position("tri3")).splitlines()[:-1]
+    assert Snapshot.read("\n".join([f"{top} my note", *rest])).board.name == "tri3"
+
+
 def test_owners_give_the_score_but_not_the_mover():
     text = "+-+-+-+\n|Y|x|Y\n+-+-+ +"
     with pytest.raises(InputError, match="Only a closed box"):
         Snapshot.read(text.replace("|Y\n", "|Y|\n"))
     text = text.replace("|Y\n", "|\n")
-    with pytest.raises(InputError, match="--to-play"):
+    with pytest.raises(InputError, match="to_play="):
         Snapshot.read(text)
     position = Snapshot.read(text, to_play="y")
     assert (position.owners.tolist(), position.to_play) == ([1, 0, -1], 1)
@@ -278,9 +412,11 @@ def test_owners_give_the_score_but_not_the_mover():
         ("+ + +\n\n+ +", "Row 2 has 2 dots"),
         ("+   +\n  |\n+   +", "line 2 of the board, '|' at column 3"),
         ("hello", "rows of dots"),
+        ("top +-+-+\n    +-+ +\n    + + +", "Line 1 looks like a part of the board"),
+        ("|   |\n+-+ +\n\n+ + +", "Line 1 looks like"),
         ("+ " * 60_000, "at most 100,000"),
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_bad_boards_name_the_cause(text, cause):
     with pytest.raises(InputError, match=cause.replace("|", r"\|")):

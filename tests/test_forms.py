@@ -79,3 +79,7 @@ def test_the_sb3_batch_answers_as_its_own_loop_would(rng):
         np.testing.assert_equal([seen, *rest], [dict(expected), *wanted])
         ends += rest[1].sum()
     assert ends > 3
+    for name in ("action_space", "observation_space", "render_mode"):
+        assert ours.get_attr(name) == theirs.get_attr(name)
+    with pytest.raises(InputError, match="cannot reset one by one"):
+        ours.env_method("reset")

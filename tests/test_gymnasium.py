@@ -157,3 +157,12 @@ def test_a_wrapper_can_end_a_game(ended):
 def test_playing_before_a_reset_says_so(call):
     with pytest.raises(InputError, match="reset"):
         getattr(env(), call)()
+
+
+def test_text_that_names_no_line_raises_and_a_line_off_the_board_is_a_retry():
+    game = gymnasium.make("doublecross.envs:DotsAndBoxes-v0", board="2x2").unwrapped
+    game.reset(seed=0)
+    for nonsense in ("x", "", "3.5"):
+        with pytest.raises(InputError, match="There is no line"):
+            game.step(nonsense)
+    assert [game.step(action)[4]["illegal"] for action in ("f1-g1", "99")] == [True, True]

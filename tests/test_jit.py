@@ -61,3 +61,16 @@ def test_a_cut_file_in_the_cache_is_compiled_again(suffix, kept, tmp_path):
         path.write_bytes(path.read_bytes()[:kept])
     assert value_and_cache_hits(tmp_path) == (1, 0)
     assert value_and_cache_hits(tmp_path) == (1, 1)
+
+
+def test_a_callee_is_compiled_once_for_any_whole_number_and_says_that_it_compiles(tmp_path):
+    source = KERNEL.format(imports="import numpy as np", name="outer", value="sum_of_three()")
+    source += "@kernel\ndef twice(x):\n    return 2 * x\n"
+    source += "@kernel\ndef sum_of_three():\n    return twice(1) + twice(2) + twice(np.int8(100))\n"
+    (tmp_path / "game.py").write_text(source)
+    code = "from game import outer, twice; print(outer(), len(twice.callee.signatures))"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    options = {"cwd": tmp_path, "env": environment, "capture_output": True, "text": True}
+    first, second = (subprocess.run([sys.executable, "-c", code], **options) for _ in range(2))
+    assert (first.stdout, first.stderr.count("is compiling")) == ("206 1\n", 1)
+    assert (second.stdout, second.stderr) == ("206 0\n", "")

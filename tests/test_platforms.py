@@ -1,6 +1,7 @@
 """Several ranks, GPUs and Windows. The last two are mocked."""
 
 import asyncio
+import itertools
 import mimetypes
 import os
 import subprocess
@@ -17,7 +18,8 @@ from doublecross.agents.checkpoints import checkpoints
 from doublecross.core import ranks, shell
 from doublecross.play.server import make_app
 from doublecross.train import export, train
-from doublecross.train.process import pick_device
+from doublecross.train.run.process import pick_device
+from doublecross.train.sweeps.jobs import place_of
 
 TORCHRUN = (
     "-m",
@@ -46,7 +48,7 @@ def fail(*_):
 rank = os.environ["RANK"]
 os.chdir(rank)
 if os.environ["CASE"] == "error" and rank == "1":
-    loop.Actor.add_to_pools = fail
+    loop.Experience.collect = fail
 status = run("train", "start/config.yaml", "init_from=start", "steps=500", "--out", "run")
 names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
 threads = sum("gloo" in name for name in names)
@@ -78,6 +80,15 @@ def test_more_ranks_than_gpus_share_them(monkeypatch):
         monkeypatch.setenv("LOCAL_RANK", str(rank))
         assert pick_device("auto").index == chosen[-1]
     assert chosen == [0, 1, 0]
+
+
+def test_the_runs_of_a_sweep_spread_over_the_gpus_of_all_ranks(monkeypatch):
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "4")
+    places = []
+    for slot, rank in itertools.product(range(2), range(4)):  # as the runs are handed out
+        monkeypatch.setenv("LOCAL_RANK", str(rank))
+        places.append(place_of(slot))
+    assert places == [*range(8)]
 
 
 def test_tensors_travel_between_ranks_by_the_cpu(monkeypatch):

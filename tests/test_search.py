@@ -192,3 +192,20 @@ def test_threads_share_out_a_batch_and_give_the_same_answers(rng):
     alone, shared = (Searcher(network, Solver("5x5", threads=n)).evaluate(*asked) for n in (1, 3))
     for ours, theirs in zip(alone, shared, strict=True):
         assert ours == pytest.approx(theirs, abs=1e-4)
+
+
+@pytest.mark.parametrize(("logit", "value"), [(np.nan, 0), (np.inf, 0), (0, np.nan)])
+def test_an_evaluator_that_returns_no_number_is_refused(logit, value):
+    def broken(positions, mask):
+        return np.full(mask.shape, logit), np.full(len(mask), value)
+
+    with pytest.raises(ValueError, match="NaN"):
+        BatchedMCTS(Position("2x2", [0]).games, broken, None, 8, 0)
+
+
+def test_an_evaluator_that_rules_out_every_line_still_gets_an_open_one(rng):
+    def hopeless(positions, mask):
+        return np.full(mask.shape, -np.inf), np.zeros(len(mask))
+
+    mcts = BatchedMCTS(Position("2x2", [0]).games, hopeless, None, 8, 0)
+    assert gumbel_search(mcts, 8, 4, 0.1, rng).lines[0] != 0

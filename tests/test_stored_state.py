@@ -161,3 +161,30 @@ def test_a_damaged_checkpoint_is_left_out_of_a_tournament(trained, tmp_path):
     with pytest.warns(DamagedCheckpointWarning, match=checkpoints(run)[1].name):
         summary = tournament([run], checkpoints=True, games=2).summary
     assert len(summary["players"]) == len(checkpoints(run)) - 1
+
+
+def test_a_tournament_goes_on_after_its_players_have_moved(trained, tmp_path):
+    def play(folder, options=""):
+        players = [f"{folder}/a.safetensors{options}", "random"]
+        return tournament(players, games=2, out=folder / "cup", resume=True)
+
+    (tmp_path / "old").mkdir()
+    shutil.copy(checkpoints(trained)[-1], tmp_path / "old" / "a.safetensors")
+    moves = [record.moves for record in play(tmp_path / "old").records()]
+    new = (tmp_path / "old").rename(tmp_path / "new")
+    assert [record.moves for record in play(new).records()] == moves
+    with pytest.raises(InputError, match="other checkpoints or players"):
+        play(new, ":temperature=1")
+    shutil.copy(checkpoints(trained)[0], new / "a.safetensors")
+    with pytest.raises(InputError, match="other checkpoints or players"):
+        play(new)
+
+
+def test_resuming_overwrites_no_config_and_deletes_no_file_of_the_users(tmp_path):
+    own = {"config.yaml": b"# mine\nsteps: 1\n", ".notes.1st.partial": b"mine"}
+    own[f".draft.{os.getppid()}.partial"] = b"still being written"
+    for name, content in own.items():
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=r"a config\.yaml of your own"):
+        train(tmp_path, tmp_path, resume=True)
+    assert own.items() <= contents(tmp_path).items()

@@ -146,6 +146,22 @@ def test_a_search_resumes_with_more_trials(command, tmp_path):
     assert f"The best trial is {summary[0]['setting']}" in out
 
 
+@pytest.mark.parametrize(
+    ("vary", "cause"),
+    [
+        ("init_from=hard,runs/gone", "init_from=runs/gone: init_from: there is no"),
+        ("device=cpu,cuda", "finds no CUDA GPU"),
+        ("report.opponents=greedy,gredy", "Did you mean 'greedy'"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The network keys")
+def test_what_would_stop_one_run_is_refused_before_any(vary, cause, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match=cause):
+        sweep(TINY[0], tmp_path / "study", TINY[1:], vary=[vary])
+    assert not (tmp_path / "study").exists()
+
+
 FRAGILE = """
 import os, time, pathlib, torch
 from doublecross.envs.features import ROLES, SUMMARY, TOKENS
@@ -203,8 +219,8 @@ def test_a_sweep_outlasts_a_kill_and_a_crash(command, tmp_path, monkeypatch):
     ratings = [p["elo"] for p in results["players"] if "calm" in p["name"]]
     figures = [float(calm[key]) for key in ("elo", "elo_low", "elo_high")]
     assert figures == pytest.approx(across_seeds(ratings), abs=1e-3)
-    exams = [(r["seed"], r["step"]) for r in rows("study/curves.csv") if r["score/greedy"]]
-    assert exams == [(seed, step) for seed in "01" for step in ("1000", "2000", "3000")]
+    evaluations = [(r["seed"], r["step"]) for r in rows("study/curves.csv") if r["score/greedy"]]
+    assert evaluations == [(seed, step) for seed in "01" for step in ("1000", "2000", "3000")]
     page = Path("study/report.html").read_text("utf-8")
     assert "mood=&lt;b&gt;, seed 1" in page
     assert "<b>" not in page
@@ -240,7 +256,15 @@ def test_ranks_share_the_runs_without_a_shared_disk(tmp_path):
     assert len(list(study.glob("tournament-*/report.html"))) == 2
 
     shutil.rmtree(tmp_path / "1")
-    before = {path: path.stat().st_mtime_ns for path in (study / "runs").rglob("*")}
+    study = study.rename(tmp_path / "moved")
+    theirs = [study / "tournament-mine" / "journal.jsonl", study / "tournament-2x2" / "notes.txt"]
+    for path in theirs:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    before = {path: path.stat().st_mtime_ns for path in [*(study / "runs").rglob("*"), *theirs]}
+    journal = (study / "tournament-2x2" / "journal.jsonl").read_bytes()
+    sweep(TINY[0], study, TINY[1:], vary={"board": ["2x2", "1x3"]}, seeds=1, games=4, resume=True)
+    assert (study / "tournament-2x2" / "journal.jsonl").read_bytes() == journal
     options = {"vary": {"board": ["2x2", "1x3"]}, "seeds": 1, "games": 6, "resume": True}
     findings = sweep(TINY[0], study, TINY[1:], **options)
     assert {path: path.stat().st_mtime_ns for path in before} == before

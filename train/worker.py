@@ -10,6 +10,8 @@ import signal
 import sys
 import threading
 
+import scipy.linalg  # noqa: F401 (on Windows, loading it hangs once a thread waits on stdin)
+
 from doublecross.core.errors import DoublecrossError
 from doublecross.train import Status, train
 

@@ -16,6 +16,7 @@ from doublecross.agents.search.branches import (
     new_branches,
 )
 from doublecross.agents.solver import Solver
+from doublecross.core.errors import InputError
 from doublecross.core.types import Array
 from doublecross.envs.choices import choices, draw_to_next_choice
 from doublecross.envs.rules import Games, Positions
@@ -167,7 +168,10 @@ class BatchedMCTS:
         positions = self.games.positions(nodes)
         mask = choices(self.games.board, positions.drawn, self.narrow)
         logits, values = self.evaluator(positions, mask)
-        logits, values = np.where(mask, logits, -np.inf), np.clip(values, -1, 1)
+        logits = np.where(mask, np.maximum(logits, MASKED), -np.inf)
+        values = np.clip(values, -1, 1)
+        if not ((logits < np.inf).all() and (values <= 1).all()):
+            raise InputError("The search's evaluator returned NaN, or an infinite logit.")
         branches = self.branches
         # A finished game has no line at all, so its logits must be finite.
         branches.prior[nodes] = (softmax(logits.clip(MASKED)) + _LEAST_PRIOR) * mask

@@ -9,7 +9,7 @@ from doublecross.agents.solver.keys import plain_key
 from doublecross.agents.solver.linesearch import line_key, reaches_by_lines
 from doublecross.agents.solver.search import GAVE_UP, MAX_STRINGS, NO, YES, Search, spent
 from doublecross.agents.solver.skeleton import build, cancel_pairs, length_of
-from doublecross.core.jit import inline, kernel, lean, wide
+from doublecross.core.jit import inline, kernel, lean, part, wide
 from doublecross.core.types import Array
 from doublecross.envs.chains import (
     Strings,
@@ -52,7 +52,7 @@ def _boxes_left(s: Strings) -> int:
     return boxes
 
 
-@lean
+@part
 def _by_lines(work: _Work, drawn: Array, goal: int) -> int:
     table, team, search, s, _, sign, extra_turn = work
     count_sides(s, drawn)
@@ -71,7 +71,7 @@ def _by_lines(work: _Work, drawn: Array, goal: int) -> int:
     )
 
 
-@lean
+@part
 def _by_chains(work: _Work, drawn: Array, goal: int) -> int:
     table, team, search, s, skeleton, _, _ = work
     offer = find_offer(s, drawn)
@@ -95,7 +95,7 @@ def _by_chains(work: _Work, drawn: Array, goal: int) -> int:
     return GAVE_UP if refuted == GAVE_UP else YES if refuted == NO else NO
 
 
-@lean
+@part
 def _can_net(work: _Work, drawn: Array, goal: int) -> int:
     """Whether the mover in any position, however messy, can net `goal` from here on."""
     if work.sign > 0 and work.extra_turn:
@@ -123,7 +123,7 @@ def _margin(work: _Work, drawn: Array, lead: int, low: int, high: int) -> int:
     return low
 
 
-@lean
+@part
 def _line_margin(work: _Work, drawn: Array, line: int, lead: int, low: int, high: int) -> int:
     count_sides(work.s, drawn)
     closed = closes(work.s, line)
@@ -137,7 +137,7 @@ def _line_margin(work: _Work, drawn: Array, line: int, lead: int, low: int, high
     return margin
 
 
-@lean
+@part
 def _do(
     task: int,
     work: _Work,
@@ -216,7 +216,8 @@ def recall_bounds(
     s = new_strings(line_cells, cell_lines)
     work = _Work(table, team, team[0], s, np.empty(len(line_cells), np.int64), sign, extra_turn)
     bounds = np.empty((len(drawn), 2), np.int64)
-    for game, row in enumerate(drawn):
+    for game in range(len(drawn)):
+        row = drawn[game]
         count_sides(s, row)
         most = _boxes_left(s)
         least = -most
@@ -233,7 +234,8 @@ def recall_bounds(
 def count_strings(drawn: Array, line_cells: Array, cell_lines: Array) -> Array:
     s = new_strings(line_cells, cell_lines)
     counts = np.zeros(len(drawn), np.int64)
-    for game, row in enumerate(drawn):
+    for game in range(len(drawn)):
+        row = drawn[game]
         find_offer(s, row)
         counts[game] = find_strings(s, s.rest)
     return counts

@@ -9,6 +9,7 @@ from doublecross.core.errors import InputError
 from doublecross.core.files import parse_json
 from doublecross.envs.position import Position
 from doublecross.envs.records.transcript import (
+    MAX_MOVES,
     NUMBER,
     Move,
     Transcript,
@@ -28,7 +29,7 @@ _UNFINISHED = "U"
 
 def _move(number: int, entry: Any) -> Move:
     piece = lower_keys(entry).get("piece", entry)
-    plain = "".join(piece.lower().split()) if isinstance(piece, str) else ""
+    plain = "".join(piece[:99].lower().split()) if isinstance(piece, str) else ""
     if not (match := re.fullmatch(r"([rb])\(([a-z])([0-9]),([hv])\)", plain)):
         raise unreadable(number, piece, '{"piece": "r(a2,h)"}')
     row, column = _DOTS - int(match[3]), ord(match[2]) - ord("a")
@@ -43,17 +44,20 @@ def _boxes(stated: Any) -> int:
 
 
 def matches(text: str) -> bool:
-    return bool(re.search(r'(?<!\\)"game"\s*:', text, re.IGNORECASE))
+    return bool(re.search(r'"(?<!\\")[Gg][Aa][Mm][Ee]"\s*+:', text))
 
 
 def read(text: str) -> Transcript:
     fields = lower_keys(parse_json(text, "The text"))
-    if not isinstance(fields.get("game"), list):
+    entries = fields.get("game")
+    if isinstance(entries, str):  # as in older files
+        entries = [piece for piece in entries.split(";", MAX_MOVES) if piece.strip()]
+    if not isinstance(entries, list):
         raise InputError("game must be a list of moves.")
     score = fields.get("rscore"), fields.get("bscore")
     winner = str(fields.get("winner")).strip().lower()
     return Transcript(
-        [_move(number, entry) for number, entry in enumerate(fields["game"], 1)],
+        [_move(number, entry) for number, entry in enumerate(entries[: MAX_MOVES + 1], 1)],
         _BOARD,
         players=players_named(fields.get("r"), fields.get("b")),
         score=None if None in score or "" in score else (_boxes(score[0]), _boxes(score[1])),

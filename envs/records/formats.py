@@ -1,26 +1,29 @@
 """Which format a text is in, told by its content."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from doublecross.core.errors import InputError
+from doublecross.core.errors import InputError, argument, one_of
 from doublecross.core.files import UNICODE
 from doublecross.envs.records import (
     amdw,
     championship,
+    kaggle,
     ksquares,
     littlegolem,
     movelist,
     openspiel,
     typed,
 )
-from doublecross.envs.records.transcript import Transcript
+from doublecross.envs.records.transcript import Transcript, rows_of
 
-# Other programs write names in their system's encoding. We write only Unicode.
-_WESTERN = (*UNICODE, "cp1252", "gb18030")
-_CHINESE = (*UNICODE, "gb18030", "cp1252")
-ANY_ENCODING = (*_CHINESE, "latin_1")  # any will do to tell the format
+MAX_CHARACTERS = 1 << 20  # of one game, unless it is JSON
+_HEAD = 1 << 16  # characters at the start of a text, which tell its format
+_COMMENT_ROWS = re.compile(r"(?:\s*+(?:#|//)[^\r\n]*+)*+")
+# Other programs write in their system's encoding. Where no name is read, any of those will do.
+ANY_ENCODING = (*UNICODE, "cp1252", "latin_1")
 
 
 class TypedBoardError(InputError):
@@ -28,35 +31,59 @@ class TypedBoardError(InputError):
 
 
 class Format(NamedTuple):
-    matches: Callable[[str], bool]
     read: Callable[[str], Transcript] | None  # None for our own, which is a `Record` as it stands
-    encodings: tuple[str, ...] = _WESTERN
+    encodings: tuple[str, ...] = ANY_ENCODING
     split: Callable[[str], Iterable[str]] = lambda text: [text]
+    is_json: bool = False
 
 
-def _is_json(text: str) -> bool:
-    return bool(re.match(r'\s*(\[\s*)*\{\s*["}]', text))
-
-
-# The stricter come first.
-_FORMATS = (
-    Format(lambda text: _is_json(text) and championship.matches(text), championship.read, _CHINESE),
-    Format(_is_json, None, UNICODE),
-    Format(ksquares.matches, ksquares.read),
-    Format(amdw.matches, amdw.read),
-    Format(littlegolem.matches, littlegolem.read, split=littlegolem.split),
-    Format(openspiel.matches, openspiel.read),
-    Format(movelist.matches, movelist.read),
-    Format(littlegolem.has_header, littlegolem.read, split=littlegolem.split),
-)
+FORMATS = {
+    "json": Format(None, UNICODE, is_json=True),
+    "championship": Format(championship.read, (*UNICODE, "gb18030"), is_json=True),
+    "kaggle": Format(kaggle.read, is_json=True),
+    "littlegolem": Format(littlegolem.read, (*UNICODE, "cp1252"), littlegolem.split),
+    "ksquares": Format(ksquares.read),
+    "dabble": Format(ksquares.read_dabble),
+    "amdw": Format(amdw.read),
+    "openspiel": Format(openspiel.read),
+    "list": Format(movelist.read),
+}
 WRITERS = {"littlegolem": littlegolem.write, "championship": championship.write}
+_BY_SUFFIX = {".dbl": "ksquares", ".pos": "amdw", ".sgf": "littlegolem"}
 
 
-def format_of(text: str, source: object) -> Format:
-    for candidate in _FORMATS:
-        if candidate.matches(text):
-            return candidate
-    if not text.strip():
+def without_comments(text: str) -> str:
+    """Drop the rows from `#` or `//` that people put above some JSON."""
+    return text[_COMMENT_ROWS.match(text).end() :]  # type: ignore[union-attr]
+
+
+def format_of(text: str, source: object, named: str | None = None) -> str:
+    """Return the name of a text's format. Its file's name, `source`, settles what is left open."""
+    if named is not None:
+        return one_of("format", named, FORMATS)
+    name = str(source).lower()
+    head = without_comments(text)[:_HEAD]
+    if re.match(r'[\s\[]*+\{\s*+["}]', head):
+        return (
+            "kaggle"
+            if kaggle.matches(text)
+            else "championship"
+            if championship.matches(text)
+            else "json"
+        )
+    if ksquares.matches(head):
+        return "dabble" if name.endswith(".dabble.dbl") else "ksquares"
+    for kind, reader in (("amdw", amdw), ("littlegolem", littlegolem), ("openspiel", openspiel)):
+        if reader.matches(head):
+            return kind
+    hinted = next((kind for end, kind in _BY_SUFFIX.items() if name.endswith(end)), None)
+    if hinted and head.strip() and not movelist.has_names(head):
+        return hinted  # so that its own reader says what is wrong
+    if movelist.matches(head):
+        return "list"
+    if littlegolem.has_header(head):
+        return "littlegolem"
+    if not text or text.isspace():
         raise InputError(f"{source} is empty.")
     if typed.matches(text):
         raise TypedBoardError(
@@ -67,3 +94,16 @@ def format_of(text: str, source: object) -> Format:
         f"{source} is not a game record. It is not valid JSON, nor a list of moves like 1. a1-b1, "
         "nor from Little Golem, KSquares, amdw or OpenSpiel."
     )
+
+
+def warn_if_unsure(kind: str, text: str, source: object) -> None:
+    """Say so if a text that was read as this format could as well be another."""
+    if kind not in ("ksquares", "amdw"):
+        return
+    if len(rows := list(rows_of(text))) == 1 and not str(source).lower().endswith((*_BY_SUFFIX,)):
+        doubt, other = f"{rows[0]!r} was read as a board's size, and may be two moves", "list"
+    elif kind == "ksquares" and ksquares.may_be_dabble(text):
+        doubt, other = "It was read as KSquares', and may be Dabble's", "dabble"
+    else:
+        return
+    warnings.warn(f"{source}: {doubt}. If so, add {argument('format', other)}", stacklevel=3)

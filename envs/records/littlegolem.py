@@ -1,4 +1,8 @@
-"""Little Golem's text: headers like `[Size "5"]`, then turns like `;b[hbc]`. It may hold many."""
+"""Little Golem's text: headers like `[Size "5"]`, then turns like `;b[hbc]`. It may hold many.
+
+It is SGF underneath, so editors add properties such as the comment `C[...]`, and branches in round
+brackets. The game is the first branch at each fork.
+"""
 
 import itertools
 import re
@@ -9,6 +13,7 @@ from doublecross.core.checks import shown
 from doublecross.core.errors import InputError
 from doublecross.envs.position import Position
 from doublecross.envs.records.transcript import (
+    MAX_MOVES,
     Move,
     Transcript,
     below,
@@ -22,8 +27,19 @@ _SEATS = ("b", "r")
 _LETTERS = string.ascii_lowercase
 _MAX_VALUE = 999  # as in the pattern
 _HEADER = r'\[\s{0,9}(?P<key>\w{1,99})\s{0,9}"(?P<value>(?:\\.|[^\\\n]){0,999}?)"\s{0,9}\]'
-_TURN = r"(?P<seat>[br])\s{0,9}\[(?P<lines>[^\[\];]*)\]"
-_TOKEN = re.compile(rf"{_HEADER}|{_TURN}|(?P<stray>\w?\[.{{0,20}})", re.IGNORECASE)
+_TOKEN = re.compile(
+    rf"""[\s;]*+(?: {_HEADER}
+    | (?P<seat>[br])\s{{0,9}}\[(?P<lines>[^\[\];]*+)\]
+    | (?P<property>[a-z]{{1,9}}+)(?P<values>(?:\[(?:\\.|[^\\\]])*+\])++)
+    | (?P<bracket>[()])
+    | [0-9]{{1,9}}\.++ | [01]-[01] | 1/2-1/2 | \* | \#[^\r\n]*+  # numbering, a result or a comment
+    | (?P<stray>.{{1,20}}) | \Z )""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+_LINES = re.compile(r"(?:[hv][a-z]{2})++")
+_SETUP = ("ab", "aw", "ar", "ae", "w", "b", "r")  # properties that would change the position
+_AS_HEADER = {"sz": "size", "pb": "yellow", "pr": "red", "pw": "red"}
+_MAX_TOKENS = 100_000  # in one game
 
 
 def matches(text: str) -> bool:
@@ -32,45 +48,65 @@ def matches(text: str) -> bool:
 
 
 def has_header(text: str) -> bool:
-    return bool(re.search(_HEADER, text))
+    return bool(re.match(rf"\s*+{_HEADER}|\s*+\(\s*+;", text))
 
 
 def split(text: str) -> Iterator[str]:
-    """Yield each game. One ends at a header that follows its moves, or that it already has."""
-    start = 0
+    """Yield each game. One ends with its tree, or at a header that is repeated or follows moves."""
+    start = depth = count = 0
     keys = set[str]()
-    moved = False
+    moved = is_tree = False
     for token in _TOKEN.finditer(text):
-        if key := (token["key"] or "").lower():
-            if moved or key in keys:
-                yield text[start : token.start()]
-                start = token.start()
-                keys.clear()
-            keys.add(key)
-        moved = bool(token["seat"]) or (moved and not key)
+        key = (token["key"] or "").lower()
+        opens = token["bracket"] == "("
+        if (key and (moved or key in keys)) or (opens and is_tree and not depth):
+            yield text[start : token.start()]
+            start, depth, count, keys, moved, is_tree = token.start(), 0, 0, set(), False, False
+        if token["stray"] or (count := count + 1) > _MAX_TOKENS:
+            break  # which `read` refuses
+        keys.add(key)
+        is_tree |= opens and not (moved or depth)
+        depth += opens - (token["bracket"] == ")")
+        moved |= bool(token["seat"])
     yield text[start:]
 
 
 def read(text: str) -> Transcript:
     headers = {}
     moves: list[Move] = []
-    for token in _TOKEN.finditer(text):
+    ended = False  # at a resignation, or where the first branch closes
+    before = None
+    for count, token in enumerate(_TOKEN.finditer(text)):
+        name = (token["property"] or "").lower()
+        lines = "".join((token["lines"] or "").lower().split())
+        hides_moves = (
+            name != "c" and _LINES.fullmatch((token["values"] or "").strip("[]")) and len(name) == 1
+        )
+        if token["stray"] or name in _SETUP or hides_moves or (token["seat"] and before == ")"):
+            raise unreadable(len(moves) + 1, token[0].strip()[:40], ";b[hbc]")
+        if count > _MAX_TOKENS:
+            raise InputError(f"A game has at most {_MAX_TOKENS:,} turns, headers and comments.")
         if token["key"]:
             headers[token["key"].lower()] = re.sub(r'\\(["\\])', r"\1", token["value"])
-            continue
-        lines = "".join((token["lines"] or "").lower().split())
-        if lines == "resign":
-            break
-        if not re.fullmatch("([hv][a-z]{2})+", lines):
-            raise unreadable(len(moves) + 1, token[0], ";b[hbc]")
-        for way, row, column in re.findall("(.)(.)(.)", lines):
-            ends = (right_of if way == "h" else below)(_LETTERS.index(row), _LETTERS.index(column))
-            moves.append(Move(way + row + column, ends, _SEATS.index(token["seat"].lower())))
+        elif name in _AS_HEADER:
+            headers[_AS_HEADER[name]] = re.sub(r"\\(.)", r"\1", token["values"][1:-1])
+        before = token["bracket"]
+        ended |= before == ")" or lines == "resign" or len(moves) > MAX_MOVES
+        if token["seat"] and not ended:
+            if not _LINES.fullmatch(lines):
+                raise unreadable(len(moves) + 1, token[0].strip(), ";b[hbc]")
+            moves += _turn(lines[: 3 * (MAX_MOVES + 1)], _SEATS.index(token["seat"].lower()))
     size = headers.get("size", "").strip()
     if size and not re.fullmatch("[0-9]+(x[0-9]+)?", size):
         raise InputError(f"Size must be the boxes on a side, not {shown(size)}.")
     board = f"{size}x{size}" if size.isdigit() else size or None
     return Transcript(moves, board, players=players_named(*map(headers.get, ("yellow", "red"))))
+
+
+def _turn(lines: str, seat: int) -> Iterator[Move]:
+    for way, row, column in re.findall("(.)(.)(.)", lines):
+        ends = (right_of if way == "h" else below)(_LETTERS.index(row), _LETTERS.index(column))
+        yield Move(way + row + column, ends, seat)
 
 
 def _escaped(value: str) -> str:

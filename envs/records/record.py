@@ -1,6 +1,7 @@
 """The game record: our own JSON object, and the way to and from every other format."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,8 +20,16 @@ from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
 from doublecross.envs.notation import line_names
 from doublecross.envs.position import Position
-from doublecross.envs.records.formats import ANY_ENCODING, WRITERS, format_of
-from doublecross.envs.records.transcript import lower_keys
+from doublecross.envs.records.formats import (
+    ANY_ENCODING,
+    FORMATS,
+    MAX_CHARACTERS,
+    WRITERS,
+    format_of,
+    warn_if_unsure,
+    without_comments,
+)
+from doublecross.envs.records.transcript import lower_keys, plain_text
 from doublecross.envs.render import NAMES
 
 VERSION = 1
@@ -69,8 +78,10 @@ class Record:
             position = Position(fields["board"], fields["moves"], **rules)
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
-        names = str(players[0]), str(players[1])
-        return cls(position.board, tuple(position.moves), names, str(forfeit) if forfeit else None)
+        names = plain_text(players[0]), plain_text(players[1])
+        return cls(
+            position.board, tuple(position.moves), names, plain_text(forfeit) if forfeit else None
+        )
 
     def to_text(self, format: str = "json") -> str:
         """Write the game as `json`, `littlegolem` or `championship`. Only `json` has a forfeit."""
@@ -91,22 +102,34 @@ class Record:
         game: int = 1,
         board: str | Board | None = None,
         source: object = "The text",
+        *,
+        format: str | None = None,
         **rules: Unpack[Rules],
     ) -> Self:
-        """Read game number `game` in any format. `board` and `rules` say what the text does not."""
+        """Read game number `game`. `board`, `rules` and `format` say what the text does not."""
         text = text.removeprefix("\ufeff")
-        kind = format_of(text, source)
+        kind = FORMATS[name := format_of(text, source, format)]
+        text = without_comments(text) if kind.is_json else text
         text = _pick(kind.split(text), game, source)
         if kind.read is None:
             record = cls.from_json(text, source)
-            stated = record.board
         else:
             try:
-                transcript = kind.read(text)
-                stated = make_board(transcript.board or board or transcript.usual_board, **rules)
-                record = cls.of(transcript.replay(stated), transcript.players)
+                if len(text) > MAX_CHARACTERS and not kind.is_json:
+                    raise InputError(f"One game has at most {MAX_CHARACTERS:,} characters.")
+                said = kind.read(text)
+                all_rules: Any = rules | said.rules
+                position = said.replay(
+                    make_board(said.board or board or said.usual_board, **all_rules)
+                )
             except InputError as error:
                 raise type(error)(f"{source}: {error}") from None
+            record = cls(
+                position.board, tuple(position.moves), said.players, said.forfeit(position)
+            )
+            if format is None:
+                warn_if_unsure(name, text, source)
+        stated = record.board
         wanted = make_board(board or stated)
         if wanted.name != stated.name or make_board(stated, **rules) is not stated:
             raise InputError(f"{source} has its own board, {stated}. Leave yours out.")
@@ -114,13 +137,21 @@ class Record:
 
     @classmethod
     def load(
-        cls, path: PathLike, game: int = 1, board: str | Board | None = None, **rules: Unpack[Rules]
+        cls,
+        path: PathLike,
+        game: int = 1,
+        board: str | Board | None = None,
+        *,
+        format: str | None = None,
+        **rules: Unpack[Rules],
     ) -> Self:
         """Read a file as `from_text` does. A `.jsonl` file has a game on each line."""
         if Path(path).suffix.lower() == ".jsonl":
             text = _pick(json_lines(path, MAX_BYTES), game, path)
-            return cls.from_text(text, 1, board, path, **rules)
-        return cls.from_bytes(read_bytes(path, MAX_BYTES), game, board, path, **rules)
+            return cls.from_text(text, 1, board, path, format=format, **rules)
+        return cls.from_bytes(
+            read_bytes(path, MAX_BYTES), game, board, path, format=format, **rules
+        )
 
     @classmethod
     def from_bytes(
@@ -129,14 +160,21 @@ class Record:
         game: int = 1,
         board: str | Board | None = None,
         source: PathLike = "The file",
+        *,
+        format: str | None = None,
         **rules: Unpack[Rules],
     ) -> Self:
         """Read what a file holds, in an encoding that its format may have."""
-        encodings = format_of(decode(data, source, ANY_ENCODING), source).encodings
-        text = decode(data, source, encodings)
+        name = format_of(decode(data, source, ANY_ENCODING), source, format)
+        text = decode(data, source, FORMATS[name].encodings)
+        # A Chinese name also passes for Windows-1252, as a run of accents and signs.
+        if name == "littlegolem" and len(text) == len(data) and re.search(rb"[\x80-\xff]{2}", data):
+            raise InputError(
+                f"{source} is not in UTF-8, and its encoding is unclear. Save it as UTF-8."
+            )
         if Path(source).suffix.lower() == ".jsonl":
             text, game = _pick(filter(str.strip, text.split("\n")), game, source), 1
-        return cls.from_text(text, game, board, source, **rules)
+        return cls.from_text(text, game, board, source, format=format, **rules)
 
 
 def _pick(games: Iterable[str], game: int, source: object) -> str:

@@ -1,9 +1,10 @@
 """What a reader makes of a file: the game as it is stated there, not yet held to the rules."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from doublecross.core.checks import shown
@@ -14,6 +15,7 @@ from doublecross.envs.position import Position
 from doublecross.envs.render import NAMES
 
 NUMBER = r"([0-9]{1,9})"  # a pattern for what `int` can be trusted with
+MAX_MOVES = 2200  # more than any board has lines, so a reader need never look further
 
 
 class Move(NamedTuple):
@@ -32,6 +34,8 @@ class Transcript:
     players: tuple[str, str] = NAMES
     score: tuple[int, int] | None = None
     winner: int | None = None
+    by_forfeit: bool = False  # whether a winner of an unfinished game has won by forfeit
+    rules: dict[str, Any] = field(default_factory=dict)
 
     def replay(self, board: Board) -> Position:
         """Play the moves, and refuse the first statement that the rules contradict."""
@@ -51,6 +55,11 @@ class Transcript:
         if position.over and self.winner not in (None, position.winner):
             raise InputError(f"{after}, but the file names the wrong winner.")
         return position
+
+    def forfeit(self, position: Position) -> str | None:
+        if position.over or self.winner is None or not self.by_forfeit:
+            return None
+        return f"{self.players[1 - self.winner]} forfeited"
 
 
 def _as_text(score: Sequence[int]) -> str:
@@ -102,14 +111,25 @@ def lower_keys(fields: Any) -> dict[str, Any]:
 
 
 def players_named(first: object, second: object) -> tuple[str, str]:
-    return str(first or NAMES[0]), str(second or NAMES[1])
+    return plain_text(first or NAMES[0]), plain_text(second or NAMES[1])
+
+
+def plain_text(value: object) -> str:
+    """JSON can spell half of a surrogate pair, which no page or file can hold. It becomes `?`."""
+    return str(value).encode(errors="replace").decode()
 
 
 def rows_of(text: str) -> Iterator[str]:
     """Yield a file's lines of text, without blank ones or comments from `#` on."""
-    for match in re.finditer(r"[^\r\n]+", text):
-        if row := match[0].partition("#")[0].strip():
-            yield row
+    for match in re.finditer(r"(?:\s++|#[^\r\n]*+)*+([^#\r\n]*+)", text):
+        if match[1]:
+            yield match[1].rstrip()
+
+
+def first_rows(text: str, most: int = MAX_MOVES) -> tuple[str, list[str]]:
+    """Return the first row, and enough of the others to show that there are over `most`."""
+    rows = rows_of(text)
+    return next(rows, ""), list(itertools.islice(rows, most + 1))
 
 
 def unreadable(number: int, text: object, example: str) -> InputError:

@@ -11,6 +11,7 @@ from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
 
 MAX_CHARACTERS = 100_000
+_MAX_ROWS = 1000
 # One board has one kind of dot. Only where none of the earlier kinds fits is an `o` a dot.
 _DOTS = ("+┌┬┐├┼┤└┴┘╭╮╰╯╔╦╗╠╬╣╚╩╝┏┳┓┣╋┫┗┻┛", "*", ".·•●○", "oO")
 _ACROSS = "-=–—_─━═"
@@ -33,17 +34,40 @@ class TypedBoard(NamedTuple):
 def _dot_rows(rows: list[str]) -> dict[int, list[int]]:
     """Return the columns of the dots, for each row of text that has them."""
     for dots in _DOTS:
-        # A row of dots may have its number before it, and a column's letter after.
-        pattern = rf" *([0-9]+ +)?([{dots}][{dots}{re.escape(_ACROSS)} ]*)([a-z]{{1,2}}|[0-9]+)?"
-        matches = {y: re.fullmatch(pattern, row) for y, row in enumerate(rows)}
-        found = {
-            y: [x for x in range(*match.span(2)) if rows[y][x] in dots]
-            for y, match in matches.items()
-            if match
-        }
+        # A row of dots may have its number before it, and a column's letter or a note after.
+        line = f"[{re.escape(_ACROSS)} ]"
+        dot = f"[{dots}]" + r"(?!\w)" * dots.isalpha()  # an `o` in a word is a letter
+        pattern = re.compile(rf" *+(?:[0-9]++ ++)?+({dot}(?:{line}*+{dot})*+)(.*)")
+        found, lone = {}, {}
+        for y, row in enumerate(rows):
+            if match := pattern.fullmatch(row):
+                columns = [x for x in range(*match.span(1)) if row[x] in dots]
+                bare = re.fullmatch(rf"{line}*+([a-z]{{1,2}}|[0-9]+)?", match[2])
+                if bare or (len(columns) > 1 and np.diff(columns).min() > 1):
+                    found[y] = columns
+                elif len(columns) == 1 and not found:
+                    lone = {y: columns}  # a triangle's top, or a bullet
+        if [len(columns) for columns in found.values()] == [*range(2, 2 + len(found))] and len(
+            found
+        ) > 1:
+            found = lone | found
         if len(found) > 1:
+            _refuse_lost_rows(rows, found, dots)
             return found
     return {}
+
+
+def _refuse_lost_rows(rows: list[str], found: dict[int, list[int]], dots: str) -> None:
+    """A row above or below the board that looks like a part of it would leave a smaller board."""
+    for y, row in enumerate(rows):
+        if y < min(found) or y > max(found):
+            columns = found[min(found) if y < min(found) else max(found)]
+            has_dots = sum(row[x : x + 1] in [*dots] for x in columns) > max(1, len(columns) / 2)
+            if (has_dots and dots[0] * 2 not in row) or re.fullmatch(r"[ |│]++", row):
+                raise InputError(
+                    f"Line {y + 1} looks like a part of the board, but does not fit it. Start each "
+                    "row of dots with its first dot, and put any note after it."
+                )
 
 
 def _rows(text: str) -> list[str]:
@@ -55,7 +79,7 @@ def _plain(rows: list[str]) -> list[str]:
 
 
 def matches(text: str) -> bool:
-    return bool(_dot_rows(_plain(_rows(text[:MAX_CHARACTERS]))))
+    return bool(_dot_rows(_plain(_rows(text[:MAX_CHARACTERS])[:_MAX_ROWS])))
 
 
 def _board_of(counts: list[int]) -> Board:
@@ -68,9 +92,10 @@ def _board_of(counts: list[int]) -> Board:
 
 
 def read_board(text: str) -> TypedBoard:
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"A typed board has at most {MAX_CHARACTERS:,} characters.")
-    rows = _rows(text)
+    if len(text) > MAX_CHARACTERS or len(rows := _rows(text)) > _MAX_ROWS:
+        raise InputError(
+            f"A typed board has at most {MAX_CHARACTERS:,} characters, in {_MAX_ROWS:,} rows."
+        )
     plain = _plain(rows)
     if not (dot_rows := _dot_rows(plain)):
         raise InputError(
@@ -92,19 +117,24 @@ def read_board(text: str) -> TypedBoard:
         line_xs = np.array([np.interp(y, ends[line, :, 1], ends[line, :, 0]) for line in lines])
         cells = np.flatnonzero((corners[..., 1].min(1) < y) & (y < corners[..., 1].max(1)))
         for x, character in enumerate(plain[y]):
+            if character.isspace():
+                continue
+            if x > line_xs[-1] + (character != "#") and character not in _DOWN.replace("#", ""):
+                break  # a note beside the board
             gaps = np.abs(line_xs - x)
             if character in _DOWN and gaps.min() < max(1, np.diff(line_xs).min() / 2):
                 drawn[lines[gaps.argmin()]] = 1
             elif character.isalnum() and line_xs[0] < x < line_xs[-1]:
                 cell = cells[np.searchsorted(line_xs, x) - 1]
                 marks[cell] = marks[cell] or character.upper()
-            elif not character.isspace():
+            else:
                 raise InputError(
                     f"In line {y + 1} of the board, {shown(character)} at column {x + 1} is not a "
                     "line between two dots, nor an owner in a box. Line it up with the dots."
                 )
 
-    footer = next(filter(None, (_FOOTER.fullmatch(row.strip()[:999]) for row in rows)), None)
+    footers = [row.strip()[:999] for row in rows if row.endswith(" to play")]
+    footer = _FOOTER.fullmatch(footers[-1]) if footers else None
     if not footer:
         return TypedBoard(board, drawn, marks, None, None, None)
     names = footer[1], footer[4]

@@ -59,6 +59,11 @@ class RunFolder:
             refuse_unless_empty(self.path, "run")
             return None
         stored = load_config(config_file)
+        if not (checkpoints(self.path) or {"version", "report"} <= stored.model_fields_set):
+            raise InputError(
+                f"{self.path} holds a config.yaml of your own, and no run. Choose another folder "
+                f"with {argument('out')}."
+            )
         if same_algorithm(stored.algorithm, self.config.algorithm):
             stored = stored.model_copy(update={"algorithm": self.config.algorithm})
         if changed := differences(stored, self.config, _FREE_KEYS):

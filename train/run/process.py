@@ -10,12 +10,16 @@ from doublecross.core.errors import InputError
 from doublecross.core.threads import cores
 
 
+def check_device(name: str) -> None:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("device: torch finds no CUDA GPU here. Set device=cpu or device=auto.")
+
+
 def pick_device(name: str) -> torch.device:
     """Return the CPU, or this rank's GPU. With more ranks than GPUs, they share."""
-    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+    check_device(name)
+    if name == "cpu" or not torch.cuda.is_available():
         return torch.device("cpu")
-    if not torch.cuda.is_available():
-        raise InputError("device: torch finds no CUDA GPU here. Set device=cpu or device=auto.")
     index = int(os.environ.get("LOCAL_RANK", "0")) % torch.cuda.device_count()
     torch.cuda.set_device(index)
     return torch.device("cuda", index)

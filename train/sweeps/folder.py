@@ -1,7 +1,6 @@
 """A sweep's folder: its runs, and `sweep.json`, which says what it set out to do."""
 
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from pydantic import Field
 
 from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.network import latest_header
+from doublecross.arena.journal import start_again
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import check_version, parse_json, read_text, write_atomically
 from doublecross.core.lock import refuse_unless_empty
@@ -106,11 +106,11 @@ class SweepFolder:
         self.notes = self.notes.model_copy(update=changes)
         write_atomically(self.path / "sweep.json", self.notes.model_dump_json(indent=2) + "\n")
 
-    def expect(self, field: list[str]) -> None:
-        """Clear away tournaments that were played with another field."""
+    def expect(self, field: list[str], tournaments: Iterable[str]) -> None:
+        """Have our own tournaments played again, if they were played with another field."""
         if field != self.notes.field:
-            for folder in self.path.glob("tournament*/journal.jsonl"):
-                shutil.rmtree(folder.parent)
+            for name in tournaments if self.notes.field else ():
+                start_again(self.path / name)
             self.note(field=field)
 
 
@@ -126,7 +126,8 @@ def spread(run: Run, ranks: Ranks) -> bool:
     files = ranks.gather(files)[sender]
     for turn in range(ranks.count):  # one at a time, since some may share a disk
         if turn == ranks.rank and not run.finished():
-            for stale in {*_files(run)} - {run.path / name for name in files}:
+            ours = {*checkpoints(run.path), *run.path.glob("events.out.tfevents.*")}
+            for stale in ours - {run.path / name for name in files}:
                 stale.unlink()
             for name in sorted(files, key=lambda name: (len(name.parts), name)):  # its mark last
                 write_atomically(run.path / name, files[name])

@@ -29,6 +29,12 @@ def jobs_that_fit(configs: Sequence[TrainConfig]) -> int:
     return max(1, min(cores(MAX_THREADS) // threads, memory // needs))
 
 
+def place_of(slot: int) -> int:
+    """A run's number on its machine, which picks its GPU. Every rank fills its first slot first."""
+    rank, ranks = os.environ.get("LOCAL_RANK", "0"), os.environ.get("LOCAL_WORLD_SIZE", "1")
+    return slot * int(ranks) + int(rank)
+
+
 class _News(NamedTuple):
     """What one rank tells the others. Runs are known by their numbers."""
 
@@ -45,8 +51,7 @@ class _Job:
         self.run = run
         self.report: dict[str, Any] = {"progress": 0.0, "error": None}
         threads = run.config.threads or max(1, min(cores(), cores(MAX_THREADS) // slots))
-        place = int(os.environ.get("LOCAL_RANK", "0")) * slots + slot  # which picks the GPU
-        alone = {"RANK": "0", "WORLD_SIZE": "1", "LOCAL_RANK": str(place)}
+        alone = {"RANK": "0", "WORLD_SIZE": "1", "LOCAL_RANK": str(place_of(slot))}
         run.log.parent.mkdir(parents=True, exist_ok=True)
         with open(run.log, "ab") as log:
             self.process = subprocess.Popen(

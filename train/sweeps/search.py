@@ -73,7 +73,10 @@ class Search:
         """Return up to `count` new settings, given the objective of those that were tried."""
         samplers = self.optuna.samplers
         seed = int(np.random.default_rng([self.samples[0].config.seed, len(tried)]).integers(2**31))
-        guided = samplers.TPESampler(seed=seed, n_startup_trials=self.random_trials)
+        # The liar keeps the trials of one wave apart. Optuna's versions differ in its default.
+        guided = samplers.TPESampler(
+            seed=seed, n_startup_trials=self.random_trials, constant_liar=True
+        )
         blind = samplers.RandomSampler(seed)
         study = self.optuna.create_study(direction="maximize")
         ranges = {axis.key for axis in self.plan.axes if axis.is_range}

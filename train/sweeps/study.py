@@ -18,10 +18,12 @@ from doublecross.core.errors import DoublecrossError
 from doublecross.core.lock import locked
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.types import PathLike
+from doublecross.envs.board import Board
 from doublecross.train.algorithms.custom import CustomAlgorithm
 from doublecross.train.config import Source
 from doublecross.train.run.process import using_threads
 from doublecross.train.sweeps.axes import Vary, read_axes
+from doublecross.train.sweeps.checks import check_runs
 from doublecross.train.sweeps.findings import Findings, summarise
 from doublecross.train.sweeps.folder import Run, SweepFolder, runs_of, spread
 from doublecross.train.sweeps.jobs import jobs_that_fit, train_all
@@ -67,6 +69,7 @@ def sweep(
             settings = searcher.samples
         slots = jobs_that_fit([s.config for s in settings]) if jobs is None else jobs
         study = _Study(Path(out).expanduser(), ranks, seeds, games, as_whole("jobs", slots, 1))
+        check_runs(runs_of(settings, seeds, study.out), ranks, resume)
         study.on_progress = on_progress or study.on_progress
         study.due = (search or len(settings)) * seeds
 
@@ -160,21 +163,25 @@ class _Study:
         if not finished:
             first = next(iter(self.errors.values()), "No setting was valid.")
             raise DoublecrossError(f"Every run failed. The first: {first}")
+        boards = list(dict.fromkeys(run.config.variant for run in finished))
+        folders = {
+            "-".join(["tournament", *re.findall(r"\w+", str(board)) * (len(boards) > 1)]): board
+            for board in boards
+        }
         if self.ranks.leads:
             files = (f"{run.name}: {weights_path(run.path).name}" for run in finished)
-            self.folder.expect([f"{self.games} games", *files])
-        tournaments = self._play(finished, networks)
+            self.folder.expect([f"{self.games} games", *files], folders)
+        tournaments = self._play(finished, folders, networks)
         findings = summarise(self.runs, self.errors, self.objectives, tournaments)
         self.ranks.from_leader(lambda: write_reports(findings, finished, self.out))
         return findings
 
-    def _play(self, runs: list[Run], networks: list[str]) -> dict[str, Standings]:
+    def _play(
+        self, runs: list[Run], folders: dict[str, Board], networks: list[str]
+    ) -> dict[str, Standings]:
         """Play a round robin on each variant that the runs trained on."""
-        boards = list(dict.fromkeys(run.config.variant for run in runs))
         tournaments = {}
-        for board in boards:
-            words = re.findall(r"\w+", str(board)) if len(boards) > 1 else []
-            folder = "-".join(["tournament", *words])
+        for folder, board in folders.items():
             field: dict[str, PathLike] = {r.name: r.path for r in runs if r.config.variant is board}
             tournaments[folder] = tournament(
                 field | {name: name for name in ANCHORS},
