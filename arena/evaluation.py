@@ -1,7 +1,10 @@
 """One report on any player, which compares with anyone else's: errors, Elo and exploitability."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
 
 from doublecross.agents.player import Player
 from doublecross.arena import field, solved
@@ -13,11 +16,14 @@ from doublecross.arena.exploitability import (
     is_walkable,
     time_limit,
 )
+from doublecross.arena.exploits import heading
+from doublecross.arena.sample import quick_recipe, sample_positions
 from doublecross.arena.walk import MAX_LINES
 from doublecross.core.checks import as_whole
 from doublecross.core.errors import InputError
 from doublecross.core.tables import html_table
 from doublecross.envs.board import Board, Rules
+from doublecross.envs.render.page import fill_page
 
 if TYPE_CHECKING:
     from doublecross.agents.network.custom import Networks
@@ -33,7 +39,7 @@ class Report:
     """What `evaluate` found. `summary` is what `--json` prints, and `report["elo"]` reads it."""
 
     summary: dict[str, Any]
-    blunder_rate: float | None  # these two are None on a board that the test set lacks
+    blunder_rate: float | None  # these two are None on a board where no choice matters
     regret: float | None
     elo: float
     exploitability: float | None  # None where it cannot be had exactly
@@ -43,6 +49,18 @@ class Report:
 
     def __repr__(self) -> str:
         return f"Report({', '.join(f'{key}={self[key]}' for key in _HEADLINES)})"
+
+    def parts(self) -> dict[str, dict[str, Any]]:
+        """Return the errors by phase, by kind of play and in all, each under a label."""
+        by_phase = {"{least_open} to {most_open} open".format_map(x): x for x in self["by_phase"]}
+        by_play = {f"from {x['play']} play": x for x in self["by_play"]}
+        return by_phase | by_play | {"all": self.summary}
+
+    def to_html(self) -> str:
+        """Return a page that stands alone, with the tables and a plot."""
+        template = Path(__file__).with_name("evaluation.html")
+        found = self.summary
+        return fill_page(template, **found, heading=heading(found), parts=self.parts())
 
     def _repr_html_(self) -> str:
         found = self.summary
@@ -70,7 +88,8 @@ def evaluate(
     Args:
         player: A name, a path, a `Player` or any object with `act`.
         board: By default, that of a path's network or of a `Player`, and otherwise 5x5.
-        seed: For the player's own randomness, the field's and the openings.
+        seed: For the player's own randomness, the field's and the openings. On a board that the
+            test set lacks, it also chooses the positions.
         games: Against each player of the field.
         exploit: Whether to add the exact exploitability, where the board and the player allow it.
         network: The class of a custom network, if the player has one.
@@ -81,27 +100,50 @@ def evaluate(
     show = on_progress or (lambda *_: None)
     with entered(player, board, seed, network, **rules) as subject:
         board = subject.board
-        notes: list[str] = []
         summary = {"version": VERSION, "test_set": solved.VERSION, "field_version": field.VERSION}
         found: dict[str, Any] = summary | {"player": subject.name, "board": board.name}
         found |= board.rules | {"seed": seed}
-        found |= _errors(subject, notes, show) | field.play_field(subject, games, seed, show)
+        found |= errors_of(subject, seed, show) | field.play_field(subject, games, seed, show)
+        notes = _on_positions(found, board)
         found |= {"exploitability": None, "best_response": None}
         if exploit:
             found |= _exploitability(subject, notes, show)
     return Report(found | {"notes": notes}, *(found[key] for key in _HEADLINES))
 
 
-def _errors(player: Player, notes: list[str], on_progress: Progress) -> dict[str, Any]:
-    if positions := solved.solved_positions(player.board):
-        return solved.errors_on(positions, player, on_progress)
-    notes.append(
-        f"The test set has no positions on {player.board}. It covers {', '.join(solved.covered())}."
-    )
+def errors_of(player: Player, seed: int, on_progress: Progress) -> dict[str, Any]:
+    """Measure its errors on the test set, or on positions from the seed where that has none."""
+    board = player.board
+    standard = solved.solved_positions(board)
+    if positions := standard or _sampled(board, seed, on_progress):
+        return {"standard": bool(standard)} | solved.errors_on(positions, player, on_progress)
     ends = ("", "_low", "_high")
     unknown = dict.fromkeys(key + end for key in ("blunder_rate", "regret") for end in ends)
     counts = dict.fromkeys(("positions", "won_or_drawn", "failed_moves"), 0)
-    return counts | unknown | {"by_phase": [], "by_play": []}
+    return {"standard": False} | counts | unknown | {"by_phase": [], "by_play": []}
+
+
+_SAMPLES: dict[tuple[Board, int], solved.SolvedPositions | None] = {}
+
+
+def _sampled(board: Board, seed: int, on_progress: Progress) -> solved.SolvedPositions | None:
+    """The positions are kept, since a training run asks for the same ones at every evaluation."""
+    if (board, seed) not in _SAMPLES:
+        rng = np.random.default_rng([seed, solved.VERSION])
+        _SAMPLES[board, seed] = sample_positions(board, quick_recipe(board), rng, on_progress)
+    return _SAMPLES[board, seed]
+
+
+def _on_positions(found: dict[str, Any], board: Board) -> list[str]:
+    if found["standard"]:
+        return []
+    if not found["positions"]:
+        return [f"No position was found on {board} in which the choice of line matters."]
+    return [
+        f"The test set has nothing on {board}, so these positions were made from the seed. They "
+        "are not the standard: compare only reports with the same seed. The test set covers "
+        f"{', '.join(solved.covered())}."
+    ]
 
 
 def _exploitability(player: Player, notes: list[str], on_progress: Progress) -> dict[str, Any]:

@@ -77,7 +77,7 @@ def errors_on(
         player.follow(positions.moves[rows])
         chosen, faults = player.attempt(some := games.select(rows))
         lines[rows] = some.legal_lines(chosen, may_wait=bool(faults))
-    margins = np.ma.masked_equal(positions.margins, DRAWN)
+    margins = np.ma.masked_array(positions.margins, games.drawn)
     best = margins.max(1).filled()
     made = np.where(lines == WAIT, margins.min(1), positions.margins[np.arange(len(lines)), lines])
 
@@ -88,7 +88,7 @@ def errors_on(
         {"least_open": least, "most_open": most} | of(positions.phases[:, 0] == least)
         for least, most in np.unique(positions.phases, axis=0).tolist()
     ]
-    by_play = [{"play": name} | of(positions.play == k) for k, name in enumerate(PLAY)]
+    by_play = [{"play": PLAY[k]} | of(positions.play == k) for k in np.unique(positions.play)]
     failed = {"failed_moves": int((lines == WAIT).sum())}
     return error_rates(best, made) | failed | {"by_phase": by_phase, "by_play": by_play}
 
@@ -100,7 +100,7 @@ def error_rates(best: Array, made: Array) -> dict[str, Any]:
     low, high = wilson(rate, max(1, at_stake))
     regrets = best - made
     regret = float(regrets.mean())
-    error = Z95 * float(regrets.std(ddof=1)) / math.sqrt(len(regrets))
+    error = Z95 * float(regrets.std(ddof=len(regrets) > 1)) / math.sqrt(len(regrets))
     return (
         {"positions": len(best), "won_or_drawn": at_stake}
         | {"blunder_rate": rate, "blunder_rate_low": low, "blunder_rate_high": high}

@@ -1,7 +1,7 @@
 """Scores from the empty board, seats alternating: the tables of docs/results.md.
 
 python benchmarks/strength.py bots tiers mask elsewhere variants release levels memory
-python benchmarks/strength.py perfect expert speed
+python benchmarks/strength.py perfect expert speed truth exploitability openspiel
 """
 
 import itertools
@@ -13,13 +13,14 @@ from release import released, released_expert
 
 from doublecross.agents import load
 from doublecross.agents.names import LEVELS
-from doublecross.arena import play_match, tournament
+from doublecross.arena import best_response, evaluate, play_match, tournament
 from doublecross.arena.match import wilson
 from doublecross.arena.memoriser import memorised
 from doublecross.envs.chains import narrowed_mask
 
 SEED = 20261225  # no checkpoint was chosen on this
 NO_LIMIT = 10**12  # nodes
+TIERS = "hard", "medium", "easy"
 SECONDS = 0.1  # a tenth of the expert's default, to keep the matches short
 
 
@@ -110,6 +111,49 @@ def expert():
     score(f"expert:seconds={SECONDS}", "chainrule", "9x9", 100)
 
 
+def truth():
+    """The tiers on the test set and against the field."""
+    for board, tier in itertools.product(("3x3", "4x4", "5x5", "7x7"), TIERS):
+        found = evaluate(tier, board, seed=SEED, exploit=False).summary
+        print(f"| {board} | `{tier}` | {_errors(found)} | {_interval(found, 'elo', '.0f')} |")
+        for phase in found["by_phase"] if (board, tier) == ("5x5", "hard") else ():
+            print(f"  {phase['least_open']} to {phase['most_open']} open: {_errors(phase)} |")
+
+
+def _errors(found):
+    return f"{_interval(found, 'blunder_rate', '.1%')} | {_interval(found, 'regret', '.2f')}"
+
+
+def _interval(found, key, spec):
+    ends = (format(found[key + end], spec) for end in ("", "_low", "_high"))
+    return "{} ({} to {})".format(*ends)
+
+
+def exploitability():
+    for name in ("hard", "medium", "random"):
+        for board in ("2x2", "2x3", "3x3"):
+            start = time.perf_counter()
+            response = best_response(name, board)
+            seconds = time.perf_counter() - start
+            print(
+                f"| {name} | {board} | {response.exploitability:.4f} | {seconds:.0f} s |",
+                flush=True,
+            )
+
+
+def openspiel():
+    """Against OpenSpiel's tree search, with random rollouts."""
+    from doublecross.adapters.openspiel import MCTS
+
+    for (simulations, games), tier in itertools.product(((1000, 100), (10_000, 40)), TIERS):
+        points = play_match(load(tier, seed=SEED), MCTS("5x5", simulations, SEED), games).points
+        low, high = wilson(points.mean(), games)
+        print(
+            f"| {tier} | {simulations} | {points.mean():.3f} ({low:.3f} to {high:.3f}) |",
+            flush=True,
+        )
+
+
 def speed():
     for players, games in ((["greedy", "doublecross"], 10_000), (["hard", "medium"], 1000)):
         tournament(players, games=2)
@@ -119,6 +163,7 @@ def speed():
 
 
 PARTS = bots, tiers, mask, elsewhere, variants, release, levels, memory, perfect, expert, speed
+PARTS += truth, exploitability, openspiel
 
 if __name__ == "__main__":
     parts = {f.__name__: f for f in PARTS}

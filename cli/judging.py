@@ -12,6 +12,7 @@ from doublecross import arena
 from doublecross.agents import Player
 from doublecross.arena import exploits
 from doublecross.arena.entrants import entered
+from doublecross.arena.evaluation import Report
 from doublecross.arena.exploitability import Progress, TooSlowError, is_walkable, time_limit
 from doublecross.arena.report import to_csv
 from doublecross.cli import common
@@ -63,20 +64,21 @@ def evaluate(
     options |= {"seed": seed, "games": games, "exploit": exploit}
     with _claimed(out):
         with counting() as count:
-            found = arena.evaluate(player, board, on_progress=count, **options).summary
+            report = arena.evaluate(player, board, on_progress=count, **options)
+        found = report.summary
         tables = {"phases.csv": found["by_phase"], "field.csv": found["field"]}
-        _write(out, found, {name: to_csv(rows) for name, rows in tables.items() if rows})
+        files = {name: to_csv(rows) for name, rows in tables.items() if rows}
+        _write(out, found, files | {"report.html": report.to_html()})
     if as_json:
         print_json(found)
     else:
-        _print_evaluation(found)
+        _print_evaluation(report)
 
 
-def _print_evaluation(found: dict[str, Any]) -> None:
+def _print_evaluation(report: Report) -> None:
+    found = report.summary
     say(f"{exploits.heading(found)}. Brackets are 95% intervals.\n")
     if found["positions"]:
-        parts = {"{least_open} to {most_open} open".format_map(x): x for x in found["by_phase"]}
-        parts |= {f"from {x['play']} play": x for x in found["by_play"]} | {"all": found}
         rows = [
             [
                 name,
@@ -84,10 +86,11 @@ def _print_evaluation(found: dict[str, Any]) -> None:
                 _interval(x, "blunder_rate", ".1%"),
                 _interval(x, "regret", ".2f"),
             ]
-            for name, x in parts.items()
+            for name, x in report.parts().items()
         ]
         columns = ["positions", "blunder rate", "regret in boxes"]
-        print_table([f"test set {found['test_set']}"], columns, rows)
+        title = f"test set {found['test_set']}" if found["standard"] else "from the seed"
+        print_table([title], columns, rows)
     rows = [
         [x["name"], f"{x['elo']:.0f}", f"{x['games']:,}", _interval(x, "score", ".3f")]
         for x in found["field"]

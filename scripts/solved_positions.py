@@ -12,72 +12,33 @@ from pathlib import Path
 
 import numpy as np
 
-from doublecross.agents import Solver, load
-from doublecross.arena.solved import DRAWN, PLAY, SHIPPED, VERSION, SolvedPositions, part_name
+from doublecross.arena.sample import Recipe, sample_positions
+from doublecross.arena.solved import SHIPPED, VERSION, SolvedPositions, part_name
 from doublecross.core.files import write_atomically
-from doublecross.core.threads import cores
-from doublecross.core.types import Array
 from doublecross.envs import Board, make_board
-from doublecross.envs.rules import WAIT, Games
 
-# For each board: from how many open lines its strong player is exact, and its phases. A phase is
-# its fewest and most open lines, and how many positions it has from each kind of play.
-Phase = tuple[int, int, int]
 _ON_3X3 = [(4, 10, 100), (11, 16, 100), (17, 22, 100)]
 _VARIANT_4X4 = [(4, 12, 100), (13, 18, 100)]
-PARTS: dict[Board, tuple[int, list[Phase]]] = {
-    make_board("2x2"): (12, [(3, 9, 30)]),
-    make_board("2x3"): (17, [(4, 9, 60), (10, 15, 60)]),
-    make_board("3x3"): (24, _ON_3X3),
-    make_board("4x4"): (26, [(6, 17, 100), (18, 23, 100), (24, 28, 100)]),
-    make_board("5x5"): (34, [(8, 24, 100), (25, 32, 100), (33, 37, 100), (38, 42, 50)]),
-    make_board("7x7"): (40, [(10, 34, 100), (35, 54, 100)]),
-    make_board("tri5"): (28, [(6, 20, 100), (21, 30, 100)]),
-    make_board("3x3", misere=True): (18, _ON_3X3),
-    make_board("4x4", misere=True): (16, _VARIANT_4X4),
-    make_board("3x3", extra_turn=False): (18, _ON_3X3),
-    make_board("4x4", extra_turn=False): (16, _VARIANT_4X4),
+PARTS = {
+    make_board("2x2"): Recipe(12, [(3, 9, 30)]),
+    make_board("2x3"): Recipe(17, [(4, 9, 60), (10, 15, 60)]),
+    make_board("3x3"): Recipe(24, _ON_3X3),
+    make_board("4x4"): Recipe(26, [(6, 17, 100), (18, 23, 100), (24, 28, 100)]),
+    make_board("5x5"): Recipe(34, [(8, 24, 100), (25, 32, 100), (33, 37, 100), (38, 42, 50)]),
+    make_board("7x7"): Recipe(40, [(10, 34, 100), (35, 54, 100)], largest=30),
+    make_board("tri5"): Recipe(28, [(6, 20, 100), (21, 30, 100)]),
+    make_board("3x3", misere=True): Recipe(18, _ON_3X3),
+    make_board("4x4", misere=True): Recipe(16, _VARIANT_4X4),
+    make_board("3x3", extra_turn=False): Recipe(18, _ON_3X3),
+    make_board("4x4", extra_turn=False): Recipe(16, _VARIANT_4X4),
 }
-_MOST_STRINGS = 30  # in a position of wild play on 7x7 there can be too many to solve
-
-
-def stopped_games(board: Board, player: str, open_lines: Array, seed: int) -> tuple[Array, Games]:
-    """Play games until each has so many lines open. Return their moves [N, L], and the games."""
-    games, both_seats = Games.new(board, len(open_lines)), load(player, board, seed)
-    moves = np.full(games.drawn.shape, WAIT)
-    for move in range(board.line_count - open_lines.min()):
-        going = board.line_count - move > open_lines
-        moves[going, move] = both_seats.choose(games.select(going))
-        games.draw(moves[:, move].copy(), may_wait=True)
-    return moves, games
 
 
 def make_part(board: Board) -> SolvedPositions:
-    """Keep positions that no symmetry makes alike, and where some lines are better than others."""
-    exact_from, phases = PARTS[board]
-    players = dict(
-        zip(PLAY, (f"solver:exact_from={exact_from}", "careless", "random"), strict=True)
-    )
     rng = np.random.default_rng([VERSION, zlib.crc32(part_name(board).encode())])
-    solver = Solver(board, megabytes=512, threads=cores())
-    seen = set[bytes]()
-    rows: list[tuple[object, ...]] = []
-    for least, most, count in phases:
-        for kind, player in enumerate(players.values()):
-            wanted = len(rows) + count
-            while missing := wanted - len(rows):
-                stops = rng.integers(least, most + 1, missing)
-                moves, games = stopped_games(board, player, stops, int(rng.integers(1 << 31)))
-                near = solver.sizes(games.positions()) <= (_MOST_STRINGS if board.rows > 5 else 99)
-                margins = solver.line_margins(games.positions(), (games.drawn == 0) & near[:, None])
-                for k in np.flatnonzero(near):
-                    drawn = games.drawn[k]
-                    key = min(image.tobytes() for image in drawn[board.symmetries])
-                    if key not in seen and np.ptp(margins[k, drawn == 0]):
-                        seen.add(key)
-                        values = np.where(drawn, DRAWN, margins[k])
-                        rows.append((moves[k], values, kind, (least, most)))
-    return SolvedPositions._make(np.array(column, np.int8) for column in zip(*rows, strict=True))
+    part = sample_positions(board, PARTS[board], rng)
+    assert part
+    return SolvedPositions._make(column.astype(np.int8) for column in part)
 
 
 def main() -> None:

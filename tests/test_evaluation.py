@@ -12,6 +12,9 @@ from reference import line_values
 from doublecross.agents import Player, load
 from doublecross.arena import best_response, evaluate, field, play_match, solved
 from doublecross.envs import InputError, Position, make_board
+from doublecross.train import train
+from doublecross.train.plot import read_curves
+from doublecross.train.sweeps import sweep
 
 SCRIPT = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "solved_positions.py"))
 
@@ -133,6 +136,35 @@ def test_the_command(command, tmp_path):
     assert found["exploitability"] == best_response("hard", "2x2").exploitability
     out = command("evaluate", "greedy", "--board=tri5", "--games=4")[1]
     assert ("21 to 30 open" in out, "exact only up to 24 lines" in out) == (True, True)
-    assert "no positions on 1x2" in command("evaluate", "greedy", "--board=1x2", "--games=4")[1]
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert (page.count("<circle"), f"{found['regret']:.2f} boxes" in page) == (5, True)
+    assert "No position was found" in command("evaluate", "greedy", "--board=1x1", "--games=4")[1]
     with pytest.raises(InputError, match="games"):
         evaluate("greedy", games=0)
+
+
+def test_a_board_with_no_test_set_gets_one_from_the_seed():
+    def errors(player, seed):
+        report = evaluate(player, "2x4", start="icelandic", seed=seed, games=2, exploit=False)
+        assert (report["standard"], "not the standard" in report["notes"][0]) == (False, True)
+        return report["positions"], report.regret
+
+    count, regret = errors("random", 1)
+    assert (count > 200, regret > 1) == (True, True)
+    assert errors("solver:exact_from=16", 1) == (count, 0)
+    assert errors("random", 2) != (count, regret)
+
+
+def test_training_curves_and_sweeps_show_the_same_measures(tmp_path):
+    tiny = ["board=2x2", "steps=2000", "rollout.games=32", "threads=1", "report.steps=1000"]
+    tiny += ["report.games=4", "report.measures=[Regret, elo, exploitability]"]
+    (row,) = sweep("quick", tmp_path, tiny, seeds=1, games=2).runs
+    curves = read_curves(tmp_path / row["folder"])
+    assert curves["evaluate/regret"].shape[1] > 1
+    assert "evaluate/blunder_rate" not in curves
+    report = evaluate(tmp_path / row["folder"], games=2)
+    assert row["evaluate_exploitability"] == pytest.approx(report.exploitability, abs=1e-3)
+    assert report["regret_low"] < row["evaluate_regret"] < report["regret_high"]
+    assert "<th>Exploitability" in (tmp_path / "report.html").read_text("utf-8")
+    with pytest.raises(InputError, match="at most 24 lines"):
+        train("4x4", tmp_path / "large", ["report.measures=exploitability"])

@@ -229,12 +229,12 @@ def test_watching_a_checkpoint_play(tmp_path, trained):
 
 
 def test_an_impossible_count_in_a_persons_results_closes_no_socket(hall, caplog):
-    path = hall.lobby.results.of(hashlib.sha256(b"p" * 16).hexdigest()[:32]).path
+    path = hall.results.of(hashlib.sha256(b"p" * 16).hexdigest()[:32]).path
     path.parent.mkdir(parents=True, exist_ok=True)
     row = f'{{"opponent": "hard", "board": "4x4", "wins": {"9" * 400}}}'
     path.write_text(f'{{"version": 1, "results": [{row}]}}')
-    page = hall.lobby.connect(lambda _: None)
-    hall.lobby.receive(page, f'{{"type": "hello", "person": "{"p" * 16}"}}')
+    page = hall.connect(lambda _: None)
+    hall.receive(page, f'{{"type": "hello", "person": "{"p" * 16}"}}')
     assert "holds no results" in caplog.text
 
 

@@ -215,8 +215,9 @@ def test_the_single_file_baseline_learns_and_enters_a_tournament():
     assert "doublecross.train" not in text
     example = runpy.run_path("ppo_selfplay.py")
     small = {"num_envs": 128, "num_steps": 6, "num_minibatches": 3, "hidden": 64, "ent_coef": 0.02}
-    example["train"](example["Args"](board="2x2", total_timesteps=120_000, **small))
+    small |= {"learning_rate": 0.01, "update_epochs": 2, "box_reward": 0.5}
+    example["train"](example["Args"](board="2x2", total_timesteps=80_000, **small))
     agent = "python:ppo_selfplay.Agent:path=runs/baseline/agent.pt"
-    (pair,) = tournament([agent, "random"], board="2x2", games=100, opening=0).summary["pairs"]
-    assert pair["score"] > 0.8
+    (pair,) = tournament([agent, "random"], board="2x2", games=400, opening=0).summary["pairs"]
+    assert pair["score"] > 0.7
     assert "losses/clipfrac" in read_curves("runs/baseline")

@@ -80,7 +80,7 @@ def test_other_boards_are_refused(board, rules, cause):
 
 
 def test_it_is_an_exam():
-    with pytest.raises(InputError, match="is the exam"):
+    with pytest.raises(InputError, match="is held out"):
         load_config("quick", ["pool.share=0.5", "pool.players=perfect"])
 
 

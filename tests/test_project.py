@@ -39,7 +39,7 @@ def imports(module):
         elif isinstance(node, ast.Constant) and re.fullmatch(r"[\w.:]+", str(node.value)):
             named.add(str(node.value).partition(":")[0])
     ours = {name.removeprefix("doublecross.") for name in named if name.startswith("doublecross.")}
-    return {"root.moved" if name == "moved" else name for name in ours - {"mjs"}}  # a file
+    return {"root.moved" if name == "moved" else name for name in ours - {"", "js", "mjs"}}  # files
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -30,7 +30,7 @@ COMMAND = sys.executable, "-m", "doublecross.cli"
 
 
 def plan(*vary, source="quick", overrides=(), network=None):
-    return Plan(source, overrides, read_axes(vary), network, Ranks())
+    return Plan(source, overrides, read_axes(vary), network, None, Ranks())
 
 
 def rows(path):
@@ -41,7 +41,7 @@ def rows(path):
 @pytest.mark.parametrize(
     ("text", "axis"),
     [
-        ("PPO.Learning-Rate = 3e-4, 1e-3,", Axis("optim.learning_rate", ("3e-4", "1e-3"))),
+        ("Optim.Learning-Rate = 3e-4, 1e-3,", Axis("optim.learning_rate", ("3e-4", "1e-3"))),
         ("boards=[2x2, 3x3],{3x3: 1, 4x4: 2}", Axis("boards", ("[2x2, 3x3]", "{3x3: 1, 4x4: 2}"))),
         ("init_from='a,b',../c", Axis("init_from", ("'a,b'", "../c"))),
         ("ppo.clip=1e-2..0.4", Axis("ppo.clip", ("1e-2", "0.4"), is_range=True)),
@@ -56,7 +56,7 @@ def test_what_varies_is_read_as_typed(text, axis):
     [
         ("--vary ppo.clap=1,2", "Did you mean 'ppo.clip'"),
         ("--vary ppo.clip=0.1,7", "ppo.clip"),
-        ("--vary ppo.clip", "like ppo.clip=0.1,0.2"),
+        ("--vary ppo.clip", "--vary ppo.clip=0.1,0.2"),
         ("--vary ppo.clip=0.1,0.10", "are the same"),
         ("--vary ppo.clip=0.1 --vary ppo.clip=0.2", "varies twice"),
         ("--vary seed=1,2", "--seeds"),

@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -19,8 +20,10 @@ from doublecross.core.files import write_atomically
 from doublecross.core.types import Array, PathLike
 from doublecross.train.config import load_config
 from doublecross.train.run.migrations import RENAMED_TAGS
+from doublecross.train.sections import Measure
 
 TAGS = ("score/doublecross", "score/chainrule", "rating/against_past_selves", "losses/value_loss")
+_MEASURES = tuple(f"evaluate/{name}" for name in get_args(Measure))
 FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "eps")
 Curves = dict[str, Array]  # by tag, [2, points]: steps and values
 _COLOURS = 10
@@ -45,8 +48,8 @@ def read_curves(run: PathLike) -> Curves:
 
 
 def usual_tags(known: Container[str]) -> list[str]:
-    """Those of `TAGS` that some runs have. Other opponents or algorithms give other curves."""
-    return [tag for tag in TAGS if tag in known] or ["charts/minutes"]
+    """Those of `TAGS` that some runs have, and any `report.measures` that they took."""
+    return [tag for tag in TAGS + _MEASURES if tag in known] or ["charts/minutes"]
 
 
 def _recipe(run: Path) -> str:

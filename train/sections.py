@@ -1,16 +1,23 @@
 """The sections of the training config. `docs/training.md` explains each key."""
 
 import os
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from doublecross.agents.names import runs_code, split_name
 from doublecross.core.errors import InputError
-from doublecross.core.settings import Count, Section
+from doublecross.core.settings import Count, Section, plain_key
 
 HELD_OUT = ("doublecross", "chainrule", "solver", "perfect")  # the bots that judge our players
 _MAX_PLAYERS = 64
+
+Measure = Literal["blunder_rate", "regret", "elo", "exploitability"]  # as `evaluate` has them
+
+
+def _listed(given: Any) -> Any:
+    names = [given] if isinstance(given, str) else given or []
+    return [plain_key(str(name)) for name in names] if isinstance(names, list | tuple) else names
 
 
 def _player_names(given: Any) -> Any:
@@ -140,6 +147,13 @@ class ReportConfig(Section):
     steps: Annotated[Count, Field(ge=1)] | None = None
     games: Count = Field(100, ge=0, le=100_000)
     opponents: Players = ()
+    measures: Annotated[tuple[Measure, ...], BeforeValidator(_listed)] = ()
+
+    @model_validator(mode="after")
+    def _measures_need_evaluations(self) -> Self:
+        if self.measures and not self.games:
+            raise InputError("measures are taken at evaluations, so games cannot be 0.")
+        return self
 
 
 class CheckpointsConfig(Section):

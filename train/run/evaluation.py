@@ -13,9 +13,14 @@ from doublecross.agents.network import NetworkPlayer, Sampling
 from doublecross.agents.network.custom import Networks, listed
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
+from doublecross.arena.evaluation import errors_of
+from doublecross.arena.exploitability import best_response, is_walkable
+from doublecross.arena.field import play_field
 from doublecross.arena.habits import PHASE_LINES, habits, mistakes
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
 from doublecross.arena.ratings import elo_gap
+from doublecross.arena.walk import MAX_LINES
+from doublecross.core.errors import InputError
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.position import Position
@@ -58,6 +63,10 @@ class Evaluation:
                 self._opponent(name, self.board)
             for board in self._boards():
                 self._opponent(self.headline, board)
+        if "exploitability" in self.config.report.measures and not is_walkable(self.board):
+            raise InputError(
+                f"report.measures: exploitability needs a board of at most {MAX_LINES} lines."
+            )
 
     def warm_up(self) -> None:
         """Compile the kernels that an evaluation needs."""
@@ -97,7 +106,20 @@ class Evaluation:
         self.rating += elo_gap(play_match(player, past, games, openings).points.sum(), games)
         self.past = copy.deepcopy(self.network)
         metrics["rating/against_past_selves"] = self.rating
+        metrics |= {f"evaluate/{name}": x for name, x in self._measures(player, games).items()}
         return {tag: float(value) for tag, value in metrics.items()}, self._picture(match)
+
+    def _measures(self, player: Player, games: int) -> dict[str, float]:
+        """Take the figures of `evaluate` that the config asks for, with that command's seed."""
+        wanted = self.config.report.measures
+        found = {}
+        if "blunder_rate" in wanted or "regret" in wanted:
+            found |= errors_of(player, 0, lambda *_: None)
+        if "elo" in wanted:
+            found |= play_field(player, games, 0, lambda *_: None)
+        if "exploitability" in wanted:
+            found["exploitability"] = best_response(player).exploitability
+        return {name: found[name] for name in wanted if found[name] is not None}
 
     def _boards(self) -> list[Board]:
         return [make_board(name, **self.board.rules) for name in self.config.boards]

@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 from doublecross.arena import Standings
 from doublecross.core.tables import html_table
+from doublecross.train.plot import read_curves
 from doublecross.train.sweeps.folder import Run
 from doublecross.train.sweeps.plan import ANCHORS, NAMED, Setting
 
@@ -58,13 +59,15 @@ def summarise(
         found |= {player["name"]: {"elo": player["elo"]} for player in standings.summary["players"]}
         for pair in standings.summary["pairs"]:
             found[pair["a"]][f"score_{pair['b']}"] = pair["score"]
-    metrics = METRICS if objectives is None else ("merit", *METRICS)
+    measures = dict.fromkeys(f"evaluate_{x}" for run in runs for x in run.config.report.measures)
+    metrics = (*(() if objectives is None else ("merit",)), *METRICS, *measures)
 
     by_setting: dict[str, list[Row]] = {}
     settings = {run.setting.name: run.setting for run in runs}
     for run in runs:
         status = run.status()
         own = found.get(run.name, {}) | {"merit": (objectives or {}).get(run.name)}
+        own |= _last_measures(run) if run.name in found else {}
         by_setting.setdefault(run.setting.name, []).append(
             labels(run.setting)
             | {"seed": run.config.seed, "steps_done": status.get("steps")}
@@ -78,14 +81,19 @@ def summarise(
     return Findings(rows, [run for row in rows for run in by_setting[row["setting"]]], tournaments)
 
 
+def _last_measures(run: Run) -> Row:
+    curves = read_curves(run.path) if run.config.report.measures else {}
+    return {tag.replace("/", "_"): x[1, -1] for tag, x in curves.items() if "evaluate/" in tag}
+
+
 def _row(setting: Setting, seeds: list[Row], metrics: Sequence[str]) -> Row:
     good = [seed for seed in seeds if not seed["error"]]
     row = labels(setting) | {"seeds": len(good), "failed": len(seeds) - len(good)}
     for metric in metrics:
-        estimate = across_seeds([seed[metric] for seed in good])
+        estimate = across_seeds([seed[metric] for seed in good if seed[metric] is not None])
         for suffix, value in zip(("", "_low", "_high"), estimate, strict=True):
-            if value is not None and metric != "elo":
-                value = min(max(value, 0), 1)
+            if value is not None and not metric.endswith("elo"):
+                value = min(max(value, 0), np.inf if metric.endswith("regret") else 1)
             row[metric + suffix] = _rounded(value)
     for cost in ("steps_done", "seconds"):
         row[cost] = round(np.mean([seed[cost] for seed in good])) if good else None

@@ -4,11 +4,13 @@ import base64
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import get_args
 
 from doublecross.arena.report import axis_ticks, to_csv
 from doublecross.core.files import write_together
 from doublecross.envs.render.page import fill_page
 from doublecross.train.plot import MAX_LINES, Curves, draw, read_curves, usual_tags
+from doublecross.train.sections import Measure
 from doublecross.train.sweeps.findings import Findings, Row, in_words, labels
 from doublecross.train.sweeps.folder import Run
 from doublecross.train.sweeps.plan import ANCHORS
@@ -62,6 +64,7 @@ def _page(findings: Findings, picture: bytes) -> str:
         verdict=in_words(findings),
         anchors=ANCHORS,
         judges=JUDGES,
+        measures=[name for name in get_args(Measure) if f"evaluate_{name}" in findings.runs[0]],
         ticks=axis_ticks(min(ratings) - 1, max(ratings) + 1),
         picture=base64.b64encode(picture).decode(),
     )

@@ -1,0 +1,77 @@
+"""Sampling positions from strong, weak and wild play, and solving every line of each."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from doublecross.agents.names import load
+from doublecross.agents.solver import Solver
+from doublecross.arena.solved import DRAWN, PLAY, SolvedPositions
+from doublecross.core.threads import cores
+from doublecross.core.types import Array
+from doublecross.envs.board import Board
+from doublecross.envs.rules import WAIT, Games
+
+_QUICK_SIZE = 18  # a position of so many strings, or lines under a variant, solves at once
+
+
+class Recipe(NamedTuple):
+    exact_from: int  # the open lines from which the strong player is exact
+    # Each phase's fewest and most open lines, and its positions from each kind of play.
+    phases: Sequence[tuple[int, int, int]]
+    largest: int = 99  # the most strings in a position
+    tries: int = 1000  # batches of games, to fill one phase from one kind of play
+
+
+def quick_recipe(board: Board) -> Recipe:
+    """Two phases of endings, for any board, that take seconds to make."""
+    lines = int((board.start_drawn == 0).sum())
+    most = min(lines, max(26, min(2 * lines // 5, 120)) if board.classic else 16)
+    middle = max(2, most // 2)
+    phases = [(low, high, 50) for low, high in ((2, middle), (middle + 1, most)) if low <= high]
+    return Recipe(14, phases if lines > 1 else [], _QUICK_SIZE, tries=3)
+
+
+def sample_positions(
+    board: Board,
+    recipe: Recipe,
+    rng: np.random.Generator,
+    on_progress: Callable[[str, float, int], None] = lambda *_: None,
+) -> SolvedPositions | None:
+    """Keep positions that no symmetry makes alike, and where some lines are better than others."""
+    players = f"solver:exact_from={recipe.exact_from}", "careless", "random"
+    solver = Solver(board, megabytes=128, threads=cores())
+    seen = set[bytes]()
+    rows: list[tuple[object, ...]] = []
+    for phase, (least, most, count) in enumerate(recipe.phases):
+        for kind, player in enumerate(players):
+            on_progress("phases", phase + kind / len(PLAY), len(recipe.phases))
+            wanted = len(rows) + count
+            for _ in range(recipe.tries):
+                if len(rows) == wanted:
+                    break
+                stops = rng.integers(least, most + 1, wanted - len(rows))
+                moves, games = _stopped_games(board, player, stops, int(rng.integers(1 << 31)))
+                near = solver.sizes(games.positions()) <= recipe.largest
+                margins = solver.line_margins(games.positions(), (games.drawn == 0) & near[:, None])
+                for k in np.flatnonzero(near):
+                    drawn = games.drawn[k]
+                    key = min(image.tobytes() for image in drawn[board.symmetries])
+                    if key not in seen and np.ptp(margins[k, drawn == 0]):
+                        seen.add(key)
+                        values = np.where(drawn, DRAWN, margins[k])
+                        rows.append((moves[k], values, kind, (least, most)))
+    return SolvedPositions._make(map(np.array, zip(*rows, strict=True))) if rows else None
+
+
+def _stopped_games(board: Board, player: str, open_lines: Array, seed: int) -> tuple[Array, Games]:
+    """Play games until each has so many lines open. Return their moves [N, L], and the games."""
+    games, both_seats = Games.new(board, len(open_lines)), load(player, board, seed)
+    moves = np.full(games.drawn.shape, WAIT)
+    at_start = int((board.start_drawn == 0).sum())
+    for move in range(at_start - open_lines.min()):
+        going = at_start - move > open_lines
+        moves[going, move] = both_seats.choose(games.select(going))
+        games.draw(moves[:, move].copy(), may_wait=True)
+    return moves, games
