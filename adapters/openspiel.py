@@ -27,7 +27,7 @@ _MEGABYTES = 1000
 def load_game(board: str | Board) -> Any:
     """Return OpenSpiel's game for a board. Its actions are our lines."""
     board = make_board(board)
-    if board.triangular or not board.classic or board.start != "empty":
+    if not (board.rectangular and board.classic) or board.start != "empty":
         raise InputError(
             f"OpenSpiel has only empty rectangles with the classic rules, not {board}."
         )

@@ -13,6 +13,7 @@ from doublecross.envs.choices import choices
 from doublecross.envs.rules import Games, Positions
 
 _MAX_SIDE = 4
+_MAX_SHAPE_LINES = 31  # as many as 3x4 has. Only 4x4 has a book.
 # Sizes, not time, decide how much it looks at, so that a seed repeats its games.
 _COMPARED = {22: 40, 25: 6, 28: 3}  # up to this size, how many good lines to weigh
 _CUNNING = 3  # a line with half the share of right replies is 2 ** this times as likely
@@ -25,9 +26,13 @@ def check_solvable(board: Board) -> None:
             f"perfect needs the classic rules, since {board} has no chain theory to solve it by. "
             "Try solver or expert."
         )
-    if max(board.rows, board.columns) > _MAX_SIDE:
+    small = max(board.rows, board.columns) <= _MAX_SIDE
+    if not (
+        small if board.rectangular or board.triangular else board.line_count <= _MAX_SHAPE_LINES
+    ):
         raise InputError(
-            f"perfect plays on boards up to 4x4, since {board} is too large to solve. Try expert."
+            f"perfect plays on boards up to 4x4, and shapes of up to {_MAX_SHAPE_LINES} lines, "
+            f"since {board} is too large to solve. Try expert."
         )
 
 

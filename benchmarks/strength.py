@@ -1,7 +1,7 @@
 """Scores from the empty board, seats alternating: the tables of docs/results.md.
 
 python benchmarks/strength.py bots tiers mask elsewhere variants release levels memory
-python benchmarks/strength.py perfect expert speed truth exploitability openspiel
+python benchmarks/strength.py perfect expert speed shapes truth exploitability openspiel
 """
 
 import itertools
@@ -16,6 +16,7 @@ from doublecross.agents.names import LEVELS
 from doublecross.arena import best_response, evaluate, play_match, tournament
 from doublecross.arena.match import wilson
 from doublecross.arena.memoriser import memorised
+from doublecross.envs import random_shapes
 from doublecross.envs.chains import narrowed_mask
 
 SEED = 20261225  # no checkpoint was chosen on this
@@ -60,6 +61,21 @@ def mask():
 def elsewhere():
     for board in ("6x6", "7x7", "8x8", "9x9", "12x12", "4x9", "tri5", "tri8"):
         score("hard", "doublecross", board, 500)
+
+
+def shapes():
+    """On 20 shapes that no network has seen: the score, and that of whoever moves first."""
+    scores = []
+    for board in random_shapes(20, (15, 50), SEED):
+        points = play_match(
+            load("hard", board, SEED), load("doublecross", board, SEED + 1), 200
+        ).points
+        scores.append(points.mean())
+        print(
+            f"| {board.name} | {points.mean():.3f} | {points[::2].mean():.2f} as first |",
+            flush=True,
+        )
+    print(f"The mean is {np.mean(scores):.3f}, and the least {min(scores):.3f}.")
 
 
 def variants():
@@ -163,7 +179,7 @@ def speed():
 
 
 PARTS = bots, tiers, mask, elsewhere, variants, release, levels, memory, perfect, expert, speed
-PARTS += truth, exploitability, openspiel
+PARTS += shapes, truth, exploitability, openspiel
 
 if __name__ == "__main__":
     parts = {f.__name__: f for f in PARTS}

@@ -1,8 +1,8 @@
-// The time that the JavaScript player takes for a move, over whole games.
+// The time that the JavaScript player takes for a move, over whole games, and how well the expert keeps to its own.
 //
 //   doublecross export hard --web --out site && node benchmarks/web_speed.mjs site/hard.safetensors
 
-import { Game, loadPlayer } from "../web/static/doublecross.mjs";
+import { Expert, Game, loadPlayer } from "../web/static/doublecross.mjs";
 
 const player = await loadPlayer(process.argv[2], { seed: 1 });
 for (const board of ["5x5", "9x9"]) {
@@ -17,4 +17,16 @@ for (const board of ["5x5", "9x9"]) {
   times.sort((a, b) => a - b);
   const [median, slow] = [0.5, 0.99].map(share => times[Math.floor(share * times.length)].toFixed(1));
   console.log(`${board}: a median of ${median} ms, and 99% within ${slow} ms`);
+}
+
+const expert = new Expert(player), milliseconds = 500;
+for (const [board, every] of [["4x4", 1], ["5x5", 1], ["9x9", 5], ["12x12", 5]]) {
+  const times = [];
+  for (const game = new Game(board); !game.over; game.draw(player.choose(game))) {
+    if (game.moves.length % every) continue;
+    const start = performance.now();
+    expert.analyse(game, { milliseconds });
+    times.push(performance.now() - start);
+  }
+  console.log(`${board}: the longest of the expert's ${times.length} moves took ${Math.max(...times).toFixed(0)} ms`);
 }

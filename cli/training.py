@@ -129,7 +129,9 @@ def export(
     seed: int = 0,
     onnx: Annotated[bool, typer.Option(help="Write an ONNX file beside each tier.")] = True,
     web: Annotated[bool, typer.Option("--web", help="A JavaScript player and a page too.")] = False,
-    share: Annotated[bool, typer.Option("--share", help="Store each network only once.")] = False,
+    share: Annotated[
+        bool | None, typer.Option(help="Store each network once, as --web does.")
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace tiers that are there.")] = False,
     board: Annotated[str | None, typer.Option(help="Whose shipped tiers. Default: 5x5.")] = None,
     misere: common.Misere = None,

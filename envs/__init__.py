@@ -9,6 +9,7 @@ from doublecross.envs.notation import line_name, line_number
 from doublecross.envs.position import Position
 from doublecross.envs.records import Record
 from doublecross.envs.render import drawing
+from doublecross.envs.shapes import random_shapes
 from doublecross.envs.vector import VectorEnv
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "line_number",
     "make_board",
     "parallel_env",
+    "random_shapes",
     "raw_env",
 ]
 

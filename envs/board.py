@@ -7,6 +7,7 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
+from doublecross.core.checks import shown
 from doublecross.core.errors import InputError, one_of
 from doublecross.core.types import Array
 
@@ -30,7 +31,7 @@ class Board:
     """One variant of the game, with L lines, C cells and D dots. Made by `make_board`."""
 
     name: str
-    rows: int
+    rows: int  # of the rectangle round a shape
     columns: int
     misere: bool
     extra_turn: bool
@@ -59,6 +60,10 @@ class Board:
         return self.name.startswith("tri")
 
     @property
+    def rectangular(self) -> bool:
+        return not self.triangular and self.cell_count == self.rows * self.columns
+
+    @property
     def classic(self) -> bool:
         """Whether the theory of chains holds: boxes are wanted, and earn another move."""
         return self.extra_turn and not self.misere
@@ -74,19 +79,22 @@ class Board:
 
     @functools.cached_property
     def symmetries(self) -> Array:
-        """[S, L] where each line goes under each turn and mirroring of the shape, identity first.
+        """[S, L] where each line goes under each turn and mirroring that fits the outline.
 
-        They take no account of the start.
+        The identity is first. They take no account of the start.
         """
-        middles = self.dot_xy[self.line_dots].mean(1) @ np.array([1, 1j])
-        middles -= middles.mean()
-        turns = 3 if self.triangular else 4 if self.rows == self.columns else 2
-        images = [
-            mirrored * np.exp(2j * np.pi * turn / turns)
-            for mirrored in (middles, -middles.conj())
-            for turn in range(turns)
-        ]
-        table = np.array([np.abs(image[:, None] - middles).argmin(1) for image in images])
+        dots = self.dot_xy @ np.array([1, 1j])
+        dots -= dots[self.cell_dots].mean()
+        middles, centres = dots[self.line_dots].mean(1), dots[self.cell_dots].mean(1)
+        turns = 3 if self.triangular else 4
+        table = np.array(
+            [
+                np.abs(turn * lines[:, None] - middles).argmin(1)
+                for lines, cells in ((middles, centres), (-middles.conj(), -centres.conj()))
+                for turn in np.exp(2j * np.pi * np.arange(turns) / turns)
+                if np.allclose(np.abs(turn * cells[:, None] - centres).min(1), 0)
+            ]
+        )
         table.flags.writeable = False
         return table
 
@@ -126,7 +134,10 @@ class Board:
 
 
 def make_board(board: str | Board = "5x5", **rules: Unpack[Rules]) -> Board:
-    """Return the board named like `5x5`, `6x6dots` or `tri4`. Equal boards are one object."""
+    """Return the board named like `5x5`, `6x6dots`, `tri4` or `shape-011-111`.
+
+    Equal boards are one object.
+    """
     for key in rules:
         if key not in Rules.__annotations__:
             raise TypeError(f"Unexpected keyword {key!r}. The rules: misere, extra_turn, start.")
@@ -138,32 +149,50 @@ def make_board(board: str | Board = "5x5", **rules: Unpack[Rules]) -> Board:
         if not np.isscalar(value) or value not in (True, False):
             raise InputError(f"{key} must be True or False, not {value!r}.")
     start = one_of("start", rules.get("start", "empty"), STARTS)
-    return _build(*_parse(board), bool(misere), bool(extra_turn), start)
+    return _build(*_parse(str(board)), bool(misere), bool(extra_turn), start)
 
 
-def _parse(text: str) -> tuple[bool, int, int]:
-    plain = re.sub(r"\s", "", str(text)).lower().replace("×", "x")
+def _parse(text: str) -> tuple[str, int, int]:
+    """Return a board's plain name, its rows and its columns."""
+    plain = re.sub(r"\s", "", text).lower().replace("×", "x")
     if match := re.fullmatch(r"tri(\d{1,9})", plain):
-        triangular, rows, columns = True, int(match[1]), int(match[1])
+        rows = columns = int(match[1])
     elif match := re.fullmatch(r"(\d{1,9})x(\d{1,9})(dots|boxes)?", plain):
-        in_dots = match[3] == "dots"
-        triangular, rows, columns = False, int(match[1]) - in_dots, int(match[2]) - in_dots
+        rows, columns = (int(side) - (match[3] == "dots") for side in match.group(1, 2))
+    elif plain.startswith("shape"):
+        rows, columns = _size_of_shape(plain, shown(text))
     else:
-        raise InputError(f"Unknown board {text!r}. Write it like 5x5 (boxes), 6x6dots or tri4.")
+        raise InputError(
+            f"Unknown board {shown(text)}. Write it like 5x5 (boxes), 6x6dots, tri4 or "
+            "shape-011-111."
+        )
     if not (1 <= rows <= MAX_SIDE and 1 <= columns <= MAX_SIDE):
-        raise InputError(f"Board {text!r} is out of range: a side has 1 to {MAX_SIDE} boxes.")
-    return triangular, rows, columns
+        raise InputError(f"Board {shown(text)} is out of range: a side has 1 to {MAX_SIDE} boxes.")
+    if plain.startswith("shape") and "0" in plain:
+        return plain, rows, columns
+    return f"tri{rows}" if plain.startswith("tri") else f"{rows}x{columns}", rows, columns
 
 
-def _squares(rows: int, columns: int) -> tuple[list[Line], list[list[Dot]]]:
-    across = [((r, c), (r, c + 1)) for r in range(rows + 1) for c in range(columns)]
-    down = [((r, c), (r + 1, c)) for r in range(rows) for c in range(columns + 1)]
-    cells = [
-        [(r, c), (r, c + 1), (r + 1, c + 1), (r + 1, c)]
-        for r in range(rows)
-        for c in range(columns)
-    ]
-    return across + down, cells
+def _size_of_shape(plain: str, typed: str) -> tuple[int, int]:
+    word, *rows = plain.split("-")
+    if word != "shape" or set("".join(rows)) - {"0", "1"}:
+        raise InputError(
+            f"Unknown shape {typed}. Write 1 for a box and 0 for none, row by row, like "
+            "shape-011-111."
+        )
+    if "1" not in plain:
+        raise InputError(f"The shape {typed} has no box. Write 1 for each box.")
+    if len(set(map(len, rows))) > 1:
+        raise InputError(f"The rows of {typed} differ in length. Fill the short ones with 0.")
+    return len(rows), len(rows[0])
+
+
+def _squares(rows: list[str]) -> tuple[list[Line], list[list[Dot]]]:
+    boxes = [(r, c) for r, row in enumerate(rows) for c, box in enumerate(row) if box == "1"]
+    across = {((r + low, c), (r + low, c + 1)) for r, c in boxes for low in (0, 1)}
+    down = {((r, c + right), (r + 1, c + right)) for r, c in boxes for right in (0, 1)}
+    cells = [[(r, c), (r, c + 1), (r + 1, c + 1), (r + 1, c)] for r, c in boxes]
+    return sorted(across) + sorted(down), cells
 
 
 def _triangles(side: int) -> tuple[list[Line], list[list[Dot]]]:
@@ -179,11 +208,10 @@ def _triangles(side: int) -> tuple[list[Line], list[list[Dot]]]:
 
 
 @functools.cache
-def _build(
-    triangular: bool, rows: int, columns: int, misere: bool, extra_turn: bool, start: str
-) -> Board:
-    name = f"tri{rows}" if triangular else f"{rows}x{columns}"
-    lines, cells = _triangles(rows) if triangular else _squares(rows, columns)
+def _build(name: str, rows: int, columns: int, misere: bool, extra_turn: bool, start: str) -> Board:
+    triangular = name.startswith("tri")
+    outline = name.split("-")[1:] or ["1" * columns] * rows
+    lines, cells = _triangles(rows) if triangular else _squares(outline)
     dots = sorted({dot for line in lines for dot in line})
     dot_number = {dot: number for number, dot in enumerate(dots)}
     line_number = {frozenset(line): number for number, line in enumerate(lines)}
@@ -199,12 +227,14 @@ def _build(
             line_cells[line, int(line_cells[line, 0] != outside)] = cell
 
     start_drawn = np.zeros(len(lines), np.int8)
-    if start == "swedish":
-        start_drawn[:] = line_cells[:, 1] == outside
-    elif start == "icelandic":
-        start_drawn[:] = [a[1] == b[1] == 0 or a[0] == b[0] == rows for a, b in lines]
+    if start != "empty":
+        # A cell's sides begin with its left one, and end with its bottom one.
+        sides_drawn = np.array(cell_lines)[:, slice(None) if start == "swedish" else [0, -1]]
+        start_drawn[sides_drawn] = line_cells[sides_drawn, 1] == outside
     if start_drawn.all():
         raise InputError(f"A Swedish start leaves no line to draw on {name}. Use a larger board.")
+    if start_drawn[cell_lines].all(1).any():
+        raise InputError(f"A Swedish start would close a box of {name} that touches no other.")
 
     xy = [(c + (rows - r) / 2, r * 0.75**0.5) if triangular else (c, r) for r, c in dots]
     tables = {

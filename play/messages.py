@@ -25,7 +25,7 @@ class Named(_Message):
 
 
 class OnBoard(_Message):
-    board: Short = "4x4"
+    board: Annotated[str, Field(max_length=200)] = "4x4"  # a shape has a long name
     misere: bool = False
     extra_turn: bool = True
     start: Short = "empty"

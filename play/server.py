@@ -42,7 +42,7 @@ _TYPES = {".html": "text/html", ".css": "text/css"} | dict.fromkeys(
 )
 # What the page shares with the exported one, and with the analysis that stands alone.
 _SHARED = {
-    "web/static": ("board.js", "board.css", "doublecross.mjs"),
+    "web/static": ("board.js", "board.css", "doublecross.mjs", "gestures.js", "shapes.js"),
     "envs/render": ("graph.js", "graph.css"),
 }
 _HEADERS = {

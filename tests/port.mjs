@@ -1,14 +1,18 @@
 // Answers questions about the JavaScript player, for tests/test_web.py. JSON in, JSON out.
 
 import { readFileSync } from "node:fs";
-import { Game, loadPlayer } from "../web/static/doublecross.mjs";
+import { Expert, Game, loadPlayer } from "../web/static/doublecross.mjs";
 
 const players = new Map();
+let expert;
 
-async function answer({ file, board, rules, moves = [], seed, play }) {
+// `code` is the body of an async function, for what is more easily asked in JavaScript.
+async function answer({ file, board, rules, moves = [], seed, play, milliseconds, code }) {
+  if (code) return { value: await new answer.constructor("Game", "Expert", "loadPlayer", "file", code)(Game, Expert, loadPlayer, file) };
   const game = new Game(board, rules);
   const closed = moves.map(line => game.draw(line));
-  if (file && !players.has(file)) players.set(file, await loadPlayer(readFileSync(file)));
+  if (file && !players.has(file)) players.set(file, await loadPlayer(file));
+  if (milliseconds) return (expert ??= new Expert(players.get(file))).analyse(game, { milliseconds });
   if (play) {
     const player = await loadPlayer(file, { seed });
     while (game.moves.length < play && !game.over) game.draw(player.choose(game));

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -15,9 +15,10 @@ from doublecross.core.checks import MEMORY
 from doublecross.core.errors import InputError
 from doublecross.core.plugins import CLASS_NAME
 from doublecross.core.ranks import Ranks
-from doublecross.core.settings import Count, typed, with_overrides
+from doublecross.core.settings import Count, check_keys, typed, with_overrides
 from doublecross.core.types import PathLike
 from doublecross.envs.board import make_board
+from doublecross.envs.shapes import random_shapes
 from doublecross.train.finetune import GENTLE, architecture_of
 from doublecross.train.migrations import (
     add_old_attributes,
@@ -36,6 +37,7 @@ from doublecross.train.sections import (
     ReportConfig,
     RolloutConfig,
     ScriptedPositionsConfig,
+    ShapesConfig,
     SolverConfig,
     StartsConfig,
     SupervisionConfig,
@@ -49,6 +51,16 @@ _MAX_BOARDS = 64
 
 def _arguments(given: Any) -> Any:
     return typed(given or {})
+
+
+def _boards_of(entry: Any) -> Iterator[tuple[Any, Any]]:
+    for name, weight in entry.items() if isinstance(entry, Mapping) else [(entry, None)]:
+        if str(name).strip().lower() == "shapes":
+            shapes = check_keys(ShapesConfig, weight or {}, "boards.shapes")
+            for board in random_shapes(shapes.count, shapes.boxes, shapes.seed):
+                yield board, shapes.weight / shapes.count
+        else:  # a config's keys are read with _ for -
+            yield name.replace("_", "-") if isinstance(name, str) else name, weight
 
 
 Arguments = Annotated[dict[str, JsonValue], BeforeValidator(_arguments)]
@@ -114,7 +126,7 @@ class TrainConfig(Settings):
         """Take a mapping of names to weights, or a list of names or of such pairs."""
         weights = {}
         for entry in boards if isinstance(boards, list | tuple) else [boards or {}]:
-            for name, weight in entry.items() if isinstance(entry, Mapping) else [(entry, 1)]:
+            for name, weight in _boards_of(entry):
                 if (name := make_board(name).name) in weights:
                     raise InputError(f"{name} is listed twice. Give it a weight instead.")
                 weights[name] = 1 if weight is None else weight

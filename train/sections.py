@@ -41,6 +41,15 @@ Strings = Annotated[int, Field(ge=0, le=30)]
 Players = Annotated[tuple[str, ...], BeforeValidator(_player_names), Field(max_length=_MAX_PLAYERS)]
 
 
+class ShapesConfig(Section):
+    """Generated shapes, as an entry of `boards`. They share its weight."""
+
+    count: int = Field(8, ge=1, le=64)
+    boxes: tuple[int, int] = (15, 50)
+    seed: int = Field(0, ge=0)
+    weight: float = Field(1, gt=0)
+
+
 class RolloutConfig(Section):
     games: Count = Field(384, ge=1)
     length: Count = Field(8, ge=1)

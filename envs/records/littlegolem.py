@@ -115,7 +115,7 @@ def _escaped(value: str) -> str:
 
 def write(position: Position, players: tuple[str, str]) -> str:
     board = position.board
-    if board.rows != board.columns or board.triangular or board.rows >= len(_LETTERS):
+    if board.rows != board.columns or not board.rectangular or board.rows >= len(_LETTERS):
         raise InputError(f"Little Golem's format holds square boards up to 25x25, not {board}.")
 
     def named(line: int) -> str:

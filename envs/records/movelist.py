@@ -26,7 +26,9 @@ _LIKE_A_MOVE = re.compile(
     """,
     re.VERBOSE,
 )
-_BOARD = re.compile(r"\b([0-9]{1,9} ?[x×] ?[0-9]{1,9}(?: ?dots| ?boxes)?|tri[0-9]{1,9})\b")
+_BOARD = re.compile(
+    r"\b([0-9]{1,9} ?[x×] ?[0-9]{1,9}(?: ?dots| ?boxes)?|tri[0-9]{1,9}|shape(?:-[0-9]++)++)\b"
+)
 _RULE = re.compile(
     r"\b(?P<no>(?:no|not|non|without)[ -])?(?:(?P<rule>mis[eè]re|extra[ _-]turn)s?\b"
     r"(?P<false> ?[:=] ?(?:false|no)\b)?|(?P<start>swedish|icelandic) start\b)"

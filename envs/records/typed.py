@@ -9,6 +9,8 @@ from doublecross.core.checks import shown
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
+from doublecross.envs.notation import line_names
+from doublecross.envs.render.text import NO_BOX
 
 MAX_CHARACTERS = 100_000
 _MAX_ROWS = 1000
@@ -124,7 +126,7 @@ def read_board(text: str) -> TypedBoard:
             gaps = np.abs(line_xs - x)
             if character in _DOWN and gaps.min() < max(1, np.diff(line_xs).min() / 2):
                 drawn[lines[gaps.argmin()]] = 1
-            elif character.isalnum() and line_xs[0] < x < line_xs[-1]:
+            elif (character.isalnum() or character == NO_BOX) and line_xs[0] < x < line_xs[-1]:
                 cell = cells[np.searchsorted(line_xs, x) - 1]
                 marks[cell] = marks[cell] or character.upper()
             else:
@@ -132,6 +134,8 @@ def read_board(text: str) -> TypedBoard:
                     f"In line {y + 1} of the board, {shown(character)} at column {x + 1} is not a "
                     "line between two dots, nor an owner in a box. Line it up with the dots."
                 )
+    if NO_BOX in marks and not board.triangular:
+        board, drawn, marks = _as_shape(board, drawn, marks)
 
     footers = [row.strip()[:999] for row in rows if row.endswith(" to play")]
     footer = _FOOTER.fullmatch(footers[-1]) if footers else None
@@ -140,3 +144,13 @@ def read_board(text: str) -> TypedBoard:
     names = footer[1], footer[4]
     to_play = names.index(footer[5]) if names.count(footer[5]) == 1 else None
     return TypedBoard(board, drawn, marks, names, (int(footer[2]), int(footer[3])), to_play)
+
+
+def _as_shape(whole: Board, drawn: Array, marks: list[str]) -> tuple[Board, Array, list[str]]:
+    """Leave out a rectangle's shaded boxes."""
+    rows = np.where(np.array(marks) == NO_BOX, "0", "1").reshape(whole.rows, whole.columns)
+    shape = make_board("-".join(["shape", *map("".join, rows)]))
+    kept = np.isin(line_names(whole), line_names(shape))
+    if len(stray := np.flatnonzero(drawn & ~kept)):
+        raise InputError(f"{line_names(whole)[stray[0]]} is drawn, but it is the side of no box.")
+    return shape, drawn[kept], [mark for mark in marks if mark != NO_BOX]

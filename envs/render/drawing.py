@@ -19,6 +19,7 @@ from doublecross.envs.render.view import View
 PAPER = "#fbf9f4"
 INK = "#2b2f36"
 FAINT = "#e6e1d6"
+UNOWNED = "#f0ece2"
 GREY = "#7c8088"
 LAST = "#e0186c"
 SEAT_INK = ("#1d5fb4", "#b45309")
@@ -37,11 +38,16 @@ class Shape(NamedTuple):
 
 def _dot_labels(board: Board) -> Iterator[tuple[Array, str]]:
     """Yield the rows' numbers and the columns' letters, each with its place."""
+    if not board.triangular:
+        rows, columns = (sorted(set(places)) for places in zip(*board.dots, strict=True))
+        yield from ((np.array([columns[0] - 0.38, row]), str(row + 1)) for row in rows)
+        yield from ((np.array([c, rows[0] - 0.38]), column_name(c)) for c in columns)
+        return
     for (row, column), dot in zip(board.dots, board.dot_xy, strict=True):
         if column == 0:
             yield dot - [0.38, 0], str(row + 1)
-        if row == (column if board.triangular else 0):
-            yield dot + ([0.33, -0.12] if board.triangular else [0, -0.38]), column_name(column)
+        if row == column:
+            yield dot + np.array([0.33, -0.12]), column_name(column)
 
 
 def geometry(board: Board) -> dict[str, Any]:
@@ -67,6 +73,8 @@ def _shapes(position: View, names: Sequence[str], labels: Mapping[int, str]) -> 
     board = position.board
     dots = board.dot_xy + _MARGIN
     letters = initials(names)
+    if not (board.rectangular or board.triangular):  # so that a hole is told from a box
+        yield from (Shape("polygon", corners, UNOWNED) for corners in dots[board.cell_dots])
     for owner, corners in zip(position.owners, dots[board.cell_dots], strict=True):
         if owner >= 0:
             yield Shape("polygon", corners, SEAT_FILL[owner])

@@ -16,7 +16,7 @@ function drawGame(svg, board, game, move) {
   svg.replaceChildren();
   board.cells.forEach((dots, cell) => {
     const owner = game.owners[cell];
-    if (game.closedAt[cell] > move) return;
+    if (game.closedAt[cell] > move) return add(svg, "polygon", { points: points(dots), fill: "#f0ece2" });
     const [x, y] = [0, 1].map(axis => points(dots).reduce((sum, p) => sum + p[axis], 0) / dots.length);
     score[owner]++;
     add(svg, "polygon", { points: points(dots), fill: FILL[owner] });

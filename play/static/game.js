@@ -3,6 +3,7 @@
 import { Board } from "./board.js";
 import { on, online, send, sendSoon } from "./link.js";
 import { $, count, focusBoard, notify, say, showing, showSeats, view } from "./screen.js";
+import { boardInWords } from "./shapes.js";
 import { studyRecord } from "./study.js";
 
 let room = null, state = null, advice = null, results = [];
@@ -133,7 +134,7 @@ function coachCounts({ safe, longChains, favoured, chains, wantsEven, count: ver
 function tally() {
   const row = state.coach && !watching() && results.find(row => row.opponent === other().name && row.board === room.board.name);
   const record = row ? ` Against ${row.opponent}: won ${row.wins}, drawn ${row.draws}, lost ${row.losses}.` : "";
-  return `Round ${state.round} on ${room.board.name}.${record}${state.undone ? " After an undo, this game is not counted." : ""}`;
+  return `Round ${state.round} on ${boardInWords(room.board.name)}.${record}${state.undone ? " After an undo, this game is not counted." : ""}`;
 }
 
 function render() {

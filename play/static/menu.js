@@ -4,6 +4,7 @@ import { join } from "./game.js";
 import { startLesson } from "./lesson.js";
 import { on, sendSoon } from "./link.js";
 import { $, count, make } from "./screen.js";
+import { boardInWords, ShapePicker } from "./shapes.js";
 import { studyEmpty } from "./study.js";
 
 const TIERS = ["easy", "medium", "hard", "expert"];
@@ -11,6 +12,7 @@ const BOTS = ["random", "careless", "greedy", "doublecross", "chainrule", "solve
 const MAX_SIDE = 12;
 
 const form = $("solo").elements;
+const picker = new ShapePicker($("shape"), showPlan);
 const from = (first, last) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
 const levelOf = name => name.match(/^level(\d+)$/)?.[1];
 const inWords = name => (levelOf(name) ? `level ${levelOf(name)}` : name);
@@ -21,13 +23,14 @@ function chip(name, value, ...text) {
 }
 
 function variant() {
-  const board = form.board.value === "other" ? `${form.rows.value}x${form.columns.value}` : form.board.value;
+  const board = { other: `${form.rows.value}x${form.columns.value}`, shape: picker.name }[form.board.value] ?? form.board.value;
   return { board, misere: form.misere.checked, extra_turn: form.extra_turn.checked, start: form.start.value };
 }
 
 function describe({ board, misere, extra_turn, start }) {
   const [rows, columns] = board.match(/\d+/g).map(Number);
-  const size = columns ? `${rows}×${columns} boxes (${rows + 1}×${columns + 1} dots)` : `${rows * rows} triangles`;
+  const size = board.startsWith("shape") ? boardInWords(board)
+    : columns ? `${rows}×${columns} boxes (${rows + 1}×${columns + 1} dots)` : `${rows * rows} triangles`;
   const starts = { swedish: "Swedish start", icelandic: "Icelandic start" };
   return [size, misere && "misère", !extra_turn && "no extra turn", starts[start]].filter(Boolean).join(", ");
 }
@@ -36,12 +39,13 @@ const opponent = () => picked ?? suggestion;
 
 function showPlan() {
   if (form.opponent) form.opponent.value = opponent();
+  $("shape").hidden = form.board.value !== "shape";
   $("plan").textContent = `${describe(variant())}, against ${inWords(opponent())}`;
   for (const node of document.querySelectorAll(".variant")) node.textContent = describe(variant());
 }
 
 function showResults(section, rows) {
-  const cells = row => [inWords(row.opponent), row.board, row.wins, row.draws, row.losses];
+  const cells = row => [inWords(row.opponent), boardInWords(row.board), row.wins, row.draws, row.losses];
   section.querySelector("tbody").replaceChildren(...rows.map(row => make("tr", {}, ...cells(row).map(cell => make("td", {}, cell)))));
   section.hidden = !rows.length;
 }
@@ -75,7 +79,7 @@ on("games", ({ games }) => {
     { onclick: () => join(code) },
     others.length === 2 ? `Watch ${others.join(" v ")}` : !others.length ? `Back to your room ${code}`
       : `${over ? "See how it ended" : "Back to your game"} against ${others[0]}`,
-    make("small", {}, `${board}, ${count(moves, "move")}`),
+    make("small", {}, `${boardInWords(board)}, ${count(moves, "move")}`),
   )));
   $("running").hidden = !games.length;
 });

@@ -50,7 +50,7 @@ def export(
     force: bool = False,
     onnx: bool = True,
     web: bool = False,
-    share: bool = False,
+    share: bool | None = None,
     network: Networks = None,
     on_progress: Callable[[str], None] = lambda stage: None,
     board: str | Board | None = None,
@@ -58,16 +58,12 @@ def export(
 ) -> Export:
     """Write three tiers and ten levels into `out`. Each figure on a card rests on `games` games.
 
-    A shipped tier's name gives all the shipped ones for `board` and its rules, as they are.
+    A shipped tier's name gives all the shipped ones for `board` and its rules, as they are. With
+    `share`, which `web` turns on, each network is stored once, and the other files name that one.
     """
     out = Path(out).expanduser()
     if not 10 <= games <= 100_000 or seed < 0:
         raise InputError(f"Give 10 to 100,000 games and a seed from 0, not {games} and {seed}.")
-    if web and share:
-        raise InputError(
-            f"A page loads one file for each tier, so {argument('web', True)} cannot go with "
-            f"{argument('share', True)}."
-        )
     paths = [out / f"{name}{suffix}" for name in _NAMES for suffix in _SUFFIXES]
     paths += [out / name for name in (VECTORS, *(for_web.FILES if web else ()))]
     if (taken := [path for path in paths if path.exists()]) and not force:
@@ -94,7 +90,10 @@ def export(
 
     on_progress("Writing")
     files: dict[Path, Content | None] = dict.fromkeys(paths)
-    contents = _tier_files(chosen, onnx, share) | {VECTORS: make_vectors(chosen)}
+    contents = _tier_files(
+        _listing_levels(chosen) if web else chosen, onnx, web if share is None else share
+    )
+    contents |= {VECTORS: make_vectors(chosen)}
     contents |= for_web.files() if web else {}
     write_together(files | {out / name: content for name, content in contents.items()})
     tiers, levels = ({name: chosen[name].header for name in names} for names in (TIERS, LEVELS))
@@ -149,6 +148,14 @@ def _trained_against(header: Header) -> list[str]:
     """The held-out bots that were in a run's pool. Its scores against them are no fair test."""
     pool = header.config.get("pool", {})
     return PoolConfig(**pool).held_out if pool.get("allow_held_out") else []
+
+
+def _listing_levels(chosen: dict[str, Candidate]) -> dict[str, Candidate]:
+    """Put on hard's card the sampling of all that share its network, so that it can play as any."""
+    hard = chosen["hard"]
+    levels = {n: c.sampling.model_dump() for n, c in chosen.items() if c.network is hard.network}
+    header = hard.header.model_copy(update={"card": (hard.header.card or {}) | {"levels": levels}})
+    return chosen | {"hard": replace(hard, header=header)}
 
 
 def _tier_files(chosen: dict[str, Candidate], onnx: bool, share: bool) -> dict[str, Content]:

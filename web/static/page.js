@@ -1,73 +1,150 @@
 // Plays the tiers in this folder, with no server but for the files.
 
 import { Board } from "./board.js";
-import { Game, loadPlayer } from "./doublecross.mjs";
+import { Game } from "./doublecross.js";
+import { boardInWords, ShapePicker } from "./shapes.js";
 
-const TIERS = ["easy", "medium", "hard", ...Array.from({ length: 10 }, (_, k) => `level${k + 1}`)];
+const OPPONENTS = ["easy", "medium", "hard", "expert", ...Array.from({ length: 10 }, (_, k) => `level${k + 1}`)];
 const BOARDS = ["3x3", "4x4", "5x5", "7x7", "9x9", "tri5"];
-const PACE = 350; // milliseconds before each of the computer's lines
+const PACE = 350; // milliseconds before each of the computer's lines, at least
+const STORED = `doublecross ${new URL(".", location.href).pathname}`;
+const STORED_VERSION = 1;
 
 const $ = id => document.getElementById(id);
 const setup = $("setup").elements;
-const board = new Board($("board"), { onDraw: draw, onChoose: name => ($("status").textContent = name) });
-let match = null; // the game, its player, and the person's seat
-let requests = 0;
+const board = new Board($("board"), { onDraw: draw, onChoose: name => ($("spoken").textContent = name) });
+const picker = new ShapePicker($("shape"), settingsChanged);
+const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+let rules, game, you;
+let changes = 0; // an answer to a question from before the latest change is dropped
 
-function status({ game, name, you }) {
+function ask(question) {
+  const { port1, port2 } = new MessageChannel();
+  worker.postMessage(question, [port2]);
+  return new Promise((resolve, reject) => {
+    port1.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.found));
+  });
+}
+
+function fail({ message }) {
+  $("status").textContent = message ?? "The computer could not start. Check that worker.js is in this folder.";
+}
+
+async function think(wanted, use, pause = 0) {
+  const asked = changes;
+  const question = { wanted, record: game.toJSON(), opponent: setup.tier.value };
+  const [found] = await Promise.all([ask(question), new Promise(resolve => setTimeout(resolve, pause))]);
+  if (asked === changes) use(found);
+}
+
+const chosenBoard = () => (setup.board.value === "shape" ? picker.name : setup.board.value);
+
+// The game as it was before the person's last line, or null if they have drawn none.
+function beforeYourLine() {
+  const earlier = game.copy();
+  while (earlier.moves.length) {
+    earlier.undo();
+    if (earlier.toPlay === you) return earlier;
+  }
+  return null;
+}
+
+function status() {
+  const name = setup.tier.value;
   if (!game.over) return game.toPlay === you ? "Your turn." : `${name} is to play.`;
   return game.winner === null ? "A draw." : game.winner === you ? "You win." : `${name} wins.`;
 }
 
-function show() {
-  const { game, name, you } = match;
-  const names = you ? [name, "You"] : ["You", name];
+function show(hint = null) {
+  const names = you ? [setup.tier.value, "You"] : ["You", setup.tier.value];
   const initials = names.map(text => text[0].toUpperCase());
-  const state = { moves: game.moves, owners: game.owners, toPlay: game.over ? null : game.toPlay, you, initials };
-  board.show(state);
+  const toPlay = game.over ? null : game.toPlay;
+  board.show({ moves: game.moves, owners: game.owners, toPlay, you, initials }, { marked: hint });
   game.score.forEach((boxes, seat) => ($("score").children[Number(seat !== you)].textContent = `${names[seat]} ${boxes}`));
-  $("status").textContent = status(match);
+  $("status").textContent = status();
+  $("hint").disabled = toPlay !== you;
+  $("undo").disabled = !beforeYourLine();
+  $("shape").hidden = setup.board.value !== "shape";
+  const next = new Game(chosenBoard()).board.name, seat = Number(setup.seat.value);
+  $("waiting").hidden = next === game.board.name && seat === you;
+  $("waiting").textContent = `Press New game to move ${seat ? "second" : "first"} on ${boardInWords(next)}.`;
 }
 
+// After any change: show it, keep it, and let the computer take its turn.
 function playOn() {
-  const current = match;
+  changes++;
   show();
-  if (current.game.over || current.game.toPlay === current.you) return;
-  setTimeout(() => current === match && draw(current.player.choose(current.game)), PACE);
+  const settings = { tier: setup.tier.value, board: setup.board.value, seat: setup.seat.value };
+  try {
+    localStorage[STORED] = JSON.stringify({ version: STORED_VERSION, settings, shape: picker.name, game, you });
+  } catch {
+    // A browser may refuse storage, as in another site's frame. The game then lasts as long as the page.
+  }
+  if (!game.over && game.toPlay !== you) think("line", draw, PACE).catch(fail);
 }
 
 function draw(line) {
-  match.game.draw(line);
+  game.draw(line);
   playOn();
 }
 
+function begin(first = new Game(chosenBoard(), rules), seat = Number(setup.seat.value)) {
+  [game, you] = [first, seat];
+  board.build(game.board);
+  playOn();
+}
+
+// A new opponent takes over at once. Another board or seat waits for New game, once the person has drawn a line.
+function settingsChanged() {
+  if (game) (beforeYourLine() ? playOn : begin)();
+}
+
+function showHint({ line, chance, exact }) {
+  show(line);
+  const proven = { 1: "It wins", 0.5: "It draws", 0: "Every line loses" }[chance];
+  const outlook = exact ? `${proven}, with perfect play.` : `That is a guess, with a chance of about ${Math.round(100 * chance)}%.`;
+  $("status").textContent = `Try the green line. ${outlook}`;
+}
+
+function resume() {
+  const stored = JSON.parse(localStorage[STORED]);
+  const kept = Game.fromJSON(stored.game);
+  if (stored.version !== STORED_VERSION || JSON.stringify(kept.rules) !== JSON.stringify(rules)) return begin();
+  for (const name in stored.settings) setup[name].value = stored.settings[name];
+  picker.name = stored.shape;
+  begin(kept, stored.you);
+}
+
 async function start() {
-  const request = ++requests;
-  const name = setup.tier.value;
-  $("status").textContent = `Loading ${name}…`;
+  $("status").textContent = "Loading…";
+  const header = await ask({ wanted: "header" });
+  rules = { misere: header.misere, extraTurn: header.extra_turn, start: header.start };
+  for (const name of new Set([...BOARDS, header.board])) setup.board.add(new Option(boardInWords(name), name, false, name === header.board));
+  setup.board.add(new Option("A shape…", "shape"));
+  $("rules").textContent = `Take turns to join two dots. Whoever draws a box's last side owns it${
+    header.extra_turn ? ", and must draw again" : ""}. The ${header.misere ? "fewest" : "most"} boxes win.`;
   try {
-    const player = await loadPlayer(`${name}.safetensors`);
-    if (request !== requests) return;
-    const { header } = player;
-    if (!setup.board.length) {
-      for (const size of new Set([...BOARDS, header.board])) setup.board.add(new Option(size));
-      setup.board.value = header.board;
-    }
-    const game = new Game(setup.board.value, { misere: header.misere, extraTurn: header.extra_turn, start: header.start });
-    match = { game, player, name, you: Number(setup.seat.value) };
-    $("rules").textContent = `Take turns to join two dots. Whoever draws a box's last side owns it${
-      header.extra_turn ? ", and must draw again" : ""}. The ${header.misere ? "fewest" : "most"} boxes win.`;
-    board.build(game.board);
-    playOn();
-  } catch (error) {
-    $("status").textContent = error.message;
+    resume();
+  } catch {
+    begin(); // nothing is stored, or nothing that can be read
   }
 }
 
-for (const tier of TIERS) setup.tier.add(new Option(tier, tier, false, tier === "medium"));
+for (const name of OPPONENTS) setup.tier.add(new Option(name, name, false, name === "medium"));
+$("setup").onchange = settingsChanged;
 $("setup").onsubmit = event => {
   event.preventDefault();
-  start();
+  if (game) begin();
 };
-// Before the person has drawn a line, a new setting needs no button.
-$("setup").onchange = () => (!match || match.game.moves.length <= match.you) && start();
-start();
+$("hint").onclick = () => {
+  $("status").textContent = "Thinking…";
+  $("hint").disabled = true;
+  think("hint", showHint).catch(fail);
+};
+$("undo").onclick = () => {
+  game = beforeYourLine();
+  playOn();
+};
+worker.onerror = fail;
+addEventListener("error", fail); // such as a shape that the rules' start does not suit
+start().catch(fail);

@@ -1,0 +1,99 @@
+// Monte Carlo tree search (PUCT) over the network, with the solver at the small leaves.
+
+import { Chains } from "../chains.js";
+import { isClassic } from "../game.js";
+/** @import { Game } from "../game.js" */
+import { sum } from "../lists.js";
+/** @import { Player } from "../player.js" */
+/** @import { Solver } from "./solver.js" */
+
+const EXPLORATION = 1;
+const POLICY_TEMPERATURE = 1.5; // a trained policy is surer than a search should be
+const LEAST_PRIOR = 1e-3;
+const SUREST = 0.85; // a proven win counts for more than the network's surest guess
+const UNTRIED = 0.1; // how much worse than its position a line is taken to be, until it is tried
+
+/**
+ * The lines worth choosing among.
+ * @param {Game} game
+ */
+export const choices = game => (isClassic(game) ? new Chains(game.board, game.drawn).narrowed() : game.legal);
+
+/** A position where there is a choice. Its values are for the mover at the root, from -1 to 1. */
+export class Node {
+  /** @type {{line: number, prior: number, node: Node | null}[]} */
+  branches = [];
+  visits = 1;
+  guess = 0; // the network's value
+  value = 0;
+  proven = false;
+
+  /**
+   * @param {Game} game
+   * @param {number} seat The mover at the root.
+   */
+  constructor(game, seat) {
+    this.game = game;
+    this.seat = seat;
+    this.sign = game.toPlay === seat ? 1 : -1;
+  }
+
+  /** @param {Player} player */
+  expand(player) {
+    const { logits, value } = player.evaluate(this.game);
+    const lines = choices(this.game);
+    const most = Math.max(...lines.map(line => logits[line]));
+    const weights = lines.map(line => Math.exp((logits[line] - most) / POLICY_TEMPERATURE));
+    const total = sum(weights, weight => weight);
+    this.branches = lines.map((line, k) => ({ line, prior: weights[k] / total + LEAST_PRIOR, node: null }));
+    this.value = this.guess = this.sign * SUREST * Math.min(1, Math.max(-1, value));
+  }
+
+  /**
+   * Goes down the most promising lines, adds a leaf, and brings the values on the way up to date.
+   * @type {(player: Player, solver: Solver) => void}
+   */
+  visit(player, solver) {
+    const { sign, branches } = this;
+    const urgencies = branches.map(({ prior, node }) => {
+      const value = node ? sign * node.value : sign * this.value - UNTRIED;
+      return node?.proven ? -Infinity : value + (EXPLORATION * prior * Math.sqrt(this.visits)) / (1 + (node?.visits ?? 0));
+    });
+    const branch = branches[urgencies.indexOf(Math.max(...urgencies))];
+    if (branch.node) branch.node.visit(player, solver);
+    else branch.node = this.#leaf(branch.line, player, solver);
+    this.visits++;
+    this.#backUp();
+  }
+
+  /** @type {(line: number, player: Player, solver: Solver) => Node} */
+  #leaf(line, player, solver) {
+    const game = this.game.copy();
+    for (let lines = [line]; lines.length === 1; lines = choices(game)) game.draw(lines[0]);
+    const leaf = new Node(game, this.seat);
+    leaf.proven = solver.isWithin(game, "leaf");
+    if (leaf.proven) leaf.value = solver.result(game, this.seat);
+    else leaf.expand(player);
+    return leaf;
+  }
+
+  // The value is the mean over the lines still in doubt, unless a proven line is better.
+  #backUp() {
+    const nodes = this.branches.flatMap(({ node }) => node ?? []);
+    const doubtful = nodes.filter(node => !node.proven);
+    const sure = Math.max(...nodes.filter(node => node.proven).map(node => this.sign * node.value));
+    const mean = (this.guess + sum(doubtful, node => node.visits * node.value)) / (1 + sum(doubtful, node => node.visits));
+    this.proven = sure === 1 || (!doubtful.length && nodes.length === this.branches.length);
+    this.value = this.sign * (this.proven ? sure : Math.max(sure, this.sign * mean));
+  }
+
+  /** The lines, best liked first: a proven one that is as good as the position, then by visits and the policy. */
+  get ranking() {
+    /** @param {Node["branches"][0]} branch */
+    const liking = ({ prior, node }) => {
+      if (!node?.proven) return prior + (node?.visits ?? 0);
+      return prior + (this.sign * node.value >= this.sign * this.value ? 1e9 : this.sign * node.value - 2);
+    };
+    return [...this.branches].sort((a, b) => liking(b) - liking(a)).map(({ line }) => line);
+  }
+}

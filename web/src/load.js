@@ -1,0 +1,28 @@
+// From a file, and a level of it, to a player.
+
+/** @import { PlayerOptions, Source } from "../static/doublecross.mjs" */
+import { check, options } from "./checks.js";
+import { beside, readTier } from "./files.js";
+import { Player, seeded } from "./player.js";
+
+/**
+ * @param {Source} source
+ * @param {PlayerOptions} [given]
+ */
+export async function loadPlayer(source, given = {}) {
+  const { seed, level } = options(given, /** @type {PlayerOptions} */ ({ seed: undefined, level: undefined }));
+  check(seed === undefined || Number.isSafeInteger(seed), "seed", "a whole number", seed);
+  const name = typeof level === "number" ? `level${level}` : String(level);
+  check(level === undefined || /^(easy|medium|hard|level([1-9]|10))$/.test(name), "level", '1 to 10, "easy", "medium" or "hard"', level);
+
+  let { header, tensors } = await readTier(source);
+  // A card lists the tiers and levels that share this network. Any other has a file of its own.
+  const sampling = header.card?.levels?.[name];
+  if (sampling) header = { ...header, sampling, card: { tier: name } };
+  else if (level !== undefined) {
+    ({ header, tensors } = await readTier(beside(source, `${name}.safetensors`)).catch(error => {
+      throw new Error(`${name} is not in that file, nor in one beside it. Export it again with --web. ${error.message}`);
+    }));
+  }
+  return new Player(header, tensors, seed === undefined ? Math.random : seeded(seed));
+}
