@@ -45,6 +45,10 @@ class MoveAnalysis:
     cost_exact: bool
     boxes_lost: int | None  # of its player's margin, where that is known exactly
 
+    @property
+    def costly(self) -> bool:
+        return self.best != self.line or (self.cost_exact and self.cost > 0)
+
 
 @dataclass(frozen=True)
 class GameAnalysis:
@@ -54,7 +58,21 @@ class GameAnalysis:
     chance: float
     exact: bool
     moves: list[MoveAnalysis]
-    costliest: list[int]  # the numbers of the worst moves, the worst first
+    costliest: list[int]  # the numbers of the first few of `costly_moves`
     decided: int | None  # the move after which the result stayed clear; 0 is the start
     decided_exact: bool
     winner: int | None  # by that result
+
+    @property
+    def costly_moves(self) -> list[int]:
+        """The numbers of all the moves that cost something: the one that decided the game first.
+
+        Then come the others by their cost. Of two that cost the same chance, the later had more
+        say in the result.
+        """
+
+        def rank(move: MoveAnalysis) -> tuple[bool, float, int]:
+            decided = move.move == self.decided and move.cost > 0
+            return decided, move.cost, move.move if move.cost else move.boxes_lost or 0
+
+        return [m.move for m in sorted(self.moves, key=rank, reverse=True) if m.costly]

@@ -6,7 +6,7 @@ import numpy as np
 
 from doublecross.agents.search.searcher import Searcher
 from doublecross.agents.search.tree import BatchedMCTS
-from doublecross.agents.solver import UNSOLVED
+from doublecross.agents.solver import UNSOLVED, book
 from doublecross.agents.solver.budget import Budget
 from doublecross.agents.solver.table import UNBOUNDED
 from doublecross.analysis.evaluations import SUREST, Evaluations, chances
@@ -34,8 +34,12 @@ def analyse_game(record: Record, searcher: Searcher, budget: Budget) -> GameAnal
     lines_to_the_end = whole.positions().open_lines[::-1].cumsum()[::-1]
     first = int((lines_to_the_end > max(_LEAST_LINES, _LINES_A_VISIT * budget.planned)).sum())
     found = _analyse_end(whole.select(slice(first, None)), record, first, searcher, budget)
-    if not first:
-        return found
+    if first:
+        found = _with_unjudged(found, whole, record, first)
+    return replace(found, costliest=found.costly_moves[:_COSTLIEST])
+
+
+def _with_unjudged(found: GameAnalysis, whole: Games, record: Record, first: int) -> GameAnalysis:
     unjudged = [
         MoveAnalysis(
             k + 1, line, int(whole.to_play[k]), 0.5, False, 0.0, False, line, 0.0, False, None
@@ -84,7 +88,7 @@ def _analyse_end(
     ]
     start = evaluations.at(0)
     return GameAnalysis(
-        record.players, start.chance, start.exact, moves, _costliest(moves), *_decided(evaluations)
+        record.players, start.chance, start.exact, moves, [], *_decided(evaluations)
     )
 
 
@@ -132,7 +136,10 @@ def _judge(
     best = line
     if boxes_lost or cost >= _NOTICED:
         best = other if other >= 0 else line
-        if before.exact:
+        _, (booked,) = book.look_up(mcts.games.board, mcts.games.positions(root))
+        if booked.any() and not counted:
+            best = np.where(booked, mcts.preference(root)[0].clip(min=0), -1).argmax()
+        elif before.exact:
             _, (proven,) = budget.solver.best_lines(
                 mcts.games.positions(root),
                 mcts.preference(root),
@@ -142,13 +149,6 @@ def _judge(
             best = proven if proven >= 0 else best
     after_it = evaluations.at(stage + 1)
     return MoveAnalysis(stage + 1, line, player, *after_it, int(best), cost, cost_exact, boxes_lost)
-
-
-def _costliest(moves: list[MoveAnalysis]) -> list[int]:
-    worse = [move for move in moves if move.best != move.line]
-    # Of two moves that cost the same chance, the later had more say in the result.
-    worse.sort(key=lambda move: (-move.cost, -move.move if move.cost else -(move.boxes_lost or 0)))
-    return [move.move for move in worse[:_COSTLIEST]]
 
 
 def _decided(evaluations: Evaluations) -> tuple[int | None, bool, int | None]:

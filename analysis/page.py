@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from doublecross.analysis.findings import GameAnalysis
-from doublecross.analysis.words import chance_in_words, cost_in_words, decision_in_words
+from doublecross.analysis.words import (
+    chance_in_words,
+    change_in_words,
+    cost_in_words,
+    decision_in_words,
+    in_sentence,
+)
 from doublecross.envs.board import Board
 from doublecross.envs.records import Record
 from doublecross.envs.render import geometry
@@ -19,8 +25,9 @@ def stages_of(board: Board, analysis: GameAnalysis) -> list[dict[str, Any]]:
     for stage in stages:
         stage["words"] = chance_in_words(stage["chance"], stage["exact"])
     for move in analysis.moves:
-        if move.best != move.line:
+        if move.costly:
             stages[move.move]["verdict"] = cost_in_words(board, analysis, move)
+            stages[move.move]["change"] = change_in_words(analysis, move)
     return stages
 
 
@@ -34,5 +41,6 @@ def to_html(record: Record, analysis: GameAnalysis) -> str:
         stages=stages_of(board, analysis),
         costliest=analysis.costliest,
         decided=analysis.decided,
-        decision=decision_in_words(analysis),
+        decision=decision_in_words(analysis, record.forfeit),
+        first=in_sentence(record.players[0]),
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from doublecross.agents.solver import UNSOLVED, Budget, Solver
 from doublecross.analysis.proofs import prove_from_the_end
+from doublecross.analysis.words import result_in_words
 from doublecross.core.types import Array
 from doublecross.envs.notation import line_name
 from doublecross.envs.position import Position
@@ -72,16 +73,13 @@ def last_word(position: Position, seat: int, verdicts: list[Verdict]) -> tuple[i
         result = f"The result was settled before move {first}, too early for the coach to solve."
     since = f" from move {first} on" * (first > 1)
     if not costly:
-        return None, result + f" No move of yours gave up a box{since}." * bool(verdicts)
+        return None, result + f" No move of yours{since} made the result worse." * bool(verdicts)
     worst = max(costly, key=lambda v: v.before - v.after)
-    count = f"{len(costly)} of your moves gave up boxes{since}."
+    count = f"{len(costly)} of your moves{since} made the result worse."
     return worst.line, f"{result} {count} {_turned(position, worst)}"
 
 
 def _turned(position: Position, verdict: Verdict) -> str:
-    before, after = (
-        f"a {'win' if margin > 0 else 'loss'} by {abs(margin)}" if margin else "a draw"
-        for margin in (verdict.before, verdict.after)
-    )
+    before, after = map(result_in_words, (verdict.before, verdict.after))
     line = line_name(position.board, verdict.line)
-    return f"Move {verdict.move}, {line}, turned {before} into {after}."
+    return f"Move {verdict.move}, {line}, turned {before} into {after}, with perfect play."

@@ -15,29 +15,49 @@ def margin_in_words(margin: float, exact: bool) -> str:
     return f"{margin:+.0f}" if exact else f"about {margin:+.1f}"
 
 
-def cost_in_words(board: Board, analysis: GameAnalysis, move: MoveAnalysis) -> str:
-    """Say what a move gave up, for its own player, and what was better."""
+def in_sentence(name: str) -> str:
+    """A player's name after the start of a sentence. The browser game calls a person "You"."""
+    return "you" if name == "You" else name
+
+
+def result_in_words(margin: float) -> str:
+    return f"a {'win' if margin > 0 else 'loss'} by {abs(margin):.0f}" if margin else "a draw"
+
+
+def change_in_words(analysis: GameAnalysis, move: MoveAnalysis) -> tuple[str, str]:
+    """How a move's own player stood before it, and after it."""
+    if move.boxes_lost:
+        margin = -move.margin if move.player else move.margin
+        return result_in_words(margin + move.boxes_lost), result_in_words(margin)
     earlier = analysis.moves[move.move - 2] if move.move > 1 else analysis
     before, after = (
         chance_in_words(1 - stage.chance if move.player else stage.chance, stage.exact)
         for stage in (earlier, move)
     )
-    losses = [f"went from {before} to {after}"] if move.cost else []
-    if move.boxes_lost:
-        losses.append(f"gave up {move.boxes_lost} of the margin")
-    return (
-        f"Move {move.move}: with {line_name(board, move.line)}, {analysis.players[move.player]} "
-        f"{' and '.join(losses)}. {'Better' if move.cost_exact else 'Likely better'} was "
-        f"{line_name(board, move.best)}."
-    )
+    return before, after
 
 
-def decision_in_words(analysis: GameAnalysis) -> str:
+def cost_in_words(board: Board, analysis: GameAnalysis, move: MoveAnalysis) -> str:
+    """Say what a move gave up, for its own player, and what was better."""
+    before, after = change_in_words(analysis, move)
+    player = in_sentence(analysis.players[move.player])
+    said = f"Move {move.move}: with {line_name(board, move.line)}, "
+    said += f"{player} went from {before} to {after}"
+    said += ", given perfect play." if move.cost_exact else "."
+    if move.best == move.line:
+        return f"{said} There was no time to find the better line."
+    better = "Better" if move.cost_exact else "Likely better"
+    return f"{said} {better} was {line_name(board, move.best)}."
+
+
+def decision_in_words(analysis: GameAnalysis, forfeit: str | None = None) -> str:
     if analysis.decided is None:
-        return "The game is still open."
+        return f"It ended early: {forfeit}." if forfeit else "The game is still open."
     winner = analysis.winner
-    result = "a draw" if winner is None else f"a win for {analysis.players[winner]}"
+    result = "a draw" if winner is None else f"a win for {in_sentence(analysis.players[winner])}"
     when = f"after move {analysis.decided}" if analysis.decided else "from the start"
     if analysis.decided_exact:
-        return f"With perfect play it was {result} {when}, and stayed so."
-    return f"By estimate it was decided {when}, as {result}."
+        said = f"With perfect play it was {result} {when}, and stayed so."
+    else:
+        said = f"By estimate it was decided {when}, as {result}."
+    return f"It ended early: {forfeit}. {said}" if forfeit else said

@@ -100,7 +100,7 @@ def _print_game(record: Record, found: GameAnalysis) -> None:
         player = record.players[move.player]
         rows.append([str(move.move), player, line_name(board, move.line), chance, margin, better])
     print_table(["Move", "By", "Line", f"For {record.players[0]}", "Margin", "Better"], [], rows)
-    say(f"{_LEGEND}\n\n{decision_in_words(found)}")
+    say(f"{_LEGEND}\n\n{decision_in_words(found, record.forfeit)}")
     say("The moves that cost most:" if found.costliest else "No move was found to cost anything.")
     for number in found.costliest:
         say("  " + cost_in_words(board, found, found.moves[number - 1]))

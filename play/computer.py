@@ -11,14 +11,14 @@ from typing import TypeVar
 from doublecross.agents.names import BOTS, LEVELS, TIERS, load, runs_code, split_name
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
-from doublecross.analysis import advise, review_game
+from doublecross.analysis import advise, analyse, review_game
+from doublecross.analysis.hints import hint_in_words
 from doublecross.analysis.review import last_word
 from doublecross.core.errors import InputError
-from doublecross.envs.notation import line_name
 from doublecross.envs.position import Position
 
 T = TypeVar("T")
-_HINTER = "expert:seconds=0.5"
+_HINT_SECONDS = 0.5
 _REVIEW_SECONDS = 3
 _SLOW_THREADS = 4
 
@@ -87,9 +87,8 @@ class Computer:
         return await self._run(slow, choose, name, position.copy())
 
     async def hint(self, position: Position, seat: int) -> tuple[int | None, str]:
-        """Return a good line for the mover, and a sentence."""
-        line = await self.choose(_HINTER, position)
-        return line, f"Try {line_name(position.board, line)}."
+        """Return a good line for the mover, and why."""
+        return await self._run(True, _hint, position)
 
     async def review(self, position: Position, seat: int) -> tuple[int | None, str]:
         """Return the line that cost `seat` most in a finished game, if any, and a sentence."""
@@ -98,6 +97,11 @@ class Computer:
     def close(self) -> None:
         for pool in (self._quick, self._slow):
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _hint(position: Position) -> tuple[int | None, str]:
+    found = analyse(position, _HINT_SECONDS)
+    return found.lines[0].line, hint_in_words(position, found)
 
 
 def _review(position: Position, seat: int) -> tuple[int | None, str]:

@@ -11,6 +11,7 @@ from doublecross.play.computer import Computer
 from doublecross.play.game_store import GameStore
 from doublecross.play.results import Results
 from doublecross.play.room import Room, Seat
+from doublecross.play.state import broadcast
 
 
 class ComputerTurns:
@@ -34,7 +35,7 @@ class ComputerTurns:
 
     def attend(self, room: Room) -> None:
         """After any change: tell the room, keep its game, and let the computer take its turn."""
-        room.broadcast()
+        broadcast(room)
         if room.opponent:
             self.store.keep(room)
         if _computer_to_play(room) and room not in self._thinking:
@@ -44,13 +45,13 @@ class ComputerTurns:
     def move(self, room: Room, seat: Seat, line: int | str) -> None:
         room.move(seat, line)
         self.attend(room)
-        if room.over and room.opponent and not (room.watcher or room.undone):
+        if room.over and room.opponent and not room.watcher:
             winner = None if room.winner is None else room.seats[room.winner]
             outcome = "draws" if winner is None else "losses" if winner.computer else "wins"
-            result = room.opponent, str(room.board), outcome
+            result = room.opponent, str(room.board), outcome, room.undone or room.hinted
             self._spawn(room, self._count(room.people[0].person, result))
 
-    async def _count(self, person: str, result: tuple[str, str, str]) -> None:
+    async def _count(self, person: str, result: tuple[str, str, str, bool]) -> None:
         await asyncio.to_thread(lambda: self.results.of(person).add(*result))
         self.on_counted(person)
 
@@ -87,6 +88,9 @@ class ComputerTurns:
                 line, text = await coach(position, number)
                 undone = request == "hint" and room.position is not asked_of
                 if client.room is room and not undone:
+                    if request == "hint" and len(room.position.moves) == about["move"]:
+                        room.hinted = True
+                        self.attend(room)
                     client.send(about | {"line": line, "text": text})
             finally:
                 client.coaching = False

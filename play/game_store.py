@@ -20,7 +20,7 @@ MAX_GAMES = 5000  # beyond that, the one that has waited longest goes
 class Kept(BaseModel):
     """One file. It has a version of its own, beside the record's."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     record: str
     seat: Literal[0, 1] | None  # the person's, or None if they watch
     token: str
@@ -28,6 +28,8 @@ class Kept(BaseModel):
     round: Annotated[int, Field(ge=1)]
     undone: bool
     paused: bool
+    hinted: bool = False  # these two are new in version 2
+    over: bool = False
 
 
 class GameStore:
@@ -55,6 +57,8 @@ class GameStore:
                 "round": room.round,
                 "undone": room.undone,
                 "paused": room.paused,
+                "hinted": room.hinted,
+                "over": room.over,
             }
         )
         self._writer.submit(self._write, room.code, kept)
@@ -92,5 +96,6 @@ class GameStore:
             room.sit(person if number == kept.seat else Seat(name, computer=True))
         room.watcher = person if kept.seat is None else None
         room.position = record.replay()
-        room.round, room.undone, room.paused = kept.round, kept.undone, kept.paused
+        room.round, room.paused = kept.round, kept.paused
+        room.undone, room.hinted = kept.undone, kept.hinted
         return room

@@ -1,5 +1,6 @@
 """Who is connected, which room they are in, and what each of their messages does."""
 
+import collections
 import contextlib
 import hashlib
 import logging
@@ -14,16 +15,18 @@ from doublecross.envs.board import Board, make_board
 from doublecross.envs.render import geometry
 from doublecross.play import messages
 from doublecross.play.client import Client
+from doublecross.play.codes import is_code, new_code
 from doublecross.play.computer import Computer
 from doublecross.play.computer_turns import ComputerTurns
 from doublecross.play.game_store import GameStore
 from doublecross.play.results import Results
 from doublecross.play.room import Room, Seat, Send
+from doublecross.play.state import broadcast
 
 MAX_ROOMS = 500
 STRANGERS_BOARD = "4x4"
-_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that is read as another
-_GAMES_LISTED = 5  # of those that a person has with the computer
+_GAMES_LISTED = 50  # of the unfinished ones that a person has with the computer
+_CLOSED_REMEMBERED = 10_000
 
 
 class Lobby:
@@ -44,6 +47,7 @@ class Lobby:
         self.clients: set[Client] = set()
         self._turns = ComputerTurns(computer, results, self.store, pace, self._tell_results)
         self._waiting: dict[Client, messages.Find] = {}
+        self._closed = collections.deque[str](maxlen=_CLOSED_REMEMBERED)
 
     @property
     def shelf(self) -> GameStore:
@@ -58,19 +62,23 @@ class Lobby:
 
     def disconnect(self, client: Client) -> None:
         self.clients.discard(client)
+        self._step_out(client)
+
+    def _step_out(self, client: Client) -> None:
+        """Go away from a game, and keep the seat."""
         self._waiting.pop(client, None)
-        if (room := client.room) and client.seat:
-            client.seat.send = None
-            room.miss(client.seat, self.clock())
+        if (room := client.room) and (seat := client.seat):
+            client.room = client.seat = seat.send = None
+            room.miss(seat, self.clock())
             if room.opponent:
                 self._free(room)  # its game is in the store
             else:
-                room.broadcast()
+                broadcast(room)
 
     def receive(self, client: Client, text: str | None) -> None:
         try:
             if client.room and client.room.check_clocks():
-                client.room.broadcast()
+                broadcast(client.room)
             if client.hear(self.clock()):
                 self._welcome_back(client)
             match message := messages.parse(text):
@@ -87,6 +95,8 @@ class Lobby:
                     self._join(client, message)
                 case messages.Signal(type="leave"):
                     self._leave(client)
+                case messages.Signal(type="menu"):
+                    self._step_out(client)
                 case messages.Signal(type="games"):
                     client.send({"type": "games", "games": list(self._games_of(client.person))})
                 case messages.Move() | messages.Rename() | messages.Request():
@@ -99,10 +109,10 @@ class Lobby:
         for client in self.clients:
             if client.sound(self.clock()) and client.room and client.seat:
                 client.room.miss(client.seat, client.heard)
-                client.room.broadcast()
+                broadcast(client.room)
         for room in list(self.rooms.values()):
             if room.check_clocks():
-                room.broadcast()
+                broadcast(room)
             if room.idle:
                 self._free(room)
 
@@ -123,12 +133,14 @@ class Lobby:
         own = {"personal": True, "suggestion": results.suggestion} if person else {}
         for client in self.clients:
             if client.person == person:
-                client.send({"type": "results", "rows": results.rows, **own})
+                client.send(
+                    {"type": "results", "rows": results.rows, "helped": results.helped, **own}
+                )
 
     def _welcome_back(self, client: Client) -> None:
         if client.room and client.seat:
             client.room.arrive(client.seat)
-            client.room.broadcast()
+            broadcast(client.room)
         elif client in self._waiting:
             self._find(client, self._waiting[client])
 
@@ -137,7 +149,8 @@ class Lobby:
         if not person:
             return
         rooms = [room for room in self.rooms.values() if not room.opponent]
-        kept = [code for code, game in self.store.games.items() if game.person == person]
+        games = self.store.games.items()
+        kept = [code for code, game in games if game.person == person and not game.over]
         for code in kept[::-1][:_GAMES_LISTED]:
             with contextlib.suppress(InputError):
                 rooms.append(self.store.restore(code, self.clock, self.computer.opponents))
@@ -161,13 +174,14 @@ class Lobby:
         self._make_space()
         code = ""
         while not code or code in self.rooms or code in self.store.games:
-            code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
+            code = new_code()
         self.rooms[code] = Room(code, board, self.clock)
         return self.rooms[code]
 
     def _free(self, room: Room) -> None:
         room.closed = True
         self.rooms.pop(room.code, None)
+        self._closed.append(room.code)
         for client in self.clients:
             if client.room is room:
                 self._unseat(client, "The room was idle, and has been closed.")
@@ -183,7 +197,8 @@ class Lobby:
         seat.person = client.person or seat.person
         room.arrive(seat)
         board = geometry(room.board) | {"name": str(room.board)}
-        client.send({"type": "seated", "code": room.code, "token": seat.token, "board": board})
+        about = {"code": room.code, "token": seat.token, "board": board, "rules": room.board.rules}
+        client.send({"type": "seated", **about})
         self._turns.attend(room)
 
     def _unseat(self, client: Client, why: str) -> None:
@@ -196,7 +211,7 @@ class Lobby:
             room.leave(client.seat)
             client.room = client.seat = None
             self.store.drop(room.code)
-            room.broadcast()
+            broadcast(room)
             if room.idle:
                 self._free(room)
 
@@ -222,7 +237,7 @@ class Lobby:
     def _find(self, client: Client, find: messages.Find) -> None:
         room = client.room
         if room and room.timed and not room.position.moves:
-            room.broadcast()  # asked twice, and the first has just been answered
+            broadcast(room)  # asked twice, and the first has just been answered
             return
         others = (
             other
@@ -240,6 +255,10 @@ class Lobby:
             room.sit(seat)
         for seated, seat in zip((host, client), seats, strict=True):
             self._seat(seated, room, seat)
+        for tab in list(self._waiting):
+            if tab.person and tab.person in (host.person, client.person):
+                del self._waiting[tab]
+                self._unseat(tab, "Your game has started in another tab.")
 
     def _join(self, client: Client, join: messages.Join) -> None:
         code = "".join(join.code.split()).upper()
@@ -247,21 +266,31 @@ class Lobby:
         if room is None and code in self.store.games:
             room = self.store.restore(code, self.clock, self.computer.opponents)
         if room and room.check_clocks():
-            room.broadcast()
+            broadcast(room)
         seat = room and _own_seat(client, room, join)
         if room is None or (seat and seat.left):
-            why = "You have left that game." if room else "There is no room with that code."
+            why = "You have left that game." if room else self._why_no_room(code)
             client.send({"type": "closed", "message": why, "code": code})
             return
         if seat and code not in self.rooms:
             self._make_space()
             self.rooms[code] = room
-        for other in self.clients:
-            if seat and other.seat is seat and other is not client:
+        absent = None if seat else room.drop_absent_guest()
+        for other in self.clients - {client}:
+            if seat and other.seat is seat:
                 self._unseat(other, "You have opened this game somewhere else.")
+            elif absent and other.seat is absent:
+                self._unseat(other, "Someone else took your seat while you were away.")
         taken = [other.name for other in room.seats]
         name = join.shown_name("Player 1" if "Player 2" in taken else "Player 2")
-        self._seat(client, room, seat or Seat(name))
+        self._seat(client, room, seat or Seat(name, naming=join.ask_name))
+
+    def _why_no_room(self, code: str) -> str:
+        if code in self._closed:
+            return "That room has closed. Everyone left it, or it stood idle."
+        if is_code(code):
+            return "That room is gone, most likely because the server has restarted."
+        return "There is no room with that code. Check it for a typo."
 
     def _in_room(
         self, client: Client, message: messages.Move | messages.Rename | messages.Request
@@ -278,7 +307,7 @@ class Lobby:
             case messages.Request(type="hint" | "review"):
                 return self._turns.coach(client, room, seat, message.type)
             case messages.Rename():
-                seat.name = message.shown_name(seat.name)
+                room.rename(seat, message.shown_name(seat.name))
             case messages.Request(type="rematch"):
                 room.ask_rematch(seat)
             case messages.Request(type="undo"):

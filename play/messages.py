@@ -76,6 +76,7 @@ class Join(Named):
     code: Short
     token: Short = ""  # of a seat to come back to
     take_over: bool = False  # even if that seat still looks connected
+    ask_name: bool = False  # start no clock until a new guest has sent `rename`, or has moved
 
 
 class Move(_Message):
@@ -88,9 +89,9 @@ class Request(_Message):
 
 
 class Signal(_Message):
-    """What needs no room."""
+    """What needs no room. `leave` gives up a seat, and `menu` goes away but keeps it."""
 
-    type: Literal["leave", "games", "beat"]
+    type: Literal["leave", "menu", "games", "beat"]
 
 
 Message = Hello | Solo | Watch | Create | Find | Join | Rename | Move | Request | Signal

@@ -13,7 +13,7 @@ from doublecross.agents.names import LEVELS
 from doublecross.core.errors import InputError
 from doublecross.core.files import check_version, parse_json, read_text, write_atomically
 
-VERSION = 1
+VERSION = 2  # which added `helped`
 _AS_LEVEL = {"easy": 2, "medium": 5, "hard": 10} | {name: k for k, name in enumerate(LEVELS, 1)}
 _ODDS_A_LEVEL = 0.8  # as a logarithm: each level scores about 0.69 against the one below
 _NEWCOMER, _DOUBT = 2, 2.5  # levels: what we expect of someone before any game, and how unsurely
@@ -31,11 +31,14 @@ class _Row(BaseModel):
 
 
 class Results:
-    """The file named holds what belongs to nobody in particular. Each person has one beside it."""
+    """The file named holds what belongs to nobody in particular. Each person has one beside it.
+
+    `helped` has the games with a hint or an undo, and `rows` all the others.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or platformdirs.user_data_path("doublecross") / "results.json"
-        self.rows = self._read()
+        self.rows, self.helped = self._read()
 
     def folder(self, kind: str) -> Path:
         return self.path.with_name(f"{self.path.stem}-{kind}")
@@ -55,23 +58,27 @@ class Results:
                 likelihood -= (row["losses"] + row["draws"] / 2) * np.logaddexp(0, odds)
         return LEVELS[likelihood.argmax()]
 
-    def _read(self) -> list[dict[str, Any]]:
+    def _read(self) -> list[list[dict[str, Any]]]:
         if not self.path.exists():
-            return []
+            return [[], []]
         try:
             fields = parse_json(read_text(self.path), self.path)
             check_version(fields["version"], VERSION, self.path)
-            return [_Row.model_validate(row).model_dump() for row in fields["results"]]
+            tables = fields["results"], fields.get("helped", [])
+            return [[_Row.model_validate(row).model_dump() for row in rows] for rows in tables]
         except (InputError, ValidationError, KeyError, TypeError) as error:
             cause = error if isinstance(error, InputError) else f"{self.path} holds no results."
             raise InputError(f"{cause} Move it away, or name another with --results.") from None
 
-    def add(self, opponent: str, board: str, outcome: str) -> None:
+    def add(self, opponent: str, board: str, outcome: str, helped: bool = False) -> None:
         """Count one of `wins`, `draws` or `losses`. Another server may share the file."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(self.path.with_name(f".{self.path.name}.lock")):
-            rows = {(row["opponent"], row["board"]): row for row in self._read()}
-            new = _Row(opponent=opponent, board=board).model_dump()
-            rows.setdefault((opponent, board), new)[outcome] += 1
-            self.rows = list(rows.values())
-            write_atomically(self.path, json.dumps({"version": VERSION, "results": self.rows}))
+            self.rows, self.helped = self._read()
+            rows = self.helped if helped else self.rows
+            row = next((r for r in rows if (r["opponent"], r["board"]) == (opponent, board)), None)
+            if row is None:
+                rows.append(row := _Row(opponent=opponent, board=board).model_dump())
+            row[outcome] += 1
+            fields = {"version": VERSION, "results": self.rows, "helped": self.helped}
+            write_atomically(self.path, json.dumps(fields))

@@ -6,18 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from doublecross.analysis import advise
-from doublecross.analysis.coach import count_in_words
 from doublecross.core.errors import InputError
 from doublecross.envs.board import Board
 from doublecross.envs.notation import LineLike
 from doublecross.envs.position import Position
 from doublecross.envs.records import Record
-from doublecross.envs.render import initials
 
 MOVE_SECONDS = 60
 RETURN_SECONDS = 60
 IDLE_SECONDS = 30 * 60
+LEFT, OUT_OF_TIME, STAYED_AWAY = "left the game", "ran out of time", "did not come back"
 
 Send = Callable[[dict[str, Any]], None]
 
@@ -31,6 +29,7 @@ class Seat:
     person: str = ""  # who holds it, if their page has said
     away_since: float | None = None
     left: bool = False  # for good
+    naming: bool = False  # whether they are being asked for a name, and so no clock may start
     wants_rematch: bool = False
     told: bool = False  # of how the game ended
 
@@ -51,7 +50,7 @@ class Room:
         self.round = number or self.round + 1
         self.position = Position(self.board)
         self.forfeit: tuple[Seat, str] | None = None
-        self.undone = False  # whether a move has been taken back, so that the game does not count
+        self.undone = self.hinted = False  # either way, the result is kept apart as helped
         self.met: float | None = None  # when both were first present. No clock runs before.
         self.changed = self.clock()
         self._meet()
@@ -91,9 +90,28 @@ class Room:
         self._meet()
 
     def _meet(self) -> None:
-        together = len(self.seats) == 2 and all(seat.away_since is None for seat in self.seats)
-        if together and self.met is None:
+        ready = [seat for seat in self.seats if seat.away_since is None and not seat.naming]
+        if len(ready) == 2 and self.met is None:
             self.met = self.changed = self.clock()
+
+    def rename(self, seat: Seat, name: str) -> None:
+        seat.name, seat.naming = name, False
+        self._meet()
+
+    def drop_absent_guest(self) -> Seat | None:
+        """Free the seat of a guest who went away without ever moving, and return it."""
+        if self.opponent or self.round > 1 or len(self.seats) < 2 or self.seats[0].left:
+            return None
+        guest = self.seats[1]
+        if (guest.away_since is None and not guest.left) or self._has_moved(guest):
+            return None
+        self.seats.remove(guest)
+        self.seats[0].wants_rematch = False
+        self._start_round(1)
+        return guest
+
+    def _has_moved(self, seat: Seat) -> bool:
+        return self.seats.index(seat) in self.position.history().to_play[:-1]
 
     def miss(self, seat: Seat, since: float) -> None:
         """Note that someone has not been heard from. They may never have seen this round."""
@@ -106,11 +124,13 @@ class Room:
     def leave(self, seat: Seat) -> None:
         seat.left = True
         seat.send = None
+        for person in self.people:
+            person.wants_rematch = False
         if self.mover and self.met is None and not self.opponent:
             self.seats.remove(seat)  # there was no game to lose, and the other may wait on
             self._start_round(1)
         elif self.mover and seat in self.seats:
-            self.forfeit = seat, "left the game"
+            self.forfeit = seat, LEFT
 
     @property
     def idle(self) -> bool:
@@ -129,6 +149,7 @@ class Room:
         if seat is not self.mover:
             raise InputError("It is not your turn." if self.mover else "No game is in progress.")
         self.position.draw(line)
+        self.rename(seat, seat.name)  # whoever draws without giving a name needs none
         self.changed = self.clock()
 
     def undo(self, seat: Seat) -> None:
@@ -146,8 +167,9 @@ class Room:
     def ask_rematch(self, seat: Seat) -> None:
         if not self.over:
             raise InputError("Finish this game first.")
-        seat.wants_rematch = True
-        if all(other.wants_rematch and not other.left for other in self.people):
+        seat.wants_rematch = not any(other.left for other in self.people)
+        seat.naming = False
+        if all(other.wants_rematch for other in self.people):
             self.seats.reverse()
             for other in self.people:
                 other.wants_rematch = False
@@ -159,13 +181,21 @@ class Room:
     def timed(self) -> bool:
         return bool(self.mover) and not self.opponent and self.met is not None
 
+    @property
+    def seconds_to_move(self) -> float | None:
+        return MOVE_SECONDS - (self.clock() - self.changed) if self.timed else None
+
+    def seconds_to_return(self, seat: Seat) -> float | None:
+        counting = self.timed and seat.away_since is not None
+        return self._deadline(seat)[0] - self.clock() if counting else None
+
     def _deadline(self, seat: Seat) -> tuple[float, str]:
         """When a seat loses unless it acts, and why."""
         deadlines = [(math.inf, "")]
         if self.timed and seat is self.mover:
-            deadlines.append((self.changed + MOVE_SECONDS, "ran out of time"))
+            deadlines.append((self.changed + MOVE_SECONDS, OUT_OF_TIME))
         if self.timed and seat.away_since is not None:
-            deadlines.append((seat.away_since + RETURN_SECONDS, "did not come back"))
+            deadlines.append((seat.away_since + RETURN_SECONDS, STAYED_AWAY))
         return min(deadlines)
 
     def check_clocks(self) -> bool:
@@ -178,61 +208,9 @@ class Room:
             self.forfeit = first, reason
         return self.over
 
-    # Telling
-
     def record(self) -> Record:
         if len(self.seats) < 2:
             raise InputError("There is no game to download yet.")
         forfeit = self.forfeit and f"{self.forfeit[0].name} {self.forfeit[1]}"
         names = self.seats[0].name, self.seats[1].name
         return Record(self.board, tuple(self.position.moves), names, forfeit)
-
-    def broadcast(self) -> None:
-        """Send each connected person all that their page draws."""
-        position = self.position
-        names = [*(seat.name for seat in self.seats), "", ""][:2]
-        order = 1 if self.round % 2 else -1  # of the first round, so that initials stay put
-        state = {
-            "type": "state",
-            "round": self.round,
-            "seats": list(map(self._describe, self.seats)),
-            "initials": initials(names[::order])[::order],
-            "moves": list(position.moves),
-            "owners": position.owners.tolist(),
-            "score": position.score,
-            "toPlay": position.to_play if self.mover else None,
-            "secondsLeft": MOVE_SECONDS - (self.clock() - self.changed) if self.timed else None,
-            "over": self.over,
-            "winner": self.winner,
-            "forfeit": self.forfeit and self.record().forfeit,
-            "undone": self.undone,
-            "paused": self.paused,
-            "coach": self._coach() if self.opponent else None,
-        }
-        for seat in self.people:
-            if seat.send:
-                seat.told = self.over and (seat.told or seat.away_since is None)
-                seat.send(state | {"you": None if self.watcher else self.seats.index(seat)})
-
-    def _describe(self, seat: Seat) -> dict[str, Any]:
-        away = seat.away_since is not None
-        return {
-            "name": seat.name,
-            "away": away,
-            "left": seat.left,
-            "wantsRematch": seat.wants_rematch,
-            "secondsToReturn": self._deadline(seat)[0] - self.clock()
-            if away and self.timed
-            else None,
-        }
-
-    def _coach(self) -> dict[str, Any]:
-        advice = advise(self.position)
-        return {
-            "chains": [vars(chain) | {"long": chain.long} for chain in advice.chains],
-            "safe": len(advice.safe_lines),
-            "longChains": advice.long_chains,
-            "favoured": advice.favoured,
-            "wantsEven": advice.wants_even,
-            "count": count_in_words(advice.standing, advice.long_chains),
-        }

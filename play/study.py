@@ -13,10 +13,13 @@ from doublecross.analysis import analyse
 from doublecross.analysis.page import stages_of
 from doublecross.analysis.words import chance_in_words, decision_in_words, margin_in_words
 from doublecross.core.errors import InputError
+from doublecross.core.files import decode
 from doublecross.envs.records import Record
-from doublecross.envs.records.formats import TypedBoardError
+from doublecross.envs.records.formats import ANY_ENCODING, TypedBoardError
 from doublecross.envs.records.transcript import plain_text
-from doublecross.envs.render import geometry
+from doublecross.envs.records.typed import read_board
+from doublecross.envs.render import diagram, geometry
+from doublecross.envs.snapshot import Snapshot
 from doublecross.play.messages import check_size
 
 MAX_BYTES = 1 << 20
@@ -25,10 +28,11 @@ _POSITION_SECONDS = 0.7
 _THREADS = 2
 _MAX_WAITING = 16
 
-Work = Callable[[Record], dict[str, Any]]
+Options = Mapping[str, str]
+Work = Callable[[Record | Snapshot], dict[str, Any]]
 
 
-def _read(data: bytes, options: Mapping[str, str]) -> Record:
+def _read(data: bytes, options: Options) -> Record | Snapshot:
     """`options` may pick a game, name the file, and give the record's board or format."""
     source = options.get("name", "The text")[:100]
     game = options.get("game", "1")
@@ -38,48 +42,68 @@ def _read(data: bytes, options: Mapping[str, str]) -> Record:
         board, format = options.get("board") or None, options.get("format") or None
         record = Record.from_bytes(data, int(game), board, source, format=format)
     except TypedBoardError:
-        raise InputError(
-            f"{source} is a position, with no moves. Give it to: doublecross analyse --position"
-        ) from None
+        return _read_typed(decode(data, source, ANY_ENCODING), options)
     check_size(record.board)
     return record
 
 
-def _open(record: Record) -> dict[str, Any]:
-    board = record.board
-    return {
-        "board": board.name,
-        **board.rules,
-        "geometry": geometry(board) | {"name": str(board)},
-        "players": record.players,
-        "moves": record.moves,
-        "forfeit": record.forfeit,
-    }
+def _read_typed(text: str, options: Options) -> Snapshot:
+    """For a typed board, `options` may name its mover, and `moves` to make from there."""
+    typed = read_board(text)
+    check_size(typed.board)
+    closed = typed.drawn[typed.board.cell_lines].all(1)
+    if any(shut and not mark for shut, mark in zip(closed, typed.marks, strict=True)):
+        raise InputError("Write its owner's letter in each closed box of the typed board.")
+    mover = options.get("to_play") or None
+    if closed.any() and mover is None and typed.to_play is None:
+        raise InputError("The typed board does not say whose turn it is. Choose who is to play.")
+    snapshot = Snapshot.read(text, to_play=mover)
+    for line in options.get("moves", "").split():
+        snapshot.draw(line)
+    return snapshot
 
 
-def _game(record: Record) -> dict[str, Any]:
+def _open(subject: Record | Snapshot) -> dict[str, Any]:
+    board = subject.board
+    about = {"board": board.name, **board.rules, "geometry": geometry(board) | {"name": str(board)}}
+    if isinstance(subject, Record):
+        return about | {
+            "players": subject.players,
+            "moves": subject.moves,
+            "forfeit": subject.forfeit,
+        }
+    typed = {"text": diagram(subject, names=subject.names), "toPlay": subject.to_play}
+    typed |= {"drawn": subject.drawn.astype(bool).tolist(), "owners": subject.owners.tolist()}
+    return about | {"players": subject.names, "moves": [], "forfeit": None, "typed": typed}
+
+
+def _game(record: Record | Snapshot) -> dict[str, Any]:
+    if not isinstance(record, Record):
+        raise InputError("A typed board is a position, with no moves to judge.")
     found = analyse(record, _GAME_SECONDS)
     return {
         "stages": stages_of(record.board, found),
+        "costly": found.costly_moves,
         "decided": found.decided,
-        "decision": decision_in_words(found),
+        "decision": decision_in_words(found, record.forfeit),
     }
 
 
-def _position(record: Record) -> dict[str, Any]:
+def _position(subject: Record | Snapshot) -> dict[str, Any]:
+    position = subject.replay() if isinstance(subject, Record) else subject
     lines = [
         {
             "line": found.line,
             "chance": chance_in_words(found.chance, found.exact),
             "margin": margin_in_words(found.margin, found.margin_exact),
         }
-        for found in analyse(record.replay(), _POSITION_SECONDS).lines
+        for found in analyse(position, _POSITION_SECONDS).lines
     ]
     return {"lines": lines}
 
 
 def study_routes() -> list[Route]:
-    """Each takes a record, in any format, as its body. They think in threads of their own."""
+    """Each takes a record or a typed board as its body. They think in threads of their own."""
     threads = ThreadPoolExecutor(_THREADS)
     places = asyncio.Semaphore(_MAX_WAITING)
 

@@ -11,11 +11,14 @@ import pytest
 from reference import line_values, random_position
 
 from doublecross.agents import Solver, load
+from doublecross.agents.solver import book
 from doublecross.agents.solver.budget import Budget
-from doublecross.analysis import analyse, review_game
+from doublecross.analysis import GameAnalysis, MoveAnalysis, analyse, review_game
 from doublecross.analysis.game import analyse_game
+from doublecross.analysis.hints import hint_in_words
 from doublecross.analysis.lines import analyse_position
 from doublecross.analysis.page import to_html
+from doublecross.analysis.words import cost_in_words, decision_in_words
 from doublecross.arena import play_match
 from doublecross.envs import InputError, Position, Record, make_board
 
@@ -72,8 +75,8 @@ def test_a_small_game_agrees_with_the_review(board, rng):
     assert (found.decided, found.decided_exact) == (max(thrown, default=0), True)
     assert found.winner == record.replay().winner
     costs = [found.moves[k - 1].cost for k in found.costliest]
-    assert costs == sorted(costs, reverse=True) != []
-    assert costs[0] == max(move.cost for move in found.moves)
+    assert costs[1:] == sorted(costs[1:], reverse=True)
+    assert found.costliest[0] == found.decided or not thrown
 
 
 def test_an_early_blunder_is_found_where_nothing_is_solved():
@@ -171,7 +174,7 @@ def test_the_command_on_a_game(command, tmp_path):
     assert (moves[-1]["chance"], moves[-1]["exact"]) == (0, True)
     assert (tmp_path / "a.html").stat().st_size > 1000
     text = command("analyse", SAMPLES / "littlegolem.txt")[1]
-    assert "went from a win to a" in text
+    assert "went from a win by 2 to a" in text
     assert "With perfect play it was a win for B after move" in text
 
 
@@ -255,3 +258,49 @@ def test_a_game_too_long_for_its_budget_is_judged_from_the_end(monkeypatch):
     assert [(move.move, move.line) for move in found.moves] == [(k + 1, k) for k in range(17)]
     assert [move.exact for move in found.moves] == [False] * 8 + [True] * 9
     assert (found.chance, min(found.costliest) > 8, found.decided >= 8) == (0.5, True, True)
+
+
+def test_a_position_that_the_book_settles_has_its_better_line():
+    record = Record.of(Position("4x4", "a1-b1 b2-c2 c3-d3 c1-c2"))
+    found = analyse(record, seconds=0.3)
+    worst = found.moves[found.costliest[0] - 1]
+    assert (worst.move, worst.cost, worst.cost_exact) == (2, 0.5, True)
+    before = Position("4x4", record.moves[: worst.move - 1])
+    assert book.look_up(before.board, before.games.positions())[1][0, worst.best]
+
+
+def test_the_deciding_move_comes_first_and_the_words_are_whole():
+    def move(number, chance, margin, cost, boxes):
+        return MoveAnalysis(number, 0, number % 2, chance, True, margin, True, 1, cost, True, boxes)
+
+    moves = [
+        move(1, 1, 3, 1, 4),
+        move(2, 0, -1, 1, 4),
+        move(3, 0.5, 0, 0.5, 1),
+        move(4, 0.5, 0, 0, 0),
+    ]
+    moves[3] = replace(moves[3], best=0)
+    game = GameAnalysis(("You", "Bo"), 0, True, moves, [], 3, True, None)
+    assert game.costly_moves == [3, 2, 1]
+    assert cost_in_words(make_board("2x2"), game, moves[1]) == (
+        "Move 2: with a1-b1, you went from a win by 3 to a loss by 1, given perfect play. "
+        "Better was b1-c1."
+    )
+    unfinished = replace(game, decided=None)
+    assert (
+        decision_in_words(unfinished, "Bo ran out of time") == "It ended early: Bo ran out of time."
+    )
+
+
+@pytest.mark.parametrize(
+    ("board", "moves", "words"),
+    [
+        ("1x2", "0 1 2 3 4 6", "It takes 2 boxes. It is proven to win"),
+        ("1x3", "0 1 2 3 4 5", "gives up 3 boxes. Every line is proven to lose"),
+        ("3x3", "0 1 2 3 4 5 19 23 6 7 9 10 11 12 13", "double-deal: it leaves 2 boxes"),
+        ("7x7", "0", "no box a third side. This is a guess"),
+    ],
+)
+def test_a_hint_says_why_and_how_sure_it_is(board, moves, words):
+    position = Position(board, moves)
+    assert words in hint_in_words(position, analyse(position, seconds=0.3))

@@ -17,7 +17,8 @@ from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from doublecross.envs import Record, line_name, make_board
+from doublecross.envs import Record, line_name, line_number, make_board
+from doublecross.envs.snapshot import Snapshot
 
 expect.set_options(timeout=90_000)  # the computer's first move may have to be compiled
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
@@ -96,12 +97,13 @@ def test_a_whole_game_against_a_tier_on_a_phone(visit):
     expect(page.locator("#counts")).to_contain_text("24 safe lines")
     page.click("#hint")
     expect(page.locator("#board .marked")).to_have_count(1)
+    expect(page.locator("#advice")).to_contain_text(re.compile("third side.*(proven|guess)"))
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     while page.inner_text("#status") == "Your turn.":
         draw_any(page, touch=True)
         expect(page.locator("#status")).not_to_have_text("hard to play.")
     expect(page.locator("#advice")).to_contain_text("turned")
-    expect(page.locator("#tally")).to_contain_text("lost 1")
+    expect(page.locator("#tally")).to_contain_text("After a hint")
     with page.expect_download() as download:
         page.click("#download")
     game = Record.load(download.value.path()).replay()
@@ -109,7 +111,7 @@ def test_a_whole_game_against_a_tier_on_a_phone(visit):
     assert letters == ["YH"[owner] for owner in game.owners]
 
     page.click("#review")
-    page.locator("#costly .seat0").last.click()
+    page.locator("#costly .seat0", has_text="Better was").last.click()
     words = page.inner_text("#study-status")
     move, played, better = re.search(r"Move (\d+): with (\S+),.* was (\S+)\.", words).groups()
     assert page.locator("#study-board .drawn").count() == int(move) - 1
@@ -125,7 +127,9 @@ def test_a_whole_game_against_a_tier_on_a_phone(visit):
     expect(page.locator("#board")).to_be_focused()
     expect(page.locator("#seats .seat0 .name")).to_have_text("You")
     expect(page.locator("#seats .name")).to_have_text(["You", "hard"])
-    expect(visit(beside=page).locator("#results tbody tr")).to_have_count(1)
+    menu = visit(beside=page)
+    expect(menu.locator("#helped td")).to_have_text(["hard", "3x3", "0", "0", "1"])
+    expect(menu.locator("#results")).to_be_hidden()
     stranger = visit()
     expect(stranger.locator("#suggestion")).to_contain_text("to begin with")
     expect(stranger.locator("#results")).to_be_hidden()
@@ -136,6 +140,8 @@ def test_two_browsers_with_a_reload_and_a_rematch(visit):
     ann.fill("#name", name)
     ann.check("[name=board][value='2x2']")
     bo = visit(invite(ann))
+    expect(bo.locator("#naming")).to_be_visible()
+    expect(bo.locator("#clock")).to_be_empty()
     bo.fill("#rename input", "Bo")
     bo.keyboard.press("Enter")
     for drawn in range(12):
@@ -149,7 +155,10 @@ def test_two_browsers_with_a_reload_and_a_rematch(visit):
     expect(bo.locator("#coach-switch")).to_be_hidden()
     bo.click("#review")
     expect(bo.locator("#graph")).to_be_visible()
-    bo.click("#back")
+    bo.reload()
+    expect(bo.locator("#graph")).to_be_visible()
+    bo.go_back()
+    expect(bo.locator("#rematch")).to_be_visible()
     ann.click("#rematch")
     expect(bo.locator("#status")).to_contain_text(f"{name} wants a rematch")
     bo.click("#rematch")
@@ -185,7 +194,7 @@ def test_sliding_and_keys_after_finding_nobody(visit):
     page.keyboard.down("Enter")  # which repeats
     page.click("#undo")
     expect(page.locator("#board .drawn")).to_have_count(2)
-    expect(page.locator("#tally")).to_contain_text("not counted")
+    expect(page.locator("#tally")).to_contain_text("counted apart")
 
 
 class Hand:
@@ -203,13 +212,16 @@ class Hand:
               board.build(game.board);
               window.begin = moves => {
                 window.drawn = [];
-                board.setAnchor(null);
+                board.gestures.forget();
                 board.show({ moves, owners: game.owners, initials: [], toPlay: 0, you: 0 });
               };
             }""",
             board.name,
         )
-        self.dots = np.array([middle(page, f"circle >> nth={k}") for k in range(len(board.dots))])
+        boxes = page.locator("circle").evaluate_all(
+            "all => all.map(x => x.getBoundingClientRect())"
+        )
+        self.dots = np.array([[b["x"] + b["width"] / 2, b["y"] + b["height"] / 2] for b in boxes])
         self.unit = np.linalg.norm(np.subtract(*self.dots[board.line_dots[0]]))
 
     def does(self, *strokes, drawn=()):
@@ -247,6 +259,21 @@ def test_every_way_of_drawing_draws_the_line_meant(visit, name, touch, rng):
             assert hand.does(hand.dots[list(pair)] + 0.19 * hand.unit) == []
 
 
+def test_small_lines_take_two_taps_and_a_swipe_scrolls(visit):
+    board = make_board("9x9")
+    page = visit(viewport={"width": 390, "height": 500}, has_touch=True)
+    hand = Hand(page, board, touch=True)
+    line = line_number(board, "e5-e6")
+    a, b = hand.dots[board.line_dots[line]]
+    assert hand.does([a + np.array([0, 8])]) == hand.does([(a + b) / 2]) == []
+    expect(page.locator(".prompt")).to_have_text("Tap again")
+    assert hand.does([(a + b) / 2], [(a + b) / 2 + 4]) == hand.does([a], [b]) == [line]
+    for start in (a, (a + b) / 2):
+        page.evaluate("scrollTo(0, 0)")
+        assert hand.does([start - np.array([0, up]) for up in range(0, 120, 15)]) == []
+        page.wait_for_function("() => scrollY > 20")
+
+
 def test_the_menu_shows_what_will_start(visit):
     page = visit(**PHONE)
     page.get_by_text("Other shapes and rules").click()
@@ -263,6 +290,8 @@ def test_the_menu_shows_what_will_start(visit):
     page.check("[name=opponent][value=level9]")
     page.click("#play")
     expect(page.locator("#tally")).to_contain_text("on tri4, misère")
+    expect(page.locator("#rules")).to_have_text("Misère: fewer boxes wins.")
+    expect(page.locator("#notice")).to_be_hidden()
     expect(page.locator("#seats .name")).to_have_text(["You", "level9"])
 
 
@@ -298,7 +327,11 @@ def test_the_lesson_has_you_double_cross_the_coach(visit):
     page.click("#lesson-next")
     tap(".marked")
     tap('[data-line="14"]')  # greed
-    page.get_by_text("Try again").click()
+    expect(page.locator("#lesson-text")).to_contain_text("You took a second box")
+    page.click("#lesson-next")
+    tap('[data-line="16"]')
+    expect(page.locator("#lesson-text")).to_contain_text("That opened the six")
+    page.reload()
     tap(".marked")
     tap(".marked")
     expect(page.locator("#lesson-text")).to_have_text("Now take all six.")
@@ -310,29 +343,105 @@ def test_the_lesson_has_you_double_cross_the_coach(visit):
     expect(page.locator("#intro")).to_be_hidden()
 
 
-def test_the_analysis_board_opens_records_and_tries_lines(visit):
-    page = visit()
-    page.click("#analyse")
-    page.fill("textarea", "no game at all")
+def open_text(page, text):
+    page.fill("textarea", text)
     page.get_by_role("button", name="Open", exact=True).click()
+
+
+def test_the_analysis_board_opens_records_and_loses_no_line(visit):
+    page = visit(**PHONE)
+    status = page.locator("#study-status")
+    page.click("#analyse")
+    page.fill("[name=game]", "7")
+    open_text(page, "no game at all")
     expect(page.locator("#notice")).to_contain_text("not a game record")
     page.set_input_files("[type=file]", RECORDS / "championship.txt")
     moves = len(Record.load(RECORDS / "championship.txt").moves)
     expect(page.locator("#move")).to_have_attribute("max", str(moves))
-    page.fill("textarea", "2x2\n1. a1-b1 2. b1-c1 3. a1-a2")
-    page.get_by_role("button", name="Open", exact=True).click()
+    expect(page.locator("textarea")).to_have_value("no game at all")
+
+    page.route("**/study/game?", lambda route: route.abort(), times=1)
+    open_text(page, "2x2\n1. a1-b1 2. b1-c1 3. a1-a2")
     expect(page.locator("#study-board line")).to_have_count(12)
+    page.click("#retry")
     expect(page.locator("#findings")).to_be_visible()
     page.fill("#move", "2")
     page.click("#previous")
-    page.mouse.click(*middle(page, '#study-board [data-line="11"]'))
-    expect(page.locator("#study-status")).to_contain_text("Your own line, move 2.")
-    expect(page.locator("#best-lines button").first).to_contain_text(
-        re.compile("a (win|loss|draw)")
-    )
+    step = page.locator("#next").bounding_box()
+    page.touchscreen.tap(*middle(page, '#study-board [data-line="11"]'))
+    expect(status).to_contain_text("Your own line, move 2.")
+    assert page.locator("#next").bounding_box() == step
+    page.locator("#best-lines button", has_text=re.compile("a (win|loss|draw)")).last.click()
+    expect(page.locator("#study-board")).to_be_in_viewport(ratio=1)
     page.click("#mainline")
     page.fill("#move", "3")
-    expect(page.locator("#study-status")).to_contain_text("Move 3 of 3")
+    page.reload()
+    expect(status).to_contain_text("Move 3 of 3")
+    page.get_by_text("To your line").click()
+    expect(status).to_contain_text("Your own line, move 3.")
+    with page.expect_download() as download:
+        page.click("#save")
+    assert Record.load(download.value.path()).moves[:2] == (0, 11)
+    page.go_back()
+    page.click("#analyse")
+    expect(status).to_contain_text("Your own line, move 3.")
+
+
+def test_the_analysis_board_plays_on_from_a_typed_board(visit):
+    page = visit("#study", permissions=["clipboard-read", "clipboard-write"])
+    open_text(page, "+---+---+\n| B |\n+---+   +")
+    expect(page.locator("#notice")).to_contain_text("whose turn")
+    page.select_option("[name=to_play]", "b")
+    page.get_by_role("button", name="Open", exact=True).click()
+    expect(page.locator("#study-seats .score")).to_have_text(["0", "1"])
+    page.locator("#best-lines button", has_text="a draw for B").first.click()
+    expect(page.locator("#best-lines")).to_contain_text("a draw for A")
+    page.click("#copy")
+    expect(page.locator("#thinking")).to_have_text("Copied.")
+    copied = Snapshot.read(page.evaluate("navigator.clipboard.readText()"))
+    assert (len(copied.legal), copied.score, copied.to_play) == (1, (0, 1), 0)
+
+
+def test_a_review_opens_on_the_deciding_move_and_a_dot_on_its_own(visit):
+    page = visit("#study")
+    open_text(page, "2x2\n0 11 1 6 2 3 4 5 7 8 9 10")
+    verdicts = page.locator("#costly button")
+    expect(verdicts.first).to_have_class(re.compile("current"))
+    decided = re.search(r"after move (\d+)", page.inner_text("#decision"))[1]
+    assert page.inner_text("#study-status").startswith(f"Move {decided}:")
+    in_order = sorted(verdicts.all_inner_texts(), key=lambda text: int(text[5:].split(":")[0]))
+    assert len(in_order) > 1
+    for dot, verdict in zip(page.locator("#graph circle").all(), in_order, strict=True):
+        dot.click(force=True)
+        expect(page.locator("#study-status")).to_have_text(verdict)
+
+
+def test_back_and_reload_keep_a_game_on_a_shape(visit):
+    page = visit(**PHONE)
+    page.get_by_text("Other shapes and rules").click()
+    page.check("[name=board][value=shape]")
+    page.get_by_role("button", name="Ring").click()
+    play_greedy(page)
+    expect(page.locator("#board polygon")).to_have_count(24)
+    draw_any(page, touch=True)
+    expect(page.locator("#board .drawn")).to_have_count(2)
+    page.go_back()
+    expect(page.locator("#running")).to_contain_text("a shape of 24 boxes, 2 moves")
+    page.go_forward()
+    expect(page.locator("#game")).to_be_visible()
+    page.reload()
+    expect(page.locator("#board .drawn")).to_have_count(2)
+
+    link, guest = invite(host := visit()), visit()
+    guest.fill("[name=code]", link[1:-1])
+    guest.keyboard.press("Enter")
+    expect(guest.locator("#notice")).to_contain_text("typo")
+    banner, button = (guest.locator(part).bounding_box() for part in ("#notice", "#help"))
+    assert banner["x"] + banner["width"] <= button["x"]
+    guest.fill("[name=code]", host.input_value("#link"))
+    guest.keyboard.press("Enter")
+    expect(guest.locator("#game")).to_be_visible()
+    expect(guest.locator("#notice")).to_be_hidden()
 
 
 def test_the_server_reads_every_format_within_its_limits(host):
@@ -347,7 +456,7 @@ def test_the_server_reads_every_format_within_its_limits(host):
     games = Path(__file__).parent / "stored" / "0.1.0" / "tournament" / "games.jsonl"
     third = post(games.read_text("utf-8").encode("utf-16"), "name=games.jsonl&game=3")[1]
     assert third["moves"] == list(Record.load(games, 3).moves)
-    assert "is a position" in post((RECORDS / "diagram.txt").read_bytes())[1]["error"]
+    assert "to play" in str(post((RECORDS / "diagram.txt").read_bytes())[1])
     assert post(b'{"board": "13x13", "moves": []}')[0] == post(b"1 2", "game=x")[0] == 400
     assert post(b" " * (2**20 + 1))[0] == 413
 
@@ -435,6 +544,7 @@ class Wire:
 def test_a_silent_connection_warns_both_sides_and_recovers(visit):
     ann = visit(prepare=(wire := Wire()))
     bo = visit(invite(ann))
+    bo.click("#rename button")
     draw_any(ann)
     wire.up = False
     expect(ann.locator("#offline")).to_contain_text("does not answer", timeout=20_000)
@@ -454,6 +564,7 @@ def test_a_host_whose_phone_is_in_another_app_is_waited_for(visit):
     phone.send("Debugger.enable")
     phone.send("Debugger.pause")  # as a phone does: no script runs, and the socket stays open
     bo = visit(link)
+    bo.click("#rename button")
     expect(bo.locator("#status")).to_contain_text("No clock runs")
     expect(bo.locator("#clock")).to_be_empty()
     phone.send("Debugger.disable")

@@ -72,4 +72,7 @@ def test_a_lost_game_still_counts_the_boxes_given_up():
     assert position.score == (0, 9)
     assert f"no better result was possible from your seat. {len(costly)} of your moves" in text
     assert line == max(costly, key=lambda v: v.before - v.after).line
-    assert last_word(position, 1, verdicts) == (None, "You won. No move of yours gave up a box.")
+    assert last_word(position, 1, verdicts) == (
+        None,
+        "You won. No move of yours made the result worse.",
+    )

@@ -212,6 +212,6 @@ def test_perfect_is_refused_on_a_large_board(hall):
 
 
 def test_a_newer_results_file_is_left_alone(tmp_path):
-    (tmp_path / "r.json").write_text('{"version": 2, "results": []}')
+    (tmp_path / "r.json").write_text('{"version": 3, "results": []}')
     with pytest.raises(InputError, match="Upgrade"):
         Results(tmp_path / "r.json")

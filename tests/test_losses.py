@@ -15,7 +15,7 @@ from doublecross.train import PPO, AlphaZero, load_config
 from doublecross.train.algorithms.ppo import gae
 from doublecross.train.batch import Batch
 from doublecross.train.minibatch import minibatches
-from doublecross.train.selfplay import Labels
+from doublecross.train.selfplay import Labels, estimate
 from doublecross.train.supervision import supervised_loss
 
 HALVES, QUARTERS = log(2), log(4) / 4 + 3 * log(4 / 3) / 4  # the entropies of the policies below
@@ -223,3 +223,19 @@ def test_muon_steps_orthogonally_with_weight_decay():
     step = (0.95 * before - matrix.detach()) / 0.1
     assert (step - torch.eye(32)).abs().max() < 0.35
     assert step.fill_diagonal_(0).abs().max() < 1e-5
+
+
+def test_explained_variance(rng):
+    settings = config("board=2x2", "rollout.games=2")
+    batch = experience(settings).collect(Fixed(), 0)
+    batch = Batch(**batch.columns() | {"values": batch.returns / 2})  # a quarter is left
+    metrics = learner(settings, Fixed()).update({settings.variant: batch}, 0, rng)
+    assert metrics["losses/explained_variance"] == pytest.approx(0.75, abs=1e-3)
+
+
+def test_margins_are_boxes_in_a_trajectory_and_shares_in_a_batch():
+    positions = Position("2x2").games.positions()
+    mask = positions.drawn == 0
+    assert estimate(Fixed(), positions, mask).margins.tolist() == [2]
+    labels = Labels.unknown(positions)._replace(least=np.array([-1]), most=np.array([3]))
+    assert labels.batch(positions, mask).solver_margins.tolist() == [[-0.25, 0.75]]

@@ -3,8 +3,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from doublecross.arena.match import wilson
-from doublecross.arena.ratings import Results, elo_gap, rate
+from doublecross.arena.match import Match, wilson
+from doublecross.arena.ratings import Results, elo_gap, rate, results_of
 from doublecross.arena.sequential import SequentialTest
 
 
@@ -157,3 +157,11 @@ def test_an_opening_that_favours_one_player_against_all_widens_its_interval(rng)
         estimate = rate(Results(*games, np.tile(np.arange(400), 2), openings), 5).player(0)
         covered.append(estimate.low < 0 < estimate.high)
     assert np.mean(covered) > 0.9
+
+
+def test_a_matchs_games_by_hand():
+    match = Match(None, None, 0, np.array([3, 1, 0, -2]), [], [])
+    assert match.points.tolist() == [1, 1, 0.5, 0]
+    first, second, points, groups, _ = results_of([(4, 7, match)])
+    assert (first.tolist(), second.tolist()) == ([4, 7, 4, 7], [7, 4, 7, 4])
+    assert (points.tolist(), groups.tolist()) == ([1, 0, 0.5, 1], [0, 0, 1, 1])

@@ -8,7 +8,7 @@ from reference import line_values
 
 from doublecross.agents import Player, Solver, load
 from doublecross.agents.network import Network
-from doublecross.arena import Match, field, habits
+from doublecross.arena import Match, field, habits, play_match, tournament
 from doublecross.envs import Position, make_board
 from doublecross.envs.chains import line_facts, narrowed_mask
 from doublecross.train import load_config
@@ -45,8 +45,6 @@ def plain_counts(match, side):
 
 @pytest.fixture(scope="module")
 def match():
-    from doublecross.arena import play_match
-
     board = make_board("2x3", start="icelandic")
     return play_match(
         load("hard:temperature=2,lapse=0.2", board, 0), load("careless", board, 1), 150
@@ -96,3 +94,16 @@ def test_the_field_counts_moving_first_for_the_seat_that_did(monkeypatch):
     monkeypatch.setattr(field, "performance", lambda _, against: seen.extend(against) or (0, 0, 0))
     field.play_field(load("random", "2x2"), 2, 0, lambda *_: None)
     assert seen == [70, 130] * 5  # moving first makes its opponent count for less
+
+
+def test_a_pairs_seats_and_distinct_games():
+    standings = tournament(["solver:exact_from=12", "perfect"], board="2x2", games=6, opening=0)
+    (pair,) = standings.summary["pairs"]
+    assert (pair["a_first"]["wins"], pair["a_second"]["losses"]) == (3, 3)  # the first wins 2x2
+
+    class Lowest(Player):
+        def choose(self, games):
+            return games.drawn.argmin(1)
+
+    repeated = tournament({"a": Lowest("2x2"), "b": Lowest("2x2")}, games=6, opening=0)
+    assert repeated.summary["distinct_games"] == 2  # one from each seat

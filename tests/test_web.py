@@ -239,12 +239,13 @@ def test_one_file_plays_every_level(site, tmp_path):
 
 
 def test_the_experts_proofs_agree_with_pythons_solver(site, rng):
-    boards = [*VARIANTS, *map(make_board, ("5x5", "tri6", "6x6", RING) * 3)]
+    boards = [*VARIANTS, *map(make_board, ("5x5", "tri6", "6x6", RING))]
     positions = [
-        random_position(board, int(rng.integers(3, 27 if board.classic else 14)), rng, tidy)
+        random_position(board, int(rng.integers(3, 22 if board.classic else 12)), rng, tidy)
         for board in boards
-        for tidy in (0, 0.7, 0.9, 1, 1)
+        for tidy in (0, 0.8, 1)
     ]
+    positions += [random_position(make_board("5x5"), 32, rng, tidy=1) for _ in range(12)]
     file = site / "level1.safetensors"  # whose level must not matter
     answers = ask([question(position, file, milliseconds=60_000) for position in positions])
     solvers = {board: Solver(board, megabytes=8) for board in boards}

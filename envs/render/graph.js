@@ -1,8 +1,10 @@
 // The chance after each move of a game.
 
 const LEFT = 42, RIGHT = 12, TOP = 20, BOTTOM = 24; // pixels round the plot
+const NEAR_DOT = 12; // pixels
 
-// Draws `stages` for the player in `seat`, with a mark at `move`. A click gives `onPick` the nearest move.
+// Draws `stages` for the player in `seat`, with a mark at `move`. A click gives `onPick` the nearest move,
+// or that of a dot close by.
 export function drawGraph(graph, stages, { move, decided, seat = 0, onPick }) {
   const last = stages.length - 1;
   const moveWidth = (graph.clientWidth - LEFT - RIGHT) / Math.max(1, last);
@@ -41,7 +43,9 @@ export function drawGraph(graph, stages, { move, decided, seat = 0, onPick }) {
     if (stage.verdict) put("circle", { cx, cy, r: 4, class: stage.player === seat ? "own" : "other" });
   });
   graph.onclick = event => {
-    const picked = Math.round((event.clientX - graph.getBoundingClientRect().left - LEFT) / moveWidth);
-    onPick(Math.min(last, Math.max(0, picked)));
+    const { left, top } = graph.getBoundingClientRect(), clicked = [event.clientX - left, event.clientY - top];
+    const away = move => Math.hypot(...at(move).split(",").map((value, axis) => value - clicked[axis]));
+    const [dot] = [...stages.keys()].filter(move => stages[move].verdict && away(move) < NEAR_DOT).sort((a, b) => away(a) - away(b));
+    onPick(dot ?? Math.min(last, Math.max(0, Math.round((clicked[0] - LEFT) / moveWidth))));
   };
 }

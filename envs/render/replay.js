@@ -29,7 +29,7 @@ function drawGame(svg, board, game, move) {
   });
   for (const [cx, cy] of board.dots) add(svg, "circle", { cx, cy, r: .08, fill: "#2b2f36" });
   for (const [x, y, text] of board.labels) add(svg, "text", { x, y, fill: "#7c8088", "font-size": .2 }, text);
-  const seats = [0, 1].map(seat => `${game.players[seat]} (${game.initials[seat]}) ${score[seat]}`);
+  const seats = game.players.map((name, seat) => `${name}${name === game.initials[seat] ? "" : ` (${game.initials[seat]})`} ${score[seat]}`);
   return `Move ${move} of ${game.moves.length}: ${seats.join(", ")}.`;
 }
 

@@ -1,8 +1,9 @@
 // A game in a room: sends what the person asks for, and shows what the server says.
 
+import { address, setAddress } from "./address.js";
 import { Board } from "./board.js";
 import { on, online, send, sendSoon } from "./link.js";
-import { $, count, focusBoard, notify, say, showing, showSeats, view } from "./screen.js";
+import { $, count, download, focusBoard, notify, rulesInWords, say, showing, showSeats, view } from "./screen.js";
 import { boardInWords } from "./shapes.js";
 import { studyRecord } from "./study.js";
 
@@ -11,23 +12,33 @@ let received; // when `state` came, which its clocks count from
 let onRecord; // what to do with the record that was asked for
 const board = new Board($("board"), { onDraw: line => send({ type: "move", line }), onChoose: say });
 
-export const seated = () => room !== null;
 const other = () => state.seats[1 - state.you];
 const watching = () => state.you === null;
 // Whose colour is the first: yours, or that of whoever began the first round.
 const mine = () => state.you ?? (state.round + 1) % 2;
 const secondsFrom = seconds => Math.max(0, Math.ceil(seconds - (performance.now() - received) / 1000));
 
-function setAddress() {
-  history.replaceState(null, "", room ? `#${room.code}` : location.pathname);
+const reviewing = () => address().endsWith("/review");
+
+// Goes away from the room or the queue. A seat is kept, and the menu leads back to it.
+export function stepOut() {
+  send({ type: "menu" });
+  room = state = null;
+  document.title = "doublecross";
 }
 
-export function toMenu(id = "menu") {
-  room = state = null;
-  setAddress();
-  view(id);
-  document.title = "doublecross";
+export function toMenu() {
+  const timed = typeof state?.secondsLeft === "number";
+  stepOut();
+  setAddress("");
+  view("menu");
+  if (timed) notify("Your game goes on, and its clock is running.");
   send({ type: "games" });
+}
+
+export function showGame(code) {
+  setAddress(code);
+  if (code === room?.code) view("game");
 }
 
 function mayLeave() {
@@ -36,20 +47,21 @@ function mayLeave() {
   return state.secondsLeft === null || confirm("Leave, and lose this game?");
 }
 
-export function join(code) {
-  code = code.replace(/\s/g, "").toUpperCase();
-  if (code === room?.code || mayLeave()) sendSoon({ type: "join", code, name: $("name").value });
-  if (room) setAddress();
+// Takes a code as people type it, or a whole link.
+export function join(typed) {
+  const code = typed.split("#").at(-1).split("/")[0].replace(/\s|%20/g, "").toUpperCase().slice(0, 64);
+  if (code === room?.code || mayLeave()) sendSoon({ type: "join", code, name: $("name").value, ask_name: !$("name").value.trim() });
+  if (room && code !== room.code) showGame(room.code);
 }
 
 on("seated", message => {
   const returning = message.code === room?.code;
   room = message;
-  setAddress();
   if (returning) return;
   state = advice = null;
   board.build(room.board);
-  view("game");
+  $("rules").textContent = rulesInWords(room.rules);
+  if (address() !== `${room.code}/review`) showGame(room.code);
 });
 
 on("state", message => {
@@ -62,7 +74,7 @@ on("state", message => {
   }
   state = message;
   received = performance.now();
-  if (newRound) view("game");
+  if (newRound) showGame(room.code);
   consultCoach();
   if (newRound) focusBoard();
 });
@@ -80,17 +92,25 @@ on("results", ({ rows, personal }) => {
   render();
 });
 on("record", ({ text }) => onRecord(text));
-on("alone", () => toMenu("alone"));
+on("alone", () => {
+  room = state = null;
+  setAddress("waiting");
+  view("alone");
+});
 on("lost", () => {
   advice = null;
   render();
 });
 on("closed", ({ message, code }) => {
-  if (!room || !code || code === room.code) toMenu(showing() === "study" ? "study" : "menu");
+  if (!room || !code || code === room.code) {
+    room = state = null;
+    if (reviewing()) return; // which needs no room
+    toMenu();
+  }
   notify(message);
 });
 on("error", ({ message }) => {
-  setAddress();
+  if (!room && showing() === "menu") toMenu(); // the address led nowhere
   notify(message);
   render();
 });
@@ -103,38 +123,23 @@ function consultCoach() {
   render();
 }
 
-function outcome() {
-  const { winner, forfeit, seats } = state;
-  const result = winner === null ? "A draw." : winner === state.you ? "You win!" : `${seats[winner].name} wins.`;
-  if (watching()) return result;
-  const { name, left, away, wantsRematch } = other();
-  const after = wantsRematch ? "wants a rematch" : forfeit ? "" : left ? "has left" : away ? "is away" : "";
-  return [forfeit && `${forfeit}.`, result, after && `${name} ${after}.`].filter(Boolean).join(" ");
-}
-
-function status() {
-  if (state.seats.length < 2) return "Waiting for the other player.";
-  if (state.over) return outcome();
-  if (state.paused) return "Paused.";
-  const turn = state.toPlay === state.you ? "Your turn." : `${state.seats[state.toPlay].name} to play.`;
-  if (watching() || !other().away) return turn;
-  if (state.secondsLeft === null) return `${other().name} is away. No clock runs until you are both here.`;
-  return `${state.toPlay === state.you ? turn : ""} ${other().name} has dropped out.`.trim();
-}
-
 function coachCounts({ safe, longChains, favoured, chains, wantsEven, count: verdict }) {
-  const loops = chains.filter(chain => chain.loop).length;
-  const counts = `${count(safe, "safe line")}, ${count(longChains, "long chain")}, ${count(loops, "loop")}.`;
+  const standing = chains.filter(chain => !chain.opened), long = standing.filter(chain => chain.long).length;
+  const offered = chains.flatMap(chain => (chain.opened ? chain.cells : [])).length;
+  const parts = [count(safe, "safe line"), count(long, "long chain"), count(standing.filter(chain => chain.loop).length, "loop")];
+  const counts = `${[...parts, ...(offered ? [`${count(offered, "box", "boxes")} on offer`] : [])].join(", ")}.`;
   if (wantsEven === null) return counts;
   const name = seat => (seat === state.you ? "you" : state.seats[seat].name);
   const parity = `An ${wantsEven === mine() ? "even" : "odd"} count of long chains suits ${name(mine())}.`;
-  return `${counts} ${parity} ${verdict}${favoured === null ? "" : ` It favours ${name(favoured)}.`}`;
+  const dealt = longChains > long ? " That includes the chain on offer, if it is double-dealt." : "";
+  return `${counts} ${parity} ${verdict}${dealt}${favoured === null ? "" : ` It favours ${name(favoured)}.`}`;
 }
 
 function tally() {
   const row = state.coach && !watching() && results.find(row => row.opponent === other().name && row.board === room.board.name);
   const record = row ? ` Against ${row.opponent}: won ${row.wins}, drawn ${row.draws}, lost ${row.losses}.` : "";
-  return `Round ${state.round} on ${boardInWords(room.board.name)}.${record}${state.undone ? " After an undo, this game is not counted." : ""}`;
+  const help = state.undone ? "an undo" : state.hinted ? "a hint" : "";
+  return `Round ${state.round} on ${boardInWords(room.board.name)}.${record}${help && ` After ${help}, this game is counted apart, as helped.`}`;
 }
 
 function render() {
@@ -144,7 +149,7 @@ function render() {
   const marks = coach ? { chains: coach.chains, marked: advice?.line, labelled: true } : {};
   board.show({ ...state, toPlay: online() ? state.toPlay : null }, { ...marks, mine: mine() });
   showSeats($("seats"), { ...state, names: seats.map(seat => seat.name), mine: mine() });
-  const text = status();
+  const text = state.message;
   if ($("status").textContent !== text) $("status").textContent = text;
   $("status").parentNode.classList.toggle("wordy", text.length > 30 || seats.some(seat => seat.away));
   document.title = you !== null && state.toPlay === you ? "● Your turn · doublecross" : "doublecross";
@@ -155,6 +160,7 @@ function render() {
   if ($("link").value !== location.href) $("link").value = location.href;
   $("local").hidden = !["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   $("rename").hidden = Boolean(state.coach);
+  $("naming").hidden = !seats[you]?.naming;
 
   const asked = Boolean(seats[you]?.wantsRematch);
   $("rematch").hidden = !over || seats.some(seat => seat.left);
@@ -196,21 +202,20 @@ for (const type of ["rematch", "hint", "undo", "pause"]) {
     if (type !== "pause") focusBoard(); // the button may be about to go
   };
 }
-$("review").onclick = () => withRecord(text => studyRecord(text, { mine: mine(), you: state.you }));
-$("download").onclick = () => withRecord(text => {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  Object.assign(document.createElement("a"), { href, download: `game-${room.code}-${state.round}.json` }).click();
-});
+$("review").onclick = () => withRecord(text => studyRecord(text, { mine: mine(), you: state.you, place: `${room.code}/review` }));
+$("download").onclick = () => withRecord(text => download(`game-${room.code}-${state.round}.json`, text));
 $("rename").onsubmit = event => {
   event.preventDefault();
   const field = event.target.elements.name;
-  if (field.value.trim()) send({ type: "rename", name: (localStorage.name = $("name").value = field.value) });
+  if (field.value.trim()) localStorage.name = $("name").value = field.value;
+  send({ type: "rename", name: field.value });
   field.value = "";
   focusBoard();
 };
 $("leave").onclick = () => {
   if (!mayLeave()) return;
   send({ type: "leave" });
+  state = null;
   toMenu();
 };
 $("coaching").checked = localStorage.coach === "true";

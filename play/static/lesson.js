@@ -1,20 +1,23 @@
 // Two small games that teach closing a box, and the double-cross.
 
+import { setAddress } from "./address.js";
 import { Board } from "./board.js";
 import { Game } from "./doublecross.mjs";
+import { toMenu } from "./game.js";
 import { $, focusBoard, say, showSeats, view } from "./screen.js";
 
 const PACE = 700; // milliseconds before each of the coach's lines
 
-// The person moves first. `advice` goes by how many lines have been drawn since `moves`.
+// The person moves first. `advice` goes by how many lines have been drawn since `moves`: the line to draw, or null for
+// any that takes a box, and what to say.
 const LESSONS = [
   {
     title: "1 of 2: Close a box",
     board: "1x3",
     moves: "a1-b1 b1-c1 c1-d1 a2-b2 b2-c2 c2-d2 a1-a2 d1-d2",
     advice: [
-      ["b1-b2", "The left box has three sides. Draw the green line: tap it, or slide from dot to dot."],
-      ["c1-c2", "It is yours, and you draw again. This line closes two boxes at once: that is a double-cross."],
+      [null, "The left box has three sides. Draw the green line: tap it, or slide from dot to dot."],
+      [null, "It is yours, and you draw again. This line closes two boxes at once: that is a double-cross."],
     ],
     won: "Three boxes. Next you will make your opponent play a double-cross, to their cost.",
   },
@@ -31,18 +34,19 @@ const LESSONS = [
     ],
     opening: "a2-a3",
     won: "You gave away two boxes and kept control. That is why the number of long chains matters so much.",
-    lost: "Whoever opens the long chain loses it. Take one box, leave the next two, and then take the rest.",
   },
 ];
 
 let step, game, timer;
+let slip; // what the person did instead of what was asked, once they have
 const board = new Board($("lesson-board"), { onDraw: draw, onChoose: say });
 
 export function startLesson(number = 0) {
   clearTimeout(timer);
-  step = number;
-  game = new Game(LESSONS[step].board);
-  for (const move of LESSONS[step].moves.split(" ")) game.draw(move);
+  step = LESSONS[number] ? number : 0;
+  game = new Game(LESSONS[step].board, { moves: LESSONS[step].moves.split(" ") });
+  slip = null;
+  setAddress(`lesson/${step + 1}`);
   board.build(game.board);
   view("lesson");
   show();
@@ -52,28 +56,37 @@ export function startLesson(number = 0) {
 // A line that closes a box, if there is one.
 const capture = () => game.board.cellLines.map(sides => sides.filter(side => !game.drawn[side])).find(open => open.length === 1)?.[0];
 
+function adviceNow() {
+  const { moves, advice } = LESSONS[step];
+  return advice[Math.min(game.moves.length - moves.split(" ").length, advice.length - 1)];
+}
+
 function draw(line) {
-  game.draw(line);
+  const [wanted] = adviceNow(), yours = game.toPlay === 0, took = game.draw(line);
+  if (yours && (wanted ? game.board.names[line] !== wanted : !took)) slip = slipInWords(took, wanted);
   show();
-  if (!game.over && game.toPlay === 1) timer = setTimeout(() => draw(capture() ?? LESSONS[step].opening), PACE);
+  if (!slip && !game.over && game.toPlay === 1) timer = setTimeout(() => draw(capture() ?? LESSONS[step].opening), PACE);
+}
+
+function slipInWords(took, wanted) {
+  if (took) return "You took a second box. After the third you would have to draw again, and open the six for the coach.";
+  if (!wanted) return "That line took no box, so the rest would go to the coach. With no chain to come, take them all.";
+  const inTopRow = /^.1/.test(game.board.names[game.moves.at(-1)]);
+  return inTopRow ? "That leaves all three boxes to the coach. Take one first, and leave only two."
+    : "That opened the six, and left the top row too. The coach would take them all.";
 }
 
 function show() {
-  const { title, moves, advice, won, lost } = LESSONS[step];
-  const { names } = game.board;
-  const own = game.moves.slice(moves.split(" ").length);
-  const followed = own.every((line, k) => !advice[k]?.[0] || advice[k][0] === names[line]);
-  const passed = game.winner === 0 && (followed || !lost);
-  const stuck = game.over ? !passed : !followed && Boolean(lost);
-  const [line, text] = followed ? advice[Math.min(own.length, advice.length - 1)] : [null, "Take what is left."];
-
-  const state = { moves: game.moves, owners: game.owners, score: game.score, initials: ["Y", "C"], you: 0, toPlay: game.over ? null : game.toPlay };
-  board.show(state, { marked: state.toPlay !== 0 ? null : line ? names.indexOf(line) : capture() });
+  const { title, won } = LESSONS[step];
+  const [line, text] = adviceNow();
+  const toPlay = game.over || slip ? null : game.toPlay;
+  const state = { moves: game.moves, owners: game.owners, score: game.score, initials: ["Y", "C"], you: 0, toPlay };
+  board.show(state, { marked: toPlay !== 0 ? null : line ? game.board.names.indexOf(line) : capture() });
   showSeats($("lesson-seats"), { ...state, names: ["You", "Coach"], mine: 0 });
   $("lesson-title").textContent = title;
-  $("lesson-text").textContent = passed ? won : stuck ? lost : text;
-  $("lesson-next").hidden = !passed && !stuck;
+  $("lesson-text").textContent = slip ?? (game.over ? won : text);
+  $("lesson-next").hidden = toPlay !== null;
   const last = step === LESSONS.length - 1;
-  $("lesson-next").textContent = !passed ? "Try again" : last ? "Play a game" : "Next";
-  $("lesson-next").onclick = () => (passed && last ? view("menu") : startLesson(step + Number(passed)));
+  $("lesson-next").textContent = slip ? "Try again" : last ? "Play a game" : "Next";
+  $("lesson-next").onclick = () => (!slip && last ? toMenu() : startLesson(step + Number(!slip)));
 }

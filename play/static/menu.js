@@ -3,9 +3,9 @@
 import { join } from "./game.js";
 import { startLesson } from "./lesson.js";
 import { on, sendSoon } from "./link.js";
-import { $, count, make } from "./screen.js";
+import { $, count, make, notify } from "./screen.js";
 import { boardInWords, ShapePicker } from "./shapes.js";
-import { studyEmpty } from "./study.js";
+import { studyBoard } from "./study.js";
 
 const TIERS = ["easy", "medium", "hard", "expert"];
 const BOTS = ["random", "careless", "greedy", "doublecross", "chainrule", "solver", "perfect"];
@@ -69,6 +69,7 @@ on("welcome", ({ opponents }) => {
 on("results", message => {
   showResults($(message.personal ? "results" : "earlier"), message.rows);
   if (!message.personal) return;
+  showResults($("helped"), message.helped);
   ({ suggestion } = message);
   $("suggestion").textContent = `: ${message.rows.length ? "your results suggest" : "to begin with, try"} ${levelOf(suggestion)}`;
   showPlan();
@@ -93,6 +94,7 @@ form.board.value = "4x4";
 $("solo").onchange = ({ target }) => {
   if (target === form.rows || target === form.columns) form.board.value = "other";
   if (target.name === "opponent") picked = target.value;
+  notify("");
   showPlan();
 };
 showPlan();
@@ -109,7 +111,7 @@ $("join").onsubmit = event => {
   join(event.target.elements.code.value);
 };
 $("watch").onclick = () => sendSoon({ type: "watch", players: [...$("watching").elements].map(select => select.value), ...variant() });
-$("analyse").onclick = () => studyEmpty(variant());
+$("analyse").onclick = () => studyBoard(variant());
 
 $("name").value = localStorage.name ?? "";
 $("name").oninput = () => (localStorage.name = $("name").value);

@@ -14,9 +14,18 @@ export const count = (n, thing, things = `${thing}s`) => `${n} ${n === 1 ? thing
 
 export const say = text => ($("spoken").textContent = text ?? "");
 
+export const rulesInWords = ({ misere, extra_turn }) =>
+  [misere && "Misère: fewer boxes wins.", !extra_turn && "A box earns no extra move."].filter(Boolean).join(" ");
+
+// A banner stands in the place of the page's title, and so covers nothing.
 export function notify(text, where = "notice") {
+  if (text && text !== $(where).textContent) scrollTo(0, 0);
   $(where).textContent = text;
   $(where).hidden = !text;
+}
+
+export function download(name, text) {
+  make("a", { href: URL.createObjectURL(new Blob([text])), download: name }).click();
 }
 
 export const showing = () => document.querySelector("main:not([hidden])").id;
@@ -30,6 +39,7 @@ export function view(id) {
   $("leave").hidden = id !== "game" && id !== "alone";
   $("back").hidden = id !== "study" && id !== "lesson";
   switchedBy = lastClick;
+  notify("");
   scrollTo(0, 0);
   focusBoard();
 }

@@ -55,7 +55,7 @@ export class Board {
 
   // `mine` is the seat that gets the first colour. `marked` is a line to try, and `played` one to regret.
   show(state, { chains = [], marked = null, played = null, labelled = false, mine = state.you } = {}) {
-    const drawn = new Set([...this.geometry.drawnAtStart, ...state.moves]);
+    const drawn = new Set(state.drawn?.flatMap((is, line) => (is ? line : [])) ?? [...this.geometry.drawnAtStart, ...state.moves]);
     const open = [...this.lines.keys()].filter(line => !drawn.has(line));
     this.live = state.toPlay !== null && state.toPlay === state.you;
     if (!this.live || String(open) !== String(this.gestures.open)) this.gestures.forget();

@@ -67,6 +67,7 @@ export class Gestures {
   }
 
   #tap(point) {
+    if (this.pending !== null && apart(point, this.middles[this.pending]) < this.error) return { line: this.pending };
     const dot = this.dotAt(point), line = this.#lineNear(point, REACH);
     if (dot === null) return { line, sure: !this.cramped || line === this.pending };
     // Someone who taps a drawn line, beside its dot, does not mean to begin or to end another.

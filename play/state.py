@@ -1,0 +1,99 @@
+"""What the people in a room are told of it."""
+
+from typing import Any
+
+from doublecross.analysis import advise
+from doublecross.analysis.coach import count_in_words
+from doublecross.envs.position import Position
+from doublecross.envs.render import initials
+from doublecross.play.room import LEFT, STAYED_AWAY, Room, Seat
+
+
+def broadcast(room: Room) -> None:
+    """Send each connected person all that their page draws."""
+    position = room.position
+    names = [*(seat.name for seat in room.seats), "", ""][:2]
+    order = 1 if room.round % 2 else -1  # of the first round, so that initials stay put
+    state = {
+        "type": "state",
+        "round": room.round,
+        "seats": [_describe(room, seat) for seat in room.seats],
+        "initials": initials(names[::order])[::order],
+        "moves": list(position.moves),
+        "owners": position.owners.tolist(),
+        "score": position.score,
+        "toPlay": position.to_play if room.mover else None,
+        "secondsLeft": room.seconds_to_move,
+        "over": room.over,
+        "winner": room.winner,
+        "forfeit": room.forfeit and room.record().forfeit,
+        "undone": room.undone,
+        "hinted": room.hinted,
+        "paused": room.paused,
+        "coach": _coach(position) if room.opponent else None,
+    }
+    for seat in room.people:
+        if seat.send:
+            seat.told = room.over and (seat.told or seat.away_since is None)
+            you = None if room.watcher else room.seats.index(seat)
+            seat.send(state | {"you": you, "message": message(room, seat)})
+
+
+def message(room: Room, you: Seat) -> str:
+    """Say how things stand. Nothing else does, so that no page can put it wrongly."""
+    if len(room.seats) < 2:
+        return "Waiting for the other player."
+    other = None if you is room.watcher else next(s for s in room.seats if s is not you)
+    if not room.mover:
+        return " ".join(filter(None, (_result(room, you), other and _afterwards(room, other))))
+    if room.paused:
+        return "Paused."
+    turn = "Your turn." if room.mover is you else f"{room.mover.name} to play."
+    if other is None or other.away_since is None:
+        return turn
+    if not room.timed:
+        return f"{other.name} is away. No clock runs until you are both here."
+    return f"{turn} " * (room.mover is you) + f"{other.name} has dropped out."
+
+
+def _result(room: Room, you: Seat) -> str:
+    if room.winner is None:
+        return "A draw."
+    winner = room.seats[room.winner]
+    result = "You win!" if winner is you else f"{winner.name} wins."
+    if not room.forfeit:
+        return result
+    loser, reason = room.forfeit
+    return f"{'You' if loser is you else loser.name} {reason}. {result}"
+
+
+def _afterwards(room: Room, other: Seat) -> str:
+    """What the other player has done since the game ended, unless the result says so already."""
+    if other.left:
+        return f"{other.name} has left." * (room.forfeit != (other, LEFT))
+    if other.away_since is not None:
+        return f"{other.name} is away." * (room.forfeit != (other, STAYED_AWAY))
+    return f"{other.name} wants a rematch." * other.wants_rematch
+
+
+def _describe(room: Room, seat: Seat) -> dict[str, Any]:
+    return {
+        "name": seat.name,
+        "away": seat.away_since is not None,
+        "left": seat.left,
+        "naming": seat.naming,
+        "wantsRematch": seat.wants_rematch,
+        "secondsToReturn": room.seconds_to_return(seat),
+    }
+
+
+def _coach(position: Position) -> dict[str, Any]:
+    advice = advise(position)
+    return {
+        "chains": [vars(chain) | {"long": chain.long} for chain in advice.chains],
+        "safe": len(advice.safe_lines),
+        "longChains": advice.long_chains,
+        "favoured": advice.favoured,
+        "wantsEven": advice.wants_even,
+        "count": count_in_words(advice.standing, advice.long_chains),
+    }

@@ -1,0 +1,31 @@
+// The form that opens a record or a typed board on the analysis board.
+
+import { $, notify } from "./screen.js";
+import { studyRecord } from "./study.js";
+
+const form = $("opening").elements;
+let spent = false; // whether the options below were chosen for an earlier record
+
+function takeNew() {
+  if (spent) [form.game.value, form.board.value, form.to_play.value] = [1, "", ""];
+  spent = false;
+  notify("");
+}
+
+for (const [prefix, first, last] of [["", 2, 12], ["tri", 3, 8]]) {
+  for (let n = first; n <= last; n++) form.board.add(new Option(prefix ? prefix + n : `${n}x${n}`));
+}
+form.game.oninput = form.board.onchange = form.to_play.onchange = () => (spent = false);
+form.text.onfocus = () => (form.file.value = ""); // whichever was touched last is opened
+form.text.oninput = takeNew;
+form.file.onchange = () => {
+  takeNew();
+  $("opening").requestSubmit();
+};
+$("opening").onsubmit = event => {
+  event.preventDefault();
+  spent = true;
+  const [file] = form.file.files;
+  const options = { game: form.game.value || 1, board: form.board.value, to_play: form.to_play.value };
+  studyRecord(file ?? form.text.value, { ...options, ...(file && { name: file.name }) });
+};

@@ -1,0 +1,144 @@
+"""A room's message is true in every state, and results mean what they say."""
+
+import asyncio
+import itertools
+import json
+
+import pytest
+from hall import Hall, Page
+
+from doublecross.play.codes import is_code, new_code
+from doublecross.play.results import Results
+
+
+@pytest.fixture
+def hall(tmp_path):
+    return Hall(tmp_path)
+
+
+def room_of_two(hall):
+    ann, bo = Page(hall, "a"), Page(hall, "b")
+    ann.say("create", name="Ann", board="1x1")
+    bo.say("join", code=ann["code"], name="Bo")
+    return ann, bo
+
+
+def test_the_message_is_true_after_any_order_of_events(hall):
+    seen = set()
+    for events in itertools.product(["finish", "wait", "ask", "leave", "drop", "return"], repeat=3):
+        hall.pages.clear()
+        ann, bo = room_of_two(hall)
+        code, here, left, asked = ann["code"], True, False, False
+        for event in ("finish",) * (events[0] == "ask") + events:
+            if event == "finish":
+                while here and not ann["over"]:
+                    (ann if ann["toPlay"] == ann["you"] else bo).say("move", line=len(ann["moves"]))
+            elif event == "wait":
+                hall.wait(61)
+            elif event == "ask" and here:
+                asked = not bo.say("rematch")
+            elif event in ("leave", "drop") and here:
+                bo.say("leave" if event == "leave" else "menu")
+                here, left, asked = False, event == "leave", False
+            elif event == "return" and not left:
+                bo.say("join", code=code)
+                here = True
+            said = ann["message"]
+            gone = any(words in said for words in ("is away", "dropped out", "not come back"))
+            assert ("wants a rematch" in said, "left" in said) == (asked, left), (events, said)
+            assert gone == (not here and not left) or "not come back" in said, (events, said)
+            assert ("win" in said, "Your turn" in said) == (ann["over"], ann["toPlay"] == 0)
+            seen.add(said)
+        for page in (ann, bo):
+            page.say("leave")
+            hall.disconnect(page.client)
+        hall.rooms.clear()
+    assert "You ran out of time. Bo wins. Bo has left." in seen
+
+
+def test_a_guest_who_never_moved_does_not_hold_the_seat(hall):
+    for wait in (0, 100):
+        ann, bo = room_of_two(hall)
+        other = Page(hall, "c")
+        assert "full" in other.say("join", code=ann["code"])
+        hall.disconnect(bo.client)
+        hall.wait(wait)
+        assert other.say("join", code=ann["code"], name="Bo") is None
+        assert (ann["message"], other["you"], ann["secondsLeft"]) == ("Your turn.", 1, 60)
+    ann.say("move", line=0)
+    other.say("move", line=1)
+    hall.disconnect(other.client)
+    assert "full" in Page(hall, "d").say("join", code=ann["code"])
+
+
+@pytest.mark.parametrize("answer", [{"kind": "rename", "name": "Bo"}, {"kind": "move", "line": 1}])
+def test_no_clock_runs_while_a_guest_is_asked_for_a_name(hall, answer):
+    (ann := Page(hall, "a")).say("create")
+    (bo := Page(hall, "b")).say("join", code=ann["code"], ask_name=True)
+    ann.say("move", line=0)
+    hall.wait(100)
+    assert (bo["over"], bo["secondsLeft"], bo["seats"][1]["naming"]) == (False, None, True)
+    bo.say(**answer)
+    assert ann["secondsLeft"] == 60
+
+
+def test_a_typo_a_closed_room_and_a_restart_are_told_apart(hall, tmp_path):
+    def told(lobby, code):
+        (page := Page(lobby, "b")).say("join", code=code)
+        return page.latest["closed"]["message"]
+
+    (ann := Page(hall, "a")).say("create")
+    code = ann["code"]
+    ann.say("leave")
+    assert ("closed" in told(hall, code), "restarted" in told(Hall(tmp_path), code)) == (True, True)
+    assert "typo" in told(hall, code[:5])
+    for code in (new_code() for _ in range(20)):
+        wrong = {code[:k] + letter + code[k + 1 :] for k in range(6) for letter in "AZ29O"}
+        wrong |= {code[:k] + code[k + 1] + code[k] + code[k + 2 :] for k in range(5)}
+        assert [text for text in wrong | {code} if is_code(text)] == [code]
+
+
+def test_waiting_in_two_tabs_starts_one_game(hall):
+    first, second, bo, cy = (Page(hall, person) for person in "aabc")
+    for page in (first, second, bo, cy):
+        page.say("find")
+    assert "another tab" in second.latest["closed"]["message"]
+    assert (first["code"], "alone" in cy.latest) == (bo["code"], True)
+
+
+def test_helped_games_are_kept_apart_and_an_unfinished_one_stays_listed(hall, tmp_path):
+    async def play():
+        page = Page(hall, "a")
+        page.say("solo", opponent="level9", board="2x2")
+        page.say("hint")
+        await page.until(lambda: "hint" in page.latest)
+        code = page["code"]
+        for _ in range(6):
+            page.say("menu")
+            page.say("solo", opponent="random", board="1x1")
+            await page.play()
+        page.say("menu")
+        assert [game["code"] for game in page.games()] == [code]
+        hall.store.flush()
+        await page.until(lambda: sum(row["losses"] for row in page.latest["results"]["rows"]) == 6)
+
+        (page := Page(Hall(tmp_path), "a")).say("join", code=code)
+        await page.play()
+        await page.until(lambda: page.latest["results"]["helped"])
+        results = page.latest["results"]
+        assert [row["opponent"] for row in results["helped"] + results["rows"]] == [
+            "level9",
+            "random",
+        ]
+
+    asyncio.run(play())
+
+
+def test_helped_wins_lift_no_suggestion_and_version_1_gains_them(tmp_path):
+    row = {"opponent": "hard", "board": "4x4", "wins": 0, "draws": 1, "losses": 9}
+    (path := tmp_path / "r.json").write_text(json.dumps({"version": 1, "results": [row]}))
+    before = Results(path).suggestion
+    for _ in range(5):
+        Results(path).add("hard", "4x4", "wins", helped=True)
+    results = Results(path)
+    assert (results.rows, results.helped[0]["wins"], results.suggestion) == ([row], 5, before)
