@@ -138,7 +138,7 @@ def _judge(
         best = other if other >= 0 else line
         _, (booked,) = book.look_up(mcts.games.board, mcts.games.positions(root))
         if booked.any() and not counted:
-            best = np.where(booked, mcts.preference(root)[0].clip(min=0), -1).argmax()
+            best = int(np.where(booked, mcts.preference(root)[0].clip(min=0), -1).argmax())
         elif before.exact:
             _, (proven,) = budget.solver.best_lines(
                 mcts.games.positions(root),

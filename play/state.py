@@ -45,7 +45,7 @@ def message(room: Room, you: Seat) -> str:
         return "Waiting for the other player."
     other = None if you is room.watcher else next(s for s in room.seats if s is not you)
     if not room.mover:
-        return " ".join(filter(None, (_result(room, you), other and _afterwards(room, other))))
+        return f"{_result(room, you)} {_afterwards(room, other) if other else ''}".strip()
     if room.paused:
         return "Paused."
     turn = "Your turn." if room.mover is you else f"{room.mover.name} to play."

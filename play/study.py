@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -52,7 +53,7 @@ def _read_typed(text: str, options: Options) -> Snapshot:
     typed = read_board(text)
     check_size(typed.board)
     closed = typed.drawn[typed.board.cell_lines].all(1)
-    if any(shut and not mark for shut, mark in zip(closed, typed.marks, strict=True)):
+    if (closed & (np.array(typed.marks) == "")).any():
         raise InputError("Write its owner's letter in each closed box of the typed board.")
     mover = options.get("to_play") or None
     if closed.any() and mover is None and typed.to_play is None:

@@ -4,6 +4,7 @@ python3 scripts/run.py demo [--from WHEEL_OR_URL]
 python3 scripts/run.py test [PYTEST ARGUMENTS]
 python3 scripts/run.py floors [PYTEST ARGUMENTS]    # the tests, on the oldest versions allowed
 python3 scripts/run.py trainers [LIBRARY ...]       # the examples for other libraries' trainers
+python3 scripts/run.py firefox                      # the pages, in Firefox with geckodriver
 """
 
 import argparse
@@ -111,9 +112,16 @@ def trainers(libraries: list[str]) -> None:
         run(programs / "pytest", "-s", "tests/trainers.py", "-k", library, cwd=ROOT, **OFFLINE)
 
 
+def firefox() -> None:
+    if not (shutil.which("geckodriver") and any(map(shutil.which, ("firefox-esr", "firefox")))):
+        sys.exit("Put Firefox and geckodriver on the PATH. conda-forge has geckodriver.")
+    programs = install(ROOT / ".venv", *EDITABLE, f"{ROOT}[dev]", "selenium")
+    run(programs / "pytest", "tests/firefox.py", cwd=ROOT, SE_AVOID_STATS="true", SE_OFFLINE="true")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Set up, then run the demo or the tests.")
-    parser.add_argument("task", choices=["demo", "test", "floors", "trainers"])
+    parser.add_argument("task", choices=["demo", "test", "floors", "trainers", "firefox"])
     parser.add_argument(
         "--from", dest="source", help="a wheel or git URL, instead of this checkout"
     )
@@ -128,6 +136,8 @@ def main() -> None:
         trainers(rest)
     elif rest:
         parser.error(f"unknown arguments: {' '.join(rest)}")
+    elif options.task == "firefox":
+        firefox()
     else:
         demo(options.source)
 

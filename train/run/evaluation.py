@@ -112,7 +112,7 @@ class Evaluation:
     def _measures(self, player: Player, games: int) -> dict[str, float]:
         """Take the figures of `evaluate` that the config asks for, with that command's seed."""
         wanted = self.config.report.measures
-        found = {}
+        found: dict[str, Any] = {}
         if "blunder_rate" in wanted or "regret" in wanted:
             found |= errors_of(player, 0, lambda *_: None)
         if "elo" in wanted:
