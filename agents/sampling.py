@@ -15,6 +15,7 @@ from doublecross.envs.rules import Games, Positions
 # Variety fades out over a third of the lines, counting at most this many: a larger board needs no
 # more to be unrepeatable, and would pay for it.
 _VARIED_BOARD = 60
+VARIETY = 2.25  # of exported tiers: enough to foil a memoriser on 4x4, where the policy is surest
 _COLDEST = 1e-4  # at temperature 0, ties still fall at random
 Logits = Callable[[Positions, Array], Array]  # from N positions and their mask to [N, L]
 
@@ -87,6 +88,11 @@ class Sampling(Section):
             facts = line_facts(board, positions.drawn)
             bonus = self.greed * (facts.safe | (facts.closes > 0)) + self.caution * facts.safe
             logits = (logits + bonus).astype(logits.dtype)
-        at_start = (board.start_drawn == 0).sum()
+        return logits, self.temperatures(positions)[:, None]
+
+    def temperatures(self, positions: Positions) -> Array:
+        """[N] the temperature in each position."""
+        assert positions.board
+        at_start = (positions.board.start_drawn == 0).sum()
         faded = 3 * (at_start - positions.open_lines) / min(at_start, _VARIED_BOARD)
-        return logits, np.maximum(self.temperature, self.variety * (1 - faded))[:, None]
+        return np.asarray(np.maximum(self.temperature, self.variety * (1 - faded)))

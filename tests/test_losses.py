@@ -12,6 +12,7 @@ from doublecross.agents.network import MASKED, Network, Outputs
 from doublecross.envs import Position
 from doublecross.envs.rules import Positions
 from doublecross.train import PPO, AlphaZero, load_config
+from doublecross.train.algorithms.learner import rate_factor
 from doublecross.train.algorithms.ppo import gae
 from doublecross.train.batch import Batch
 from doublecross.train.minibatch import minibatches
@@ -92,6 +93,26 @@ def test_the_supervised_loss():
     found = supervised_loss(outputs([[0.25, 0.5, 0.25]] * 4, [1.0] * 3 + [9], [0.5] * 4), rows)
     policy = 2 * log(4 / 3) + (log(4) + log(2)) / 4 + log(4) / 2
     assert [x.item() for x in found] == pytest.approx([policy / 4, (4 + 1) / 4, 1 / 4])
+
+
+def test_a_row_with_a_temperature_asks_only_for_a_sound_line_at_that_temperature():
+    rows = rows_of(
+        own=[True],
+        solved=[True],
+        best=[[True, False]],
+        sound=[[True, False]],
+        solver_results=[1.0],
+        solver_margins=[[1.0, 1]],
+        temperatures=[2.0],
+    )
+    policy, *_ = supervised_loss(outputs([[0.9, 0.1]], [1.0], [1.0]), rows)
+    assert policy.item() == pytest.approx(-log(3 / 4))  # odds of 9 to 1 become 3 to 1
+
+
+def test_the_rates_fall_to_zero_over_the_second_half_or_within_each_round():
+    assert [rate_factor(x) for x in (0, 0.5, 0.75, 1)] == [1, 1, 0.5, 0]
+    by_round = [rate_factor(x, rounds=4) for x in (0, 0.125, 0.25, 0.625)]
+    assert by_round == [1, 0.5, 0.75, 0.75**2 / 2]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from training import experience, trainer
 from doublecross.agents import Solver, load
 from doublecross.agents.names import shipped_tier
 from doublecross.agents.network import Network, read_weights
-from doublecross.arena import play_match
+from doublecross.arena import best_response, play_match
 from doublecross.arena.match import make_openings
 from doublecross.envs import InputError, make_board
 from doublecross.envs.rules import Positions
@@ -157,3 +157,31 @@ def test_a_config_written_for_an_older_hard_still_starts_from_hard(tmp_path):
     with pytest.warns(UserWarning, match="network keys are left aside"):
         train("5x5", tmp_path, [*settings, "report.games=0"])
     assert load(tmp_path).network.shape == load("hard").network.shape
+
+
+ROUNDS = "board=2x2", "best_response={rounds: 3, rows: 200}", "steps=4500"
+
+
+def test_rounds_against_the_best_response_resume_exactly(tmp_path):
+    train("quick", tmp_path / "whole", [*TINY, *ROUNDS])
+    assert ending(interrupted(tmp_path / "broken", *ROUNDS))[0] < 4500
+    train(tmp_path / "broken", tmp_path / "broken", resume=True)
+    assert ending(tmp_path / "broken") == ending(tmp_path / "whole")
+
+
+def test_rounds_against_the_best_response_close_gaps_that_self_play_leaves(tmp_path):
+    def exploitability(rounds):
+        settings = "board=2x2", "steps=2500", "network={rounds: 2}", "rollout={games: 8, length: 4}"
+        more = f"best_response={{rounds: {rounds}, rows: 1000}}", "report.games=0"
+        train("quick", run := tmp_path / str(rounds), [*settings, *more])
+        return best_response(f"{run}:variety=2.25").exploitability
+
+    assert exploitability(3) < 0.1 < 0.3 < exploitability(0)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [("board=4x4", "at most 24 lines"), ("supervision.weight=0", "is 0")]
+)
+def test_a_best_response_needs_a_small_board_and_supervision(change, message):
+    with pytest.raises(InputError, match=message):
+        load_config("unexploitable", [change])

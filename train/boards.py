@@ -50,6 +50,7 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
         supervision=_with(config.supervision, strings=labelled),
         scripted_positions=_with(scripted, games=part(scripted.games)),
         hard_examples=_with(hard, count=part(hard.count), replay=part(hard.replay)),
+        best_response=_with(config.best_response, rows=part(config.best_response.rows)),
     )
 
 

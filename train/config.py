@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
 from doublecross.agents.network import Shape
+from doublecross.arena.walk import MAX_LINES
 from doublecross.configs.base import Settings, read_settings, validate
 from doublecross.core.checks import MEMORY
 from doublecross.core.errors import InputError
@@ -29,6 +30,7 @@ from doublecross.train.migrations import (
 )
 from doublecross.train.sections import (
     AlphaZeroConfig,
+    BestResponseConfig,
     CheckpointsConfig,
     HardExamplesConfig,
     OptimConfig,
@@ -88,6 +90,7 @@ class TrainConfig(Settings):
     supervision: SupervisionConfig = SupervisionConfig()
     scripted_positions: ScriptedPositionsConfig = ScriptedPositionsConfig()
     hard_examples: HardExamplesConfig = HardExamplesConfig()
+    best_response: BestResponseConfig = BestResponseConfig()
     optim: OptimConfig = OptimConfig()
     ppo: PPOConfig = PPOConfig()
     alphazero: AlphaZeroConfig = AlphaZeroConfig()
@@ -141,6 +144,15 @@ class TrainConfig(Settings):
             vars(self)["board"] = max(self.boards, key=self.boards.__getitem__)
         if self.boards and self.board not in self.boards:
             raise InputError(f"board is {self.board}, which is not among boards. Leave it out.")
+        return self
+
+    @model_validator(mode="after")
+    def _walkable(self) -> Self:
+        if self.best_response.rounds:
+            if max(make_board(name).line_count for name in self.shares) > MAX_LINES:
+                raise InputError(f"best_response needs boards of at most {MAX_LINES} lines.")
+            if not self.supervision.weight:
+                raise InputError("best_response adds to the supervision, whose weight is 0.")
         return self
 
     @property

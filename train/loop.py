@@ -24,7 +24,7 @@ from doublecross.train.boards import Solvers, for_board, lazy_solvers
 from doublecross.train.config import Source, TrainConfig
 from doublecross.train.run import Callback, Run, Setup, Status, prepare
 from doublecross.train.selfplay import SelfPlay
-from doublecross.train.supervision import Supervisor
+from doublecross.train.supervision import Supervisor, Weaknesses
 
 
 def train(
@@ -91,6 +91,9 @@ class Experience:
         self.supervisor = None
         if config.supervision.weight:
             self.supervisor = Supervisor(config, solvers(self.board), rng, watch)
+        self.weaknesses = None
+        if config.best_response.rounds:
+            self.weaknesses = Weaknesses(config, solvers(self.board), rng)
 
     def collect(self, network: nn.Module, progress: float) -> Batch:
         # 1. Collect: the algorithm plays, and the solver labels what it can.
@@ -101,17 +104,22 @@ class Experience:
         # 2. Targets: a row for each decision. Replay and the solver may add more rows.
         batch = trajectory.batch(self.algorithm.targets(trajectory))
         batch = self.replay.mix(batch, self.rng)
-        return self.supervisor.extend(batch, trajectory) if self.supervisor else batch
+        if self.supervisor:
+            batch = self.supervisor.extend(batch, trajectory)
+        return batch + self.weaknesses.batch(network, progress) if self.weaknesses else batch
 
     def state(self) -> dict[str, Any]:
         hard = self.supervisor and self.supervisor.hard_examples.state()
-        return self.self_play.state() | {"replay": self.replay.state(), "hard_examples": hard}
+        own = {"hard_examples": hard, "weaknesses": self.weaknesses and self.weaknesses.state()}
+        return self.self_play.state() | {"replay": self.replay.state()} | own
 
     def restore(self, state: dict[str, Any], network: nn.Module) -> None:
         self.self_play.restore(state, network)
         self.replay.restore(state["replay"])
         if self.supervisor:
             self.supervisor.hard_examples.restore(state["hard_examples"])
+        if self.weaknesses:
+            self.weaknesses.restore(state["weaknesses"])
 
 
 class Trainer:
@@ -168,6 +176,8 @@ class Trainer:
                 metrics = self.learner.update(batches, progress, rng)
         self.ahead = playing.result() if playing else {}
         self.algorithm.after_update(self.network)
+        for each in self.boards:
+            metrics |= each.weaknesses.metrics() if each.weaknesses else {}
         return metrics, sum(batch.steps for batch in batches.values())
 
     def state(self) -> dict[str, Any]:

@@ -56,6 +56,8 @@ class RolloutConfig(Section):
     prune: bool = True
     overlap: bool = True
     box_reward: Weight = 0.03
+    resign_share: Share = 0.0
+    resign_value: Share = 0.9
 
 
 class StartsConfig(Section):
@@ -63,6 +65,7 @@ class StartsConfig(Section):
     earliest: Share = 0.3
     latest: Share = 0.6
     warmup: Share = 0.3
+    safe_only: bool = False
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -117,6 +120,12 @@ class HardExamplesConfig(Section):
     largest: Strings = 20
     reuse: float = Field(4, ge=1, le=1000)
     replay: Count = Field(100_000, ge=0)
+
+
+class BestResponseConfig(Section):
+    rounds: int = Field(0, ge=0, le=1000)
+    rows: Count = Field(3000, ge=1, le=1_000_000)
+    error_share: Share = 0.4
 
 
 class OptimConfig(Section):

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import relu
+from torch.nn.functional import pad, relu
 
 from doublecross.agents.network.inputs import Observed
-from doublecross.agents.network.model import Outputs
+from doublecross.agents.network.model import Network, Outputs
 from doublecross.envs.board import Board
-from doublecross.envs.observations import LINES, MINE, THEIRS, Observer, grid_places
+from doublecross.envs.features import ROLES, SUMMARY, Features
+from doublecross.envs.observations import LINES, MINE, SECOND_SEAT, THEIRS, Observer, grid_places
 
 
 class FlatNetwork(nn.Module):
@@ -42,50 +43,54 @@ class FlatNetwork(nn.Module):
         return Outputs(self.policy(seen), *self.values(seen).unbind(1))
 
 
-class _Block(nn.Module):
-    """Each box hears from its neighbours, and from the board as a whole."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.near = nn.Conv2d(width, width, 3, padding=1)
-        self.far = nn.Linear(width, width)
-        self.update = nn.Conv2d(width, width, 1)
-
-    def forward(self, boxes: Tensor) -> Tensor:
-        heard = self.near(boxes) + self.far(boxes.mean((2, 3)))[:, :, None, None]
-        return boxes + self.update.forward(relu(heard))
-
-
 class PlanesNetwork(nn.Module):
-    """A residual convolutional network of `rounds` blocks, each with `width` channels.
+    """Passes messages between each open line and the boxes on either side of it.
 
-    The planes have four places for each box. A stride of two takes them down to one, which makes
-    every block four times cheaper, and the last layer takes them back up for the lines' logits.
+    That is a convolution which shares its weights among all turns and mirrorings of the board, and
+    skips the drawn lines. The layers are those of `Network`, but it is given single lines that all
+    look alike, and must find the chains for itself.
     """
 
     observation_layout = "planes"
     places: Tensor  # [L] where each line is in a flattened plane
+    line_cells: Tensor
+    cell_lines: Tensor
 
     def __init__(self, board: Board, width: int, rounds: int, hidden: int) -> None:
         super().__init__()
-        _, columns, planes = Observer(board, "planes").space()["observation"].shape
+        _, columns, _ = Observer(board, "planes").space()["observation"].shape
         places = grid_places(board)[0] @ [columns, 1]
-        self.register_buffer("places", torch.as_tensor(places), persistent=False)
-        self.stem = nn.Conv2d(planes, width, 3, stride=2)
-        self.counts = nn.Linear(2, width)
-        self.blocks = nn.Sequential(*(_Block(width) for _ in range(rounds)))
-        self.policy = nn.ConvTranspose2d(width, 1, 3, stride=2)
-        self.values = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, 2))
-        self.policy.weight.data *= 0.1
+        tables = {"places": places, "line_cells": board.line_cells, "cell_lines": board.cell_lines}
+        for name, table in tables.items():
+            self.register_buffer(name, torch.tensor(table, dtype=torch.int64), persistent=False)
+        self.layers = Network(width, rounds, hidden)
 
     def forward(self, x: Observed[Tensor]) -> Outputs[Tensor]:
-        totals = x.observation.sum((1, 2))
-        lead, drawn = totals[:, MINE] - totals[:, THEIRS], totals[:, LINES] / len(self.places)
-        counts = self.counts(torch.stack([lead / 4, drawn], 1))
-        boxes = relu(self.stem(x.observation.permute(0, 3, 1, 2)) + counts[:, :, None, None])
-        boxes = self.blocks(boxes)
-        logits = self.policy(relu(boxes)).flatten(1)[:, self.places]
-        return Outputs(logits, *self.values(boxes.mean((2, 3))).unbind(1))
+        planes = x.observation.flatten(1, 2)
+        is_open = planes[:, self.places, LINES] == 0
+        lead = (planes[:, :, MINE] - planes[:, :, THEIRS]).sum(1)
+        seat = 2 * planes[:, 0, SECOND_SEAT] - 1
+        summary = torch.stack([(lead / 2).tanh(), lead / 8, is_open.sum(1) / 16 - 1, seat], 1)
+
+        sides = is_open[:, self.cell_lines].sum(2)
+        boxes = pad(_numbered(sides > 0), (0, 1))  # the outside comes last, and is number 0
+        games, lines = is_open.nonzero(as_tuple=True)
+        features = Features(
+            tokens=torch.zeros_like(lines),
+            lengths=torch.zeros_like(lines, dtype=lead.dtype),
+            ends=boxes[games[:, None], self.line_cells[lines]],
+            games=games.contiguous(),
+            junctions=pad(sides[sides > 0], (1, 0)),
+            slots=(_numbered(is_open) - 1) * is_open * ROLES,
+            summary=pad(summary, (0, SUMMARY - summary.shape[1])),
+            mask=x.mask,
+        )
+        return self.layers.heads(features, x.mask.is_cpu and not torch.compiler.is_exporting())
+
+
+def _numbered(marked: Tensor) -> Tensor:
+    """Number the marked entries of a matrix from 1, row after row."""
+    return marked.flatten().long().cumsum(0).view_as(marked)
 
 
 RAW_NETWORKS: dict[str, Callable[[Board, int, int, int], nn.Module]] = {

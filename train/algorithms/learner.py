@@ -24,6 +24,20 @@ from doublecross.train.supervision import supervised_loss
 
 _NARROW = 8  # a matrix no wider than this is a head, not a hidden layer
 
+_PER_ROUND = 0.75  # each round against the best response starts at this share of the last's rates
+
+
+def rate_factor(progress: float, rounds: int = 0) -> float:
+    """What multiplies the learning rates: level for half the run, and then down to zero.
+
+    With `rounds` against a best response it falls to zero in each, so that the next best response
+    meets settled weights, and finds no errors that are only the last steps' noise.
+    """
+    if not rounds:
+        return min(1, 2 * (1 - progress))
+    done, within = divmod(progress * rounds, 1)
+    return float(_PER_ROUND**done * (1 - within))
+
 
 class Learner:
     """A network and its optimisers: Muon for the hidden matrices, Adam for the rest."""
@@ -60,7 +74,7 @@ class Learner:
     ) -> dict[str, float]:
         """Learn from each board's batch, `progress` of the way through. Return the metrics."""
         optim = self.config.optim
-        decay = min(1, 2 * (1 - progress))  # level for half the run, then down to zero
+        decay = rate_factor(progress, self.config.best_response.rounds)
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = decay * optimiser.defaults["lr"]
         # Every rank takes the same number of steps, however many rows it has.

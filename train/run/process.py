@@ -1,4 +1,4 @@
-"""What a run takes from its process: a device, and threads."""
+"""What a run takes from its process: a device, threads, and a mode of arithmetic."""
 
 import contextlib
 import os
@@ -36,3 +36,17 @@ def using_threads(wanted: int) -> Iterator[int]:
         yield threads
     finally:
         torch.set_num_threads(before)
+
+
+@contextlib.contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """Round the tiniest floats to zero, in this thread and in those that it starts.
+
+    The momentum of a unit that has stopped firing decays into that range within a thousand steps.
+    Intel's processors handle such numbers so slowly that an update takes several times as long.
+    """
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)

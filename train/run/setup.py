@@ -26,7 +26,7 @@ from doublecross.train.algorithms.custom import (
 from doublecross.train.config import Source, TrainConfig, load_config
 from doublecross.train.finetune import initialise
 from doublecross.train.networks import in_shape_of_tier, make_network, our_network
-from doublecross.train.run.process import pick_device, using_threads
+from doublecross.train.run.process import flushing_denormals, pick_device, using_threads
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def prepare(
         config = load_config(source, overrides, ranks)
         config.check_memory()
         device = pick_device(config.device)
-        with using_threads(config.threads) as threads:
+        with using_threads(config.threads) as threads, flushing_denormals():
             path = Path(out).expanduser()
             fresh = ranks.from_leader(lambda: not (resume and checkpoints(path)))
             if fresh and network is None:

@@ -6,6 +6,7 @@ from doublecross.agents.bots import GreedyBot
 from doublecross.agents.player import random_lines
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
+from doublecross.envs.chains import line_facts
 from doublecross.envs.rules import WAIT, Games
 from doublecross.train.sections import StartsConfig
 
@@ -26,7 +27,8 @@ def make_starts(
     """Return unfinished games, a share of them part played with safe random lines.
 
     An opening teaches nothing until the play after it is sound. So a run begins with late starts
-    alone, and reaches the configured ones at the end of its warm-up.
+    alone, and reaches the configured ones at the end of its warm-up. Where the safe lines run out
+    too soon, `greedy` plays on, unless `safe_only` stops the start there.
     """
     games = Games.new(board, count)
     bot = GreedyBot(board, int(rng.integers(1 << 63)))
@@ -36,6 +38,10 @@ def make_starts(
     depths = np.minimum(np.round(rng.uniform(earliest, config.latest, count) * total), total - 1)
     depths *= rng.random(count) >= (1 - config.share) * ripe**2
     for depth in range(int(depths.max())):
-        lines = np.where(depth < depths, scripted_lines(bot, games, rng), WAIT)
-        games.draw(lines, may_wait=True)
+        if config.safe_only:
+            safe = line_facts(board, games.drawn).safe
+            lines = np.where(safe.any(1), random_lines(rng, safe), WAIT)
+        else:
+            lines = scripted_lines(bot, games, rng)
+        games.draw(np.where(depth < depths, lines, WAIT), may_wait=True)
     return games

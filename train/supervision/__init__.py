@@ -1,6 +1,7 @@
-"""What the solver adds to any algorithm: labels, scripted positions and hard examples."""
+"""What the solver adds to any algorithm: labels, and positions of several kinds to label."""
 
 from doublecross.train.supervision.loss import supervised_loss
 from doublecross.train.supervision.supervisor import Supervisor
+from doublecross.train.supervision.weaknesses import Weaknesses
 
-__all__ = ["Supervisor", "supervised_loss"]
+__all__ = ["Supervisor", "Weaknesses", "supervised_loss"]

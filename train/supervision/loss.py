@@ -13,10 +13,12 @@ def supervised_loss(outputs: Outputs[Tensor], rows: Minibatch) -> tuple[Tensor, 
     the learner did not play, since its own rows have the algorithm's targets.
     """
     logits, values, margins = outputs
-    log_probs = logits.log_softmax(1)
+    # A row from the best response has the temperature that a tier would sample it at.
+    temperatures = getattr(rows, "temperatures", values.new_zeros(len(values)))
+    log_probs = (logits / temperatures.clamp(min=1)[:, None]).log_softmax(1)
     # Any sound line will do, but asking for each of the best teaches more from one position.
     on_any = log_probs.masked_fill(~rows.sound, MASKED).logsumexp(1) * rows.best.any(1)
-    on_each = (log_probs * rows.best).sum(1) / rows.best.sum(1).clamp(min=1)
+    on_each = (log_probs * rows.best).sum(1) / rows.best.sum(1).clamp(min=1) * (temperatures == 0)
 
     unplayed = rows.solved & ~rows.own
     in_bounds = margins.detach().clamp(*rows.solver_margins.T)

@@ -11,6 +11,7 @@ from torch import nn
 from doublecross.agents.names import load
 from doublecross.agents.network import Header, NetworkPlayer, Sampling
 from doublecross.agents.player import Player
+from doublecross.agents.sampling import VARIETY
 from doublecross.agents.solver import Solver
 from doublecross.arena.habits import habits, judgement, positions_from_play, thrown_away
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
@@ -20,7 +21,6 @@ from doublecross.envs.board import Board
 STEP = 0.7  # what each tier should score against the one below
 # The most that medium may do of each. Where chains do not count, it is chosen by strength alone.
 MEDIUM_HABITS = {"misses_box": 0.01, "needless_third_side": 0.02, "double_deals": 0.2}
-VARIETY = 2.25  # enough to foil a memoriser on 4x4, where the policy is surest
 ATTACK_SHARE = 5  # the memoriser plays one game in so many, from each seat
 _AMPLE = 0.85  # a step this wide is wide enough
 _FINALISTS = 4

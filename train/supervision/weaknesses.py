@@ -1,0 +1,86 @@
+"""Learning from the network's own best response, on a board that is small enough to walk.
+
+Self-play visits what the network chooses. An exploiter goes wherever the network errs, and one
+such position is enough to lose every game. So each round finds them all, and teaches them.
+"""
+
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from doublecross.agents.network import NetworkPlayer
+from doublecross.agents.sampling import VARIETY, Sampling
+from doublecross.agents.solver import Solver
+from doublecross.arena.exploitability import best_response
+from doublecross.envs.choices import choices
+from doublecross.envs.rules import Positions
+from doublecross.train.batch import Batch
+from doublecross.train.config import TrainConfig
+from doublecross.train.supervision.labels import label
+
+_KEPT = 300_000  # of each kind of position
+_LATEST_SHARE = 0.3  # of the rows from errors, those from the latest round alone
+
+
+class Weaknesses:
+    """The positions that an exploiter can reach, and those of them where the network has erred."""
+
+    def __init__(self, config: TrainConfig, solver: Solver, rng: np.random.Generator) -> None:
+        self.config = config.best_response
+        self.sampling = Sampling(narrow=config.rollout.prune, variety=VARIETY)  # as `hard` has it
+        self.solver = solver
+        self.rng = rng
+        self.rounds = 0
+        self.exploitability = 1.0
+        self.found: dict[str, Batch] = {}
+
+    def batch(self, network: nn.Module, progress: float) -> Batch:
+        """Return labelled rows for one update. When a round is due, find new positions first."""
+        if self.rounds <= progress * self.config.rounds:
+            self._walk(network)
+            self.rounds = int(progress * self.config.rounds) + 1
+        errors = self.config.rows * self.config.error_share
+        counts = {"latest": errors * _LATEST_SHARE, "errors": errors * (1 - _LATEST_SHARE)}
+        counts["reached"] = self.config.rows - errors
+        parts = [
+            found.select(
+                self.rng.integers(len(found), size=round(counts[kind]) if len(found) else 0)
+            )
+            for kind, found in self.found.items()
+        ]
+        positions = sum(parts[1:], parts[0]).positions(self.solver.board)
+        mask = choices(self.solver.board, positions.drawn, self.sampling.narrow) > 0
+        labels = label(self.solver, positions, mask, np.ones(len(mask), int))
+        temperatures = self.sampling.temperatures(positions).clip(min=1).astype(np.float32)
+        return Batch(0, **labels.batch(positions, mask).columns(), temperatures=temperatures)
+
+    def _walk(self, network: nn.Module) -> None:
+        response = best_response(NetworkPlayer(self.solver.board, network, self.sampling))
+        self.exploitability = response.exploitability
+        latest = self._choices(response.blunders.games.positions(slice(_KEPT)))
+        errors = self.found["errors"] + latest if self.found else latest
+        reached = self._choices(response.reached(_KEPT, self.rng).positions())
+        self.found = {
+            "latest": latest,
+            "errors": errors.select(slice(-_KEPT, None)),
+            "reached": reached,
+        }
+
+    def _choices(self, positions: Positions) -> Batch:
+        """Return the positions in which the network has more than one line to choose from."""
+        mask = choices(self.solver.board, positions.drawn, self.sampling.narrow)
+        return Batch(0, **positions.arrays()).select(mask.sum(1) > 1)
+
+    def metrics(self) -> dict[str, float]:
+        """What the latest round found."""
+        found = {"exploitability": self.exploitability, "errors": len(self.found["latest"])}
+        return {f"best_response/{self.solver.board.name}_{name}": x for name, x in found.items()}
+
+    def state(self) -> dict[str, Any]:
+        found = {kind: batch.columns() for kind, batch in self.found.items()}
+        return {"rounds": self.rounds, "exploitability": self.exploitability, "found": found}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.rounds, self.exploitability = state["rounds"], state["exploitability"]
+        self.found = {kind: Batch(0, **columns) for kind, columns in state["found"].items()}
