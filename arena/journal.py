@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from doublecross.agents.names import runs_code, split_name
+from doublecross.agents.names import LEVELS, TIERS, runs_code, split_name
 from doublecross.agents.player import Player
 from doublecross.arena.config import TournamentConfig
 from doublecross.arena.match import Match
@@ -137,6 +138,14 @@ class Journal:
         folder = self.path.parent
         now = self.sources[number]
         replaced = [path for path, digest in files.items() if digest not in now.values()]
+        if name == self.entrants[number] and replaced and set(replaced) <= {*TIERS, *LEVELS}:
+            # Only an upgrade changes these, so nobody can put them back.
+            warnings.warn(
+                f"This release has a newer {replaced[0]} than the one that began the tournament in "
+                f"{folder}. Its games so far are kept, and the newer one plays any that are left.",
+                stacklevel=2,
+            )
+            return
         if replaced and name == self.entrants[number]:
             raise InputError(
                 f"{replaced[0]} has changed since the tournament in {folder} began, so two players "

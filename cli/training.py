@@ -23,7 +23,9 @@ _LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a
 
 def train(
     config: Annotated[str, typer.Argument(help="A YAML file, or a shipped name such as quick.")],
-    overrides: Annotated[list[str] | None, typer.Argument(help="Like ppo.clip=0.1.")] = None,
+    overrides: Annotated[
+        list[str] | None, typer.Argument(help="Config keys to change, like ppo.clip=0.1.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The run's folder. Default: runs/CONFIG.")
     ] = None,
@@ -90,7 +92,10 @@ def _train(
 
 def watch(
     folder: Annotated[Path, typer.Argument(help="A run, or a folder of runs.")] = RUNS,
-    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: from 6006.")] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="The port. Default: the first free one from 6006."),
+    ] = None,
 ) -> None:
     """Serve the training curves with TensorBoard, on this machine only."""
     if not folder.is_dir():
@@ -112,7 +117,9 @@ def plot(
     runs: Annotated[list[Path], typer.Argument(help="Runs, or folders of runs.")],
     out: Annotated[Path, typer.Option(help="A .png, .pdf or .svg file.")] = Path("curves.png"),
     tag: Annotated[list[str] | None, typer.Option(help="A curve to draw; repeat for more.")] = None,
-    minutes: Annotated[bool, typer.Option("--minutes", help="Against time, not steps.")] = False,
+    minutes: Annotated[
+        bool, typer.Option("--minutes", help="Plot against time instead of steps.")
+    ] = False,
 ) -> None:
     """Draw the curves of several runs or seeds into one picture."""
     from doublecross.train.plot import TAGS
@@ -125,15 +132,19 @@ def plot(
 def export(
     run: Annotated[Path, typer.Argument(help="A run's folder, or hard for the shipped tiers.")],
     out: Annotated[Path, typer.Option(help="The folder for the tiers.")],
-    games: Annotated[int, typer.Option(help="Behind each figure on a card.")] = 1000,
-    seed: int = 0,
+    games: Annotated[int, typer.Option(help="Games behind each figure on a tier's card.")] = 1000,
+    seed: common.Seed = 0,
     onnx: Annotated[bool, typer.Option(help="Write an ONNX file beside each tier.")] = True,
-    web: Annotated[bool, typer.Option("--web", help="A JavaScript player and a page too.")] = False,
+    web: Annotated[
+        bool, typer.Option("--web", help="Also write the JavaScript module and a page.")
+    ] = False,
     share: Annotated[
-        bool | None, typer.Option(help="Store each network once, as --web does.")
-    ] = None,
+        bool, typer.Option("--share", help="Store each network once. The files must stay together.")
+    ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace tiers that are there.")] = False,
-    board: Annotated[str | None, typer.Option(help="Whose shipped tiers. Default: 5x5.")] = None,
+    board: Annotated[
+        str | None, typer.Option(help="The board whose shipped tiers to write. Default: 5x5.")
+    ] = None,
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
     network: common.Network = None,
@@ -169,5 +180,7 @@ def export(
         for shortfall in result.shortfalls:
             say(f"  {shortfall}")
     say(f"Wrote the tiers to {out}")
+    if web and not share:
+        say("Each file has its own copy of the network. For a site with one copy, add --share.")
     if web:
         say(f"To play them, serve that folder: python -m http.server --directory {out}")

@@ -73,7 +73,7 @@ def test_a_game_its_review_and_the_way_back(firefox, tmp_path):
 
 
 def test_the_exported_page(firefox, tmp_path):
-    export("hard", tmp_path, web=True, onnx=False)
+    export("hard", tmp_path, web=True, share=True, onnx=False)
     handler = functools.partial(LikeNginx, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

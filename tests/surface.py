@@ -237,6 +237,8 @@ def messages(folder):
         await say(bo, "join", "closed", code="none")
         rules = {"board": "1x1", "misere": False, "extra_turn": True, "start": "icelandic"}
         await say(ann, "solo", "state", opponent="greedy", **rules)
+        await say(ann, "move", "results", line="a1-b1")  # a game with a hint is counted apart
+        await say(ann, "solo", "state", opponent="greedy", **rules)
         await say(ann, "hint", "hint")
         await say(ann, "move", "results", line="a1-b1")
         await say(ann, "review", "review")
@@ -276,6 +278,7 @@ def exports():
     for name, member in declared:
         owner = found.setdefault(name, {}) if name else owner
         owner |= {member: True} if member else {}
+    found["loadPlayer"] |= found.get("PlayerOptions", {})  # which 0.2.0 wrote out in place
     return found
 
 

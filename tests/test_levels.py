@@ -3,6 +3,7 @@
 import itertools
 import json
 import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -136,4 +137,6 @@ def test_the_shipped_tiers_export_whole(command, tmp_path, monkeypatch):
     assert (model.ir_version, [opset.version for opset in model.opset_import]) == (8, [18])
     assert json.loads(model.metadata_props[0].value)["sampling"]["lapse"] > 0
     assert command("export", "hard", "--out", "tiers")[0] == 2
-    assert "--share" in command("export", "hard", "--out=x", "--web", "--share")[2]
+    assert command("export", "hard", "--out=x", "--web", "--share", "--no-onnx")[0] == 0
+    large = [path.name for path in Path("x").glob("*.safetensors") if path.stat().st_size > 10_000]
+    assert large == ["hard.safetensors"]

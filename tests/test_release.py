@@ -52,6 +52,8 @@ def breaks(old, new, path=""):
     if isinstance(old, dict):
         lost = [f"{path}/{key}" for key in old if key not in new]
         return lost + [b for k in old if k in new for b in breaks(old[k], new[k], f"{path}/{k}")]
+    if isinstance(old, list) and old and isinstance(old[0], dict) and len(new) >= len(old):
+        return [b for was, now in zip(old, new, strict=False) for b in breaks(was, now, path)]
     kept = old == new[: len(old)] if isinstance(old, list) else old == new
     return [] if kept else [f"{path}: {old!r} became {new!r}"]
 
@@ -196,7 +198,9 @@ def test_a_sweep_resumes_to_the_results_that_it_had(tmp_path, monkeypatch):
     then, journal = SECOND_ANSWERS["sweep"], Path("sweep/tournament/journal.jsonl")
     played = journal.read_bytes()
     options = {"vary": ["ppo.learning_rate=0.001,0.01"], "seeds": 1, "games": 2, "resume": True}
-    assert sweep("quick", "sweep", then["overrides"], **options).settings == then["settings"]
+    with pytest.warns(UserWarning, match="a newer hard"):
+        found = sweep("quick", "sweep", then["overrides"], **options)
+    assert found.settings == then["settings"]
     assert journal.read_bytes() == played
 
 

@@ -175,7 +175,7 @@ def test_names_stay_text_in_the_report_and_the_csv(trained, tmp_path, monkeypatc
     assert f"{name} (A) {score[0]}, random (B) {score[1]}" in page.inner_text("#caption")
     page.click("#back")
     assert page.inner_text("#caption").startswith("Move 23 of 24")
-    assert page.locator("#board polygon").count() < 9
+    assert page.locator("#board polygon[fill='#f0ece2']").count() in (1, 2)  # still open
     assert trouble == []
 
 

@@ -34,7 +34,7 @@ pytestmark = [
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    export("hard", out := tmp_path_factory.mktemp("site"), web=True, onnx=False)
+    export("hard", out := tmp_path_factory.mktemp("site"), web=True, share=True, onnx=False)
     return out
 
 

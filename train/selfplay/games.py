@@ -45,7 +45,6 @@ class SelfPlay:
         self.opponents = np.full(count, SELF)
         self.opponent_seats = np.zeros(count, np.int8)
         self.cut_off = np.zeros(count, bool)  # whether the solver will end the game
-        self.may_resign = np.zeros(count, bool)
         self._restart(np.arange(count), make_starts(self.board, config.starts, count, 0, rng))
 
     def collect(self, act: Act, network: nn.Module, progress: float) -> Trajectory:
@@ -61,7 +60,7 @@ class SelfPlay:
                 lines, recorded = act(network, positions, mask, self.rng)
                 lines = self._checked(lines, mask)
                 own = self._let_opponents_choose(lines)
-            outcome, drawn = self._step(network, lines, starts)
+            outcome, drawn = self._step(lines, starts)
             steps += drawn
             seen.append(positions)
             decisions.append({"mask": mask, "lines": lines, "own": own, **outcome})
@@ -101,9 +100,7 @@ class SelfPlay:
             lines[which] = self.pool.players[opponent].choose(self.games.select(which))
         return np.asarray(~theirs)
 
-    def _step(
-        self, network: nn.Module, lines: Array, starts: Games
-    ) -> tuple[dict[str, Array], int]:
+    def _step(self, lines: Array, starts: Games) -> tuple[dict[str, Array], int]:
         """Play on to each game's next choice, and restart those that end.
 
         Return what came of it for the movers, and how many lines were drawn.
@@ -114,13 +111,8 @@ class SelfPlay:
             drawn = draw_to_next_choice(games, lines, self.config.rollout.prune)
         with self.watch("cutoffs"):
             margin, ended = self._settle()
-            result = np.sign(margin) * ended
-            if (which := np.flatnonzero(self.may_resign & ~ended)).size:
-                which, values, to_come = self._resigning(network, which)
-                result, margin = result.astype(float), margin.astype(float)
-                result[which], ended[which] = values, True
-                margin[which] += to_come
         with self.watch("games"):
+            result = np.sign(margin) * ended
             outcome = {
                 "rewards": signs * result,
                 "boxes": signs * (margin - before),
@@ -144,30 +136,15 @@ class SelfPlay:
             ended[early] = True
         return margin, ended
 
-    def _resigning(self, network: nn.Module, which: Array) -> tuple[Array, Array, Array]:
-        """Return those of the games that the network calls decided, and its estimates for seat 0.
-
-        They are of the result, and of the margin that is still to be made.
-        """
-        positions = self.games.positions(which)
-        _, values, margins = estimate(network, positions, positions.drawn == 0)
-        sure = abs(values) > self.config.rollout.resign_value
-        signs = 1 - 2 * self.games.to_play[which]
-        return which[sure], (signs * values.clip(-1, 1))[sure], (signs * margins)[sure]
-
     def _restart(self, which: Array, starts: Games) -> None:
         count = len(which)
         self.games.assign(which, starts.select(self.rng.integers(len(starts), size=count)))
         self.opponents[which] = self.pool.draw(count)
         self.opponent_seats[which] = self.rng.integers(2, size=count)
         self.cut_off[which] = self.rng.random(count) < self.config.solver.cutoff_share
-        if share := self.config.rollout.resign_share:
-            self.may_resign[which] = self.rng.random(count) < share
 
     def _arrays(self) -> dict[str, Array]:
         own = {"opponents": self.opponents, "seats": self.opponent_seats, "cut_off": self.cut_off}
-        if self.config.rollout.resign_share:
-            own["may_resign"] = self.may_resign
         return self.games.arrays() | own
 
     def state(self) -> dict[str, Any]:

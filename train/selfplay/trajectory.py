@@ -67,9 +67,7 @@ class Trajectory:
     mask: Array  # [T, N, L] the lines that were on offer
     lines: Array  # [T, N] that were drawn
     own: Array  # [T, N] whether the learner chose, and not an opponent from the pool
-    # [T, N] 1 where the game was then won, -1 where it was lost, and otherwise 0. A game that ends
-    # by resignation pays the network's value.
-    rewards: Array
+    rewards: Array  # [T, N] 1 where the game was then won, -1 where it was lost, and otherwise 0
     boxes: Array  # [T, N] how much the margin grew until the next decision
     # [T, N] what turns the next decision's value into this one's: 1 after an extra turn, -1 if the
     # turn passed, and 0 if the game ended.

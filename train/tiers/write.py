@@ -31,6 +31,8 @@ _SUFFIXES = (".safetensors", ".onnx")
 
 @dataclass(frozen=True)
 class Export:
+    """What `export` wrote: each file's header with its card, and any tier's shortfalls."""
+
     tiers: dict[str, Header]
     shortfalls: list[str]  # in words; empty if the run supplied three proper tiers
     levels: dict[str, Header] = field(default_factory=dict)
@@ -50,16 +52,31 @@ def export(
     force: bool = False,
     onnx: bool = True,
     web: bool = False,
-    share: bool | None = None,
+    share: bool = False,
     network: Networks = None,
     on_progress: Callable[[str], None] = lambda stage: None,
     board: str | Board | None = None,
     **rules: Unpack[Rules],
 ) -> Export:
-    """Write three tiers and ten levels into `out`. Each figure on a card rests on `games` games.
+    """Write three tiers and ten levels, each with a card of its measured strength and habits.
 
-    A shipped tier's name gives all the shipped ones for `board` and its rules, as they are. With
-    `share`, which `web` turns on, each network is stored once, and the other files name that one.
+    Args:
+        run: A run's folder or a checkpoint. A shipped tier's name gives all the shipped ones, as
+            they are.
+        out: The folder to write into.
+        games: How many games each figure on a card rests on.
+        seed: For the games that choose the tiers, and for the other games that measure them.
+        force: Whether to replace files that exist.
+        onnx: Whether to write an ONNX file beside each tier.
+        web: Whether to add the JavaScript module and its page.
+        share: Whether to store each network once, and let the other files name that one.
+        network: The class of the run's network, if it is a custom one.
+        on_progress: Gets the name of each stage.
+        board: With a shipped tier's name, the board whose tiers are wanted.
+        **rules: With a shipped tier's name, the rules whose tiers are wanted.
+
+    Raises:
+        InputError: There is no such run, or a file exists and `force` is false.
     """
     out = Path(out).expanduser()
     if not 10 <= games <= 100_000 or seed < 0:
@@ -90,9 +107,7 @@ def export(
 
     on_progress("Writing")
     files: dict[Path, Content | None] = dict.fromkeys(paths)
-    contents = _tier_files(
-        _listing_levels(chosen) if web else chosen, onnx, web if share is None else share
-    )
+    contents = _tier_files(_listing_levels(chosen) if web else chosen, onnx, share)
     contents |= {VECTORS: make_vectors(chosen)}
     contents |= for_web.files() if web else {}
     write_together(files | {out / name: content for name, content in contents.items()})
