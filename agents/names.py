@@ -35,7 +35,7 @@ NAMES = (*BOTS, *TIERS, "expert", *LEVELS)  # those that play on every board
 _SCRIPTS = BOTS | {"perfect": Perfect}
 _ALL_NAMES = (*NAMES, "perfect")
 SHIPPED = Path(__file__).parent / "tiers"
-_FOR_SPECIALIST = ("2x3", "3x2", "3x3")  # where the 3x3 tiers beat those for every board
+_FOR_SPECIALIST = ("2x2", "2x3", "3x2", "3x3")  # where the 3x3 tiers learnt from a best response
 _OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer, "entry": Entry}
 _SAMPLING = ("temperature", "greed", "lapse", "variety", "caution")
 _OPTIONS = dict.fromkeys(_SCRIPTS, ()) | {
@@ -130,9 +130,18 @@ def load(
 ) -> Player:
     """Return the named player.
 
-    `board` defaults to the one that a file was trained on, and otherwise to 5x5. `network` is for
-    a custom network's file: its class, that class's name, or a module to take the weights.
-    `move_seconds` is the time that a user's own player has.
+    Args:
+        name: A bot, a tier, a level, `expert`, a path or your own code, with any options after a
+            colon.
+        board: By default, the one that a file was trained on, and otherwise 5x5.
+        seed: For the player's own randomness.
+        network: For the file of a custom network: its class, that class's name, or a module to take
+            the weights.
+        move_seconds: The time that your own player has for a move.
+        **rules: `misere`, `extra_turn` and `start`, as for `make_board`.
+
+    Raises:
+        InputError: The name or an option is unknown, or the file is damaged or too new.
     """
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"A player is named by a text or a path, not by {shown(name)}.")

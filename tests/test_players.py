@@ -140,8 +140,8 @@ def test_names_load_the_tier_for_the_rules():
     def folder(name, **rules):
         return shipped_tier("hard", make_board(name, **rules)).parent.name
 
-    assert {folder(name) for name in ("2x2", "4x4", "9x9", "tri5")} == {"classic"}
-    assert folder("3x3") == folder("3x2") == "3x3"
+    assert {folder(name) for name in ("1x2", "4x4", "9x9", "tri5")} == {"classic"}
+    assert folder("3x3") == folder("3x2") == folder("2x2") == "3x3"
     assert folder("5x5", misere=True) == "misere"
     assert folder("3x3", extra_turn=False) == "no-extra-turn"
     with pytest.warns(RulesWarning, match="trained for 4x4"):
