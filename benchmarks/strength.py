@@ -1,6 +1,6 @@
 """Scores from the empty board, seats alternating: the tables of docs/results.md.
 
-python benchmarks/strength.py bots tiers mask elsewhere variants release levels memory
+python benchmarks/strength.py bots tiers mask elsewhere variants levels memory
 python benchmarks/strength.py perfect expert speed shapes truth exploitability openspiel
 """
 
@@ -9,7 +9,6 @@ import sys
 import time
 
 import numpy as np
-from release import released, released_expert
 
 from doublecross.agents import load
 from doublecross.agents.names import LEVELS
@@ -63,12 +62,12 @@ def elsewhere():
         score("hard", "doublecross", board, 500)
 
 
-def shapes():
+def shapes(name="hard"):
     """On 20 shapes that no network has seen: the score, and that of whoever moves first."""
     scores = []
     for board in random_shapes(20, (15, 50), SEED):
         points = play_match(
-            load("hard", board, SEED), load("doublecross", board, SEED + 1), 200
+            load(name, board, SEED), load("doublecross", board, SEED + 1), 200
         ).points
         scores.append(points.mean())
         print(
@@ -82,14 +81,6 @@ def variants():
     for board in ("3x3", "4x4"):
         score("hard", "solver", board, 200, misere=True)
     score("hard", "solver", "4x4", 200, extra_turn=False)
-
-
-def release():
-    """Against release 0.1.0's `hard`, with the tournament's openings."""
-    for board in ("3x3", "4x4", "5x5"):
-        score("hard", released(board), board, 2000, opening=None)
-    score("hard", released("4x4-misere"), "4x4", opening=None, misere=True)
-    score("hard", released("4x4-no-extra-turn"), "4x4", opening=None, extra_turn=False)
 
 
 def levels():
@@ -123,7 +114,7 @@ def perfect():
 
 
 def expert():
-    score(f"expert:seconds={SECONDS}", released_expert(SECONDS), "5x5", 100, opening=None)
+    score(f"expert:seconds={SECONDS}", "hard", "5x5", 60)
     score(f"expert:seconds={SECONDS}", "chainrule", "9x9", 100)
 
 
@@ -146,7 +137,7 @@ def _interval(found, key, spec):
 
 
 def exploitability():
-    for name in ("hard", "medium", "random"):
+    for name in ("hard", "medium", "doublecross", "random"):
         for board in ("2x2", "2x3", "3x3"):
             start = time.perf_counter()
             response = best_response(name, board)
@@ -178,7 +169,7 @@ def speed():
         print(f"{played:,} games of {' and '.join(players)}: {time.perf_counter() - start:.2f} s")
 
 
-PARTS = bots, tiers, mask, elsewhere, variants, release, levels, memory, perfect, expert, speed
+PARTS = bots, tiers, mask, elsewhere, variants, levels, memory, perfect, expert, speed
 PARTS += shapes, truth, exploitability, openspiel
 
 if __name__ == "__main__":

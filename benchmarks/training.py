@@ -16,7 +16,6 @@ from release import released
 from strength import NO_LIMIT, SEED, score
 
 from doublecross.agents import Player, Solver, load
-from doublecross.agents.checkpoints import checkpoints
 from doublecross.arena import play_match
 from doublecross.arena.habits import positions_from_play, thrown_away
 from doublecross.arena.match import wilson
@@ -27,6 +26,7 @@ from doublecross.train.sweeps import sweep
 
 RECIPE_MINUTES = load_config("5x5").minutes
 HELD_OUT = "doublecross", "chainrule"
+NO_SOLVER = "supervision.weight=0", "solver.cutoff_share=0"
 ABLATIONS = {
     "everything": ["5x5"],
     "alphazero": ["5x5", "algorithm=alphazero", "rollout.games=96", "alphazero.reuse=2"],
@@ -39,9 +39,13 @@ ABLATIONS = {
     "no-starts": ["5x5", "starts.share=0"],
     "no-pruning": ["5x5", "rollout.prune=false"],
     "with-pool": ["5x5", "pool={share: 0.2, size: 4, every: 20}"],
+    "no-muon": ["5x5", "optim.muon_rate=0"],
+    "no-solver": ["5x5", *NO_SOLVER],
+    "neither": ["5x5", *NO_SOLVER, "rollout.prune=false"],
+    "raw-input": ["5x5", "observation=planes", "rollout.prune=false"],
     "plain": ["plain"],
 }
-JUDGED_GAMES = 6000
+JUDGED_GAMES = 3000
 
 
 def train(options, config, *overrides, seeds=1, jobs=1):
@@ -63,31 +67,22 @@ def recipe(options):
         score(run, released("5x5"), "5x5", 2000, opening=None)
 
 
-def small(options):
-    score(train(options, "3x3")["default"][0], "perfect", "3x3")
-
-
-def others(options):
-    """The configs that no tier and no other table shows: their first and last checkpoints."""
-    bound = f"minutes={options.minutes or RECIPE_MINUTES}"
-    configs = {n: load_config(n, [] if load_config(n).steps else [bound]) for n in options.configs}
-    for name, (run,) in train(options, configs).items():
-        for path in (checkpoints(Path(run))[0], run):
-            for bot in ("greedy", "doublecross"):
-                score(str(path), bot, configs[name].board)
+def quick(options):
+    for run in train(options, "quick", "seed=1", "threads=1", seeds=options.seeds)["default"]:
+        for bot in ("doublecross", "perfect"):
+            score(run, bot, "3x3")
 
 
 def ablation(options):
     configs = {name: load_config(ABLATIONS[name][0], ABLATIONS[name][1:]) for name in options.only}
     settings = "seed=1", f"minutes={options.minutes or 2}", "threads=1", "report.games=0"
     folders = train(options, configs, *settings, seeds=options.seeds, jobs=options.jobs)
-    old, solver = released("5x5"), Solver("5x5", megabytes=512)
-    loose = load(f"{old}:temperature=1", seed=SEED)
+    solver, loose = Solver("5x5", megabytes=512), load("hard:temperature=1", seed=SEED)
     games = positions_from_play(loose, 34, JUDGED_GAMES, np.random.default_rng(SEED))
 
     def metrics(run):
         thrown = thrown_away(load(run, seed=SEED), games, solver, NO_LIMIT).mean()
-        return score(run, old, "5x5", 2000, opening=None), score(run, "doublecross", "5x5"), thrown
+        return score(run, "doublecross", "5x5"), thrown
 
     table = {name: np.transpose([metrics(run) for run in runs]) for name, runs in folders.items()}
     for name, by_metric in table.items():
@@ -132,15 +127,14 @@ def maskable(options):
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (recipe, small, others, ablation, ranks, maskable)}
+    parts = {f.__name__: f for f in (recipe, quick, ablation, ranks, maskable)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
     parser.add_argument("--seeds", type=int, default=3, help="how many, from seed 1")
-    parser.add_argument("--minutes", type=float, help="for ablation, others and maskable")
+    parser.add_argument("--minutes", type=float, help="for ablation and maskable")
     parser.add_argument("--jobs", type=int, default=2, help="ablation runs at a time")
     parser.add_argument("--only", nargs="+", choices=ABLATIONS, default=list(ABLATIONS))
     parser.add_argument("--set", nargs="+", default=[], help="overrides for recipe")
-    parser.add_argument("--configs", nargs="+", default=["quick", "triangles", "plain", "gpu"])
     options = parser.parse_args()
     parts[options.part](options)

@@ -28,11 +28,17 @@ class Settings(Section):
     """What every settings file has: a format version, a variant of the game and a seed."""
 
     version: int = VERSION
+    """The version of the file's format."""
     board: str = "5x5"
+    """The board, such as `5x5`, `tri4` or `shape-011-111`."""
     misere: bool = False
+    """Whether the player with fewer boxes wins."""
     extra_turn: bool = True
+    """Whether closing a box earns another move."""
     start: str = "empty"
+    """The lines that are drawn before play: `empty`, `swedish` or `icelandic`."""
     seed: Count = 0
+    """The seed of all random choices."""
 
     @property
     def variant(self) -> Board:

@@ -121,6 +121,7 @@ def test_our_raw_networks_see_what_the_environment_shows_and_need_no_flag(layout
 
     graph = to_graph(player.network, latest_header(Path("run")))
     logits, _ = onnxruntime.InferenceSession(graph).run(None, inputs._asdict())
-    assert player.act(shown).tolist() == logits.argmax(1).tolist()
+    assert logits == pytest.approx(player.logits(envs.games.positions(), inputs.mask), abs=1e-5)
+    assert logits[0, player.act(shown)[0]] > logits.max() - 1e-3  # near ties fall at random
     more = load_config("quick", ["init_from=run"])
     assert (more.observation, more.network.hidden) == (layout, 16)

@@ -1,14 +1,13 @@
-"""What lets a run learn with no solver: safe starts, resignation and the network on raw planes."""
+"""What lets a run learn with no solver: safe starts, and the network on raw planes."""
 
 import numpy as np
 import pytest
 import torch
 from reference import stack
-from test_training import TINY, ending, interrupted
-from training import experience
+from test_training import TINY
 
 from doublecross.agents import Solver, load
-from doublecross.agents.network import Network, predict
+from doublecross.agents.network import predict
 from doublecross.agents.network.raw import PlanesNetwork
 from doublecross.envs import Position, make_board
 from doublecross.envs.chains import line_facts
@@ -35,40 +34,6 @@ def test_safe_starts_stop_where_the_safe_lines_run_out(rng):
     assert starts(True)[:, board.cell_lines].sum(2).max() == 2
     assert not line_facts(board, starts(True)).safe.any()
     assert starts(False)[:, board.cell_lines].sum(2).max() == 4
-
-
-def sure_of(value, margin):
-    network = Network()
-    for head, answer in ((network.value, value), (network.margin, margin)):
-        head.weight.data.zero_()
-        head.bias.data.fill_(answer)
-    return network
-
-
-@pytest.mark.parametrize(
-    ("before", "line", "reward", "boxes"),
-    [([], 0, -0.95, -0.5 * 2), ([0], 1, -0.95, -0.5 * 2), ([0, 2, 4], 5, 0.95, 1 + 0.5)],
-    ids=["first seat", "second seat", "extra turn"],
-)
-def test_a_resigned_game_pays_the_networks_estimates_to_whoever_moved(before, line, reward, boxes):
-    config = load_config("plain", ["board=1x2", "rollout={games: 1, length: 1, resign_share: 1}"])
-
-    def step(network):
-        play = experience(config).self_play
-        play.games.assign(np.arange(1), Position("1x2", before).games)
-        found = play.collect(lambda *_: ([line], {}), network, 0)
-        return found.rewards.item(), found.boxes.item(), found.next_signs.item()
-
-    assert step(sure_of(0.95, 0.5)) == pytest.approx((reward, boxes, 0))
-    assert step(sure_of(0.85, 0.5)) == (0, boxes > 0, np.sign(reward))
-
-
-def test_a_run_that_resigns_resumes_exactly(tmp_path):
-    more = "rollout.resign_share=0.5", "rollout.resign_value=0.2", "steps=4500"
-    train("quick", tmp_path / "whole", [*TINY, *more])
-    assert ending(interrupted(tmp_path / "broken", *more))[0] < 4500
-    train(tmp_path / "broken", tmp_path / "broken", resume=True)
-    assert ending(tmp_path / "broken") == ending(tmp_path / "whole")
 
 
 def test_the_network_on_planes_mirrors_its_answers_and_keeps_games_apart():

@@ -5,9 +5,9 @@ algorithm: alphazero
 seed: 0
 minutes: 15
 network: {rounds: 6, cycles: true}
-rollout: {games: 160, length: 6, prune: false, resign_share: 0.9}
-starts: {share: 1, earliest: 0.3, latest: 0.52, warmup: 0.5, safe_only: true}
+rollout: {games: 160, length: 6, prune: false}
+starts: {share: 0.97, earliest: 0.25, latest: 0.46, warmup: 0.7, safe_only: true}
 solver: {cutoff_share: 0}
 supervision: {weight: 0}
 optim: {learning_rate: 0.006}
-alphazero: {leaf_strings: 0, visits: 8, candidates: 8, reuse: 3, value_scale: 0.2}
+alphazero: {leaf_strings: 0, visits: 8, candidates: 8, reuse: 2, value_scale: 0.2}
