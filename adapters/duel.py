@@ -68,6 +68,7 @@ class DuelEnv(gymnasium.Env[Observation, Any]):
         return self._duels.form(first_of(self._duels.observe())), info
 
     def action_masks(self) -> Array:
+        """Return the legal lines, where sb3-contrib's MaskablePPO looks for them."""
         return np.asarray(self._duels.masks()[0])
 
     def render(self) -> Any:
@@ -167,6 +168,7 @@ class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
         return final | {f"_{key}": ended.copy() for key in final}
 
     def action_masks(self) -> Array:
+        """Return the legal lines, where sb3-contrib's MaskablePPO looks for them."""
         return self._duels.masks()
 
     def render(self) -> Any:

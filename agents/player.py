@@ -67,6 +67,7 @@ class Player(ABC):
 
     @property
     def has_probabilities(self) -> bool:
+        """Whether this player can answer `probabilities`."""
         return type(self).probabilities is not Player.probabilities
 
     def second_choice(self, games: Games, allowed: Array) -> Array:

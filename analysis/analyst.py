@@ -25,7 +25,15 @@ def analyse(subject: Record, seconds: float = ...) -> GameAnalysis: ...
 def analyse(
     subject: Position | Record, seconds: float = SECONDS
 ) -> PositionAnalysis | GameAnalysis:
-    """Find a position's best lines, or judge every move of a record, within `seconds`."""
+    """Find a position's best lines, or judge every move of a game.
+
+    Args:
+        subject: A `Position` for the first, or a `Record` for the second.
+        seconds: The time to think. It ends early if everything is solved.
+
+    Returns:
+        A `PositionAnalysis` or a `GameAnalysis`.
+    """
     return analyse_since(time.monotonic(), subject, seconds)
 
 

@@ -26,6 +26,8 @@ Standing = Literal["open", "decisive", "indecisive"]
 
 @dataclass(frozen=True)
 class Advice:
+    """What the coach says of a position: its chains, its safe lines and whom they favour."""
+
     chains: list[Chain]  # as they will fall, the longest first
     safe_lines: list[int]
     long_chains: int

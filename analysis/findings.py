@@ -47,6 +47,7 @@ class MoveAnalysis:
 
     @property
     def costly(self) -> bool:
+        """Whether the move gave up enough to be marked."""
         return self.best != self.line or (self.cost_exact and self.cost > 0)
 
 

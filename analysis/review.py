@@ -16,7 +16,15 @@ from doublecross.envs.rules import Positions
 def judge(
     solver: Solver, positions: Positions, lines: Array, nodes: int, clip: int = 1
 ) -> tuple[Array, Array]:
-    """Return the mover's margin before and after each line, or `UNSOLVED` for both."""
+    """Return the mover's margin before and after one line in each of N positions.
+
+    Args:
+        solver: One for the positions' board.
+        positions: As `Games.positions` returns them.
+        lines: [N] the lines to judge.
+        nodes: The limit for each position. Past it, both margins are `UNSOLVED`.
+        clip: Margins are told apart up to this many boxes. At 1 they say only who wins.
+    """
     before, after = np.full((2, len(lines)), UNSOLVED)
     near = np.flatnonzero(solver.within_reach(positions, nodes))
     positions = positions.select(near)
@@ -46,7 +54,14 @@ class Verdict:
 def review_game(
     position: Position, solver: Solver, nodes: int | None = None, seconds: float | None = None
 ) -> list[Verdict]:
-    """Judge a game's moves, from the last back, until the limits for all of them are spent."""
+    """Return a verdict on each move of a game that can be solved, working from the last move back.
+
+    Args:
+        position: The game.
+        solver: One for its board.
+        nodes: A limit on the work, for all the moves together.
+        seconds: A limit on the time, for all the moves together.
+    """
     history = position.history()
     margins = prove_from_the_end(history, Budget(solver, nodes, seconds))
     verdicts = []

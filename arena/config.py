@@ -1,4 +1,4 @@
-"""The tournament config. `docs/tournaments.md` explains each key."""
+"""The tournament config."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, Self
@@ -15,16 +15,36 @@ MAX_PLAYERS = 200
 
 
 class TournamentConfig(Settings):
+    """Who plays, and how. Each key is also an option of the command and a keyword in Python."""
+
     players: tuple[str, ...] = Field(max_length=MAX_PLAYERS)
+    """Up to 200 players' names. Paths are relative to the working folder."""
     games: Count = Field(100, ge=1, le=1_000_000)
+    """The games for each pair. In a sequential test this is a cap, and 100,000 on the
+    command line.
+    """
     gauntlet: bool = False
+    """Whether the first player meets the rest, who do not meet each other."""
     checkpoints: bool = False
+    """Whether a run folder enters all its checkpoints, each as `RUN@STEPS`. A damaged one is left
+    out, with a warning.
+    """
     opening: Annotated[int, Field(ge=0, le=500)] | None = None
+    """How many random safe lines are drawn before the players take over. The default is a tenth of
+    the lines, and 0 is the empty board.
+    """
     mistakes: bool = False
+    """Whether to count the moves that gave up a win or a draw, among those that the solver can
+    judge in 5,000 nodes.
+    """
     sequential: bool = False
+    """Whether to ask only if the first of two players is stronger, and stop once the games say."""
     elo: float = Field(30, ge=1, le=1000)
+    """The gap in rating that the sequential test looks for."""
     error: float = Field(0.05, gt=0, lt=0.5)
+    """The sequential test's error rate, each way."""
     move_seconds: float = Field(10, gt=0, le=86_400)
+    """The time that your own players have for a move."""
 
     @field_validator("players", mode="before")
     @classmethod
@@ -45,7 +65,16 @@ class TournamentConfig(Settings):
 def load_tournament(
     source: PathLike, overrides: Iterable[str] = (), **fields: Any
 ) -> TournamentConfig:
-    """Read a file or a shipped name. `fields` replace its keys, and may name users' own players."""
+    """Return a tournament's config.
+
+    Args:
+        source: A YAML file, or the name of a shipped one.
+        overrides: Changes to it, like `"games=10"`.
+        **fields: Keys to replace. Unlike the file, they may name your own players.
+
+    Raises:
+        InputError: A key or a value is wrong, or the file names a player that would run code.
+    """
     listed_players(source)
     stored = read_settings(source, "tournament")
     return validate(TournamentConfig, with_overrides(stored | spell_out(fields), overrides), source)

@@ -94,6 +94,10 @@ def evaluate(
         exploit: Whether to add the exact exploitability, where the board and the player allow it.
         network: The class of a custom network, if the player has one.
         on_progress: Gets what is being counted, how many are done and how many are due.
+        **rules: `misere`, `extra_turn` and `start`, as for `make_board`.
+
+    Raises:
+        InputError: The player is unknown, or does not play on this board.
     """
     if as_whole("games", games, 2) > _MAX_GAMES:
         raise InputError(f"games is at most {_MAX_GAMES:,}, not {games:,}.")

@@ -93,7 +93,17 @@ def _shared_board(a: Player, b: Player) -> Board:
 
 
 def play_match(a: Player, b: Player, count: int, openings: Array | None = None) -> Match:
-    """Play `count` games at once. Games 2k and 2k + 1 share opening k; the default is none."""
+    """Play many games between two players at once, with seats alternating.
+
+    Args:
+        a: The player that starts the even games, and from whose view the match is scored.
+        b: The other player.
+        count: How many games to play.
+        openings: The lines to draw first. Games 2k and 2k + 1 share row k.
+
+    Raises:
+        InputError: The players are for different boards or rules.
+    """
     board = _shared_board(a, b)
     games = Games.new(board, count)
     count = len(games)

@@ -65,11 +65,20 @@ def tournament(
     on_progress: Callable[[int, int], None] | None = None,
     **fields: Any,
 ) -> Standings:
-    """Play a tournament. `fields` are a config's keys; `on_progress` gets games done and due.
+    """Play a tournament, and return its standings.
 
-    `players` are names, paths, players or objects with `act`: in a list, or under names of your
-    own in a mapping. `network` is the class of any custom networks among them, or several.
-    `entries` is a folder with more players: one in each sub-folder's `agent.py`.
+    Args:
+        players: Names, paths, players or objects with `act`, in a list or in a mapping from names
+            of your own. A `TournamentConfig` will also do.
+        entries: A folder with more players, one in each sub-folder's `agent.py`.
+        out: A folder for the journal, the games and the reports.
+        resume: Whether to go on with the tournament in `out`.
+        network: The class of any custom networks among the players, or several classes.
+        on_progress: Gets how many games are done, and how many are due.
+        **fields: The keys of a `TournamentConfig`, such as `board` and `games`.
+
+    Raises:
+        InputError: A player or a key is wrong, or `out` holds other work. No game has been played.
     """
     more = [] if entries is None else entries_in(entries)
     if isinstance(players, TournamentConfig):

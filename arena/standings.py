@@ -42,9 +42,11 @@ class Standings:
     errors: dict[str, str] = field(default_factory=dict)  # of the entries that could not start
 
     def pairs(self) -> Iterator[list[Leg]]:
+        """Yield the batches of games of each pair that met."""
         return (list(legs) for _, legs in itertools.groupby(self.legs, lambda leg: leg.key[:2]))
 
     def record(self, leg: Leg, game: int) -> Record:
+        """Return the record of one game of a batch."""
         moves = leg.match.moves[game]
         a = self.names[leg.a]
         b = self.names[leg.b]
@@ -59,6 +61,7 @@ class Standings:
 
     @functools.cached_property
     def ratings(self) -> Ratings:
+        """The players' Elo ratings, with their intervals."""
         results = results_of((leg.a, leg.b, leg.match) for leg in self.legs)
         if self.shared_openings and self.legs[0].match.opening:
             games = (leg.first_game + np.arange(len(leg.match.margins)) for leg in self.legs)
@@ -67,6 +70,7 @@ class Standings:
 
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
+        """The results as plain data, with a row for each player and for each pair."""
         config = self.config
         ratings = self.ratings
         players = [self._player(k) | _elo(elo) for k, elo in enumerate(ratings.players)]

@@ -40,7 +40,7 @@ def analyse(
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
     start: common.Start = None,
-    seconds: Annotated[float, typer.Option(help="For the whole command.")] = SECONDS,
+    seconds: Annotated[float, typer.Option(help="The time limit for the whole command.")] = SECONDS,
     out: Annotated[Path | None, typer.Option(help="Write a game's analysis as a page.")] = None,
     as_json: common.Json = False,
     format: subject.Format = None,

@@ -28,21 +28,29 @@ _LOG_SECONDS = 30  # between lines of progress, where there is no terminal for a
 out = Console(markup=False, highlight=False, emoji=False, quiet=not is_leader())
 err = Console(markup=False, highlight=False, emoji=False, quiet=not is_leader(), stderr=True)
 
-Board = Annotated[str | None, typer.Option(help="Like 5x5 (the default), 6x6dots or tri4.")]
+Board = Annotated[
+    str | None, typer.Option(help="The board, like 5x5 (the default), tri4 or shape-011-111.")
+]
 Misere = Annotated[bool | None, typer.Option("--misere/--no-misere", help="Fewer boxes wins.")]
 ExtraTurn = Annotated[bool | None, typer.Option(help="Whether closing a box earns another move.")]
 # torchrun takes --start for its own --start-method, even after the name of our command.
 Start = Annotated[
-    str | None, typer.Option("--start", "--start-with", help="empty, swedish or icelandic.")
+    str | None,
+    typer.Option(
+        "--start", "--start-with", help="The lines drawn before play: empty, swedish or icelandic."
+    ),
 ]
+Seed = Annotated[int, typer.Option(help="The seed of all random choices.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Network = Annotated[str | None, typer.Option(help="A network of your own, as module.Class.")]
 Networks = Annotated[
-    list[str] | None, typer.Option(help="module.Class, of your own networks; repeat for more.")
+    list[str] | None,
+    typer.Option(help="A network of your own, as module.Class. Repeat it for more."),
 ]
 Algorithm = Annotated[str | None, typer.Option(help="An algorithm of your own, as module.Class.")]
 Algorithms = Annotated[
-    list[str] | None, typer.Option(help="module.Class, of your own algorithms; repeat for more.")
+    list[str] | None,
+    typer.Option(help="An algorithm of your own, as module.Class. Repeat it for more."),
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue what is in the --out folder.")]
 

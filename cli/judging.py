@@ -52,8 +52,8 @@ def evaluate(
     board: common.Board = None,
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
-    seed: int = 0,
-    games: Annotated[int, typer.Option(help="Against each player of the field.")] = 200,
+    seed: common.Seed = 0,
+    games: Annotated[int, typer.Option(help="Games against each player of the field.")] = 200,
     exploit: Annotated[bool, typer.Option(help="Add exploitability, where it is exact.")] = True,
     out: Out = None,
     as_json: common.Json = False,
@@ -113,11 +113,14 @@ def exploit(
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
     start: common.Start = None,
-    minutes: Annotated[float, typer.Option(help="To train, where it cannot be exact.")] = 5,
+    minutes: Annotated[
+        float, typer.Option(help="How long to train an exploiter, if one is needed.")
+    ] = 5,
     games: Annotated[
-        int | None, typer.Option(help="To play it out. Default: 1000, or 100.")
+        int | None,
+        typer.Option(help="Games that confirm the figure. Default: 1000, or 100 if slow."),
     ] = None,
-    seed: int = 0,
+    seed: common.Seed = 0,
     out: Out = None,
     as_json: common.Json = False,
     network: common.Network = None,

@@ -10,13 +10,17 @@ from doublecross.cli.common import Networks, say
 
 def play(
     players: Annotated[
-        list[str] | None, typer.Argument(help="Your checkpoints, to offer too.")
+        list[str] | None, typer.Argument(help="Runs or tiers of your own, to offer as opponents.")
     ] = None,
-    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: 8765.")] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="The port. Default: 8765.")
+    ] = None,
     host: Annotated[
         str, typer.Option(help="0.0.0.0 lets others on your network in.")
     ] = "127.0.0.1",
-    allow_host: Annotated[list[str] | None, typer.Option(help="A name they reach it by.")] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(help="A host name by which others reach the server.")
+    ] = None,
     results: Annotated[Path | None, typer.Option(help="The file for your results.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the game in a browser.")] = True,
     network: Networks = None,

@@ -32,10 +32,16 @@ def solve(
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
     start: common.Start = None,
-    seconds: Annotated[float | None, typer.Option(help="Default: 60; for a record, 10.")] = None,
-    nodes: Annotated[int | None, typer.Option(min=1, help="The most to search, in all.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="The time limit. Default: 60, or 10 for a record.")
+    ] = None,
+    nodes: Annotated[
+        int | None, typer.Option(min=1, help="The most positions to search, in all.")
+    ] = None,
     megabytes: Annotated[float, typer.Option(help="The most that the table may take.")] = 256,
-    threads: Annotated[int, typer.Option(min=0, help="0 is every core.")] = 0,
+    threads: Annotated[
+        int, typer.Option(min=0, help="Threads for the solver. 0 uses every core.")
+    ] = 0,
     as_json: common.Json = False,
     format: subject.Format = None,
 ) -> None:

@@ -18,15 +18,23 @@ if TYPE_CHECKING:
 def sweep(
     config: Annotated[str, typer.Argument(help="A YAML file, or a shipped name such as quick.")],
     out: Annotated[Path, typer.Option(help="The folder for the runs and the reports.")],
-    overrides: Annotated[list[str] | None, typer.Argument(help="For all: steps=2e5.")] = None,
+    overrides: Annotated[
+        list[str] | None, typer.Argument(help="Config keys to change in every run, like steps=2e5.")
+    ] = None,
     vary: Annotated[
-        list[str] | None, typer.Option(help="Like ppo.clip=0.1,0.2; repeat for a grid.")
+        list[str] | None,
+        typer.Option(help="A key and its values, like ppo.clip=0.1,0.2. Repeat it for a grid."),
     ] = None,
-    seeds: Annotated[int | None, typer.Option(help="Default: 3, or 1 in a search.")] = None,
+    seeds: Annotated[
+        int | None, typer.Option(help="Runs for each setting. Default: 3, or 1 in a search.")
+    ] = None,
     search: Annotated[
-        int | None, typer.Option(help="So many trials, over ranges like ppo.clip=0.05..0.4.")
+        int | None,
+        typer.Option(help="Try this many settings, from ranges like ppo.clip=0.05..0.4."),
     ] = None,
-    games: Annotated[int, typer.Option(help="For each pair in the tournament.")] = 200,
+    games: Annotated[
+        int, typer.Option(help="Games for each pair in the closing tournament.")
+    ] = 200,
     jobs: Annotated[int | None, typer.Option(help="Runs at a time. Default: one a core.")] = None,
     resume: common.Resume = False,
     network: common.Networks = None,
@@ -83,8 +91,10 @@ def dataset(
     board: common.Board = None,
     count: Annotated[int, typer.Option(help="How many positions.")] = 10_000,
     smallest: Annotated[int, typer.Option(help="The fewest strings in a position.")] = 4,
-    largest: Annotated[int, typer.Option(help="Each string more takes twice as long.")] = 16,
-    seed: int = 0,
+    largest: Annotated[
+        int, typer.Option(help="The most strings. Each one more doubles the time.")
+    ] = 16,
+    seed: common.Seed = 0,
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
     start: common.Start = None,

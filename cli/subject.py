@@ -12,13 +12,17 @@ from doublecross.core.files import read_text
 from doublecross.envs import InputError, Position, Record
 from doublecross.envs.snapshot import Snapshot
 
-Moves = Annotated[str | None, typer.Option(help="From the start, like 3,17,a1-b1.")]
+Moves = Annotated[str | None, typer.Option(help="The lines drawn so far, like 3,17,a1-b1.")]
 Typed = Annotated[
     str | None, typer.Option(help="A typed board or OpenSpiel's 0s and 1s, or a file of either.")
 ]
-Score = Annotated[str | None, typer.Option(help="With --position: A's and B's, like 3:1.")]
+Score = Annotated[
+    str | None, typer.Option(help="With --position: the boxes of A and of B, like 3:1.")
+]
 ToPlay = Annotated[str | None, typer.Option(help="With --position: the mover, A or B.")]
-Format = Annotated[str | None, typer.Option(help="The record's, such as dabble, if it is unclear.")]
+Format = Annotated[
+    str | None, typer.Option(help="The record's format, such as dabble, where that is unclear.")
+]
 Game = Annotated[int, typer.Option(help="Which game, where a file holds many.")]
 
 

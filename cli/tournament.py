@@ -32,16 +32,32 @@ def tournament(
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
     start: common.Start = None,
-    games: Annotated[int | None, typer.Option(help="For each pair. Default: 100.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Default: 0.")] = None,
-    opening: Annotated[int | None, typer.Option(help="Random safe lines; 0 for none.")] = None,
-    gauntlet: Annotated[bool | None, _flag("--gauntlet", "The first against the rest.")] = None,
-    checkpoints: Annotated[bool | None, _flag("--checkpoints", "Enter all of a run's.")] = None,
-    mistakes: Annotated[bool | None, _flag("--mistakes", "Have the solver count them.")] = None,
-    sequential: Annotated[bool | None, _flag("--sequential", "Is the first stronger?")] = None,
+    games: Annotated[int | None, typer.Option(help="Games for each pair. Default: 100.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="The seed of all random choices. Default: 0.")
+    ] = None,
+    opening: Annotated[
+        int | None, typer.Option(help="Random safe lines to draw first. 0 is the empty board.")
+    ] = None,
+    gauntlet: Annotated[
+        bool | None, _flag("--gauntlet", "Play only the first player against the rest.")
+    ] = None,
+    checkpoints: Annotated[
+        bool | None, _flag("--checkpoints", "Enter every checkpoint of each run.")
+    ] = None,
+    mistakes: Annotated[
+        bool | None, _flag("--mistakes", "Count the moves that gave up a result.")
+    ] = None,
+    sequential: Annotated[
+        bool | None, _flag("--sequential", "Stop once it is clear whether the first is stronger.")
+    ] = None,
     elo: Annotated[float | None, typer.Option(help="The gap that --sequential looks for.")] = None,
-    error: Annotated[float | None, typer.Option(help="Its error rate. Default: 0.05.")] = None,
-    move_seconds: Annotated[float | None, typer.Option(help="For your own players.")] = None,
+    error: Annotated[
+        float | None, typer.Option(help="The error rate of --sequential. Default: 0.05.")
+    ] = None,
+    move_seconds: Annotated[
+        float | None, typer.Option(help="The time that your own players have for a move.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for the games and reports.")] = None,
     resume: common.Resume = False,
     as_json: common.Json = False,

@@ -48,9 +48,14 @@ def split_options(text: str) -> tuple[str, dict[str, str]]:
 
 
 class Section(BaseModel):
-    """A group of settings that refuses unknown keys, and cannot change."""
+    """A group of settings that refuses unknown keys, and cannot change.
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    The docstring under a key is its entry in the manual's reference.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
 
 
 Model = TypeVar("Model", bound=Section)

@@ -27,7 +27,17 @@ METADATA = {
 
 
 class DotsAndBoxes(AECEnv[str, Observation, Any]):
-    """Dots and boxes for two agents in turn. `docs/environment.md` lists the arguments."""
+    """Dots and boxes for two agents in turn, with PettingZoo's AEC interface.
+
+    Args:
+        board: The board, or its name.
+        reward: `win` pays 1, 0 or -1 at the end, and `margin` pays each box as it is closed.
+        observation: The layout: `flat`, `planes` or `chains`.
+        illegal: What an illegal line does: `raise`, `retry` or `forfeit`.
+        render_mode: `ansi`, `rgb_array` or `human`.
+        trainer: The library whose packing of the observation to use, if any.
+        **rules: `misere`, `extra_turn` and `start`, as for `make_board`.
+    """
 
     metadata = METADATA
 

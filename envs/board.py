@@ -57,10 +57,12 @@ class Board:
 
     @property
     def triangular(self) -> bool:
+        """Whether the cells are triangles."""
         return self.name.startswith("tri")
 
     @property
     def rectangular(self) -> bool:
+        """Whether it is a whole rectangle of square boxes."""
         return not self.triangular and self.cell_count == self.rows * self.columns
 
     @property
@@ -75,6 +77,7 @@ class Board:
 
     @property
     def rules(self) -> Rules:
+        """Its rules, as keywords for `make_board`."""
         return Rules(misere=self.misere, extra_turn=self.extra_turn, start=self.start)
 
     @functools.cached_property
@@ -134,9 +137,15 @@ class Board:
 
 
 def make_board(board: str | Board = "5x5", **rules: Unpack[Rules]) -> Board:
-    """Return the board named like `5x5`, `6x6dots`, `tri4` or `shape-011-111`.
+    """Return a board with its rules. Equal boards are one object.
 
-    Equal boards are one object.
+    Args:
+        board: A name like `5x5`, `6x6dots`, `tri4` or `shape-011-111`, or a `Board`.
+        **rules: `misere=True` lets fewer boxes win. With `extra_turn=False`, the turn passes after
+            every line. `start` is `empty`, `swedish` or `icelandic`.
+
+    Raises:
+        InputError: The name or a rule is unknown, or a side has more than 32 boxes.
     """
     for key in rules:
         if key not in Rules.__annotations__:

@@ -1,7 +1,7 @@
 """What a network sees: a batch of positions as a graph of strings and junctions.
 
 The graphs of all the games are packed end to end, so no array depends on the board's shape and
-late positions, which have few strings, cost little. `docs/tiers.md` lists every field.
+late positions, which have few strings, cost little. `docs/porting.md` lists every field.
 """
 
 from collections.abc import Sequence

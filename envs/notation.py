@@ -41,7 +41,15 @@ def line_names(board: Board) -> tuple[str, ...]:
 
 
 def line_name(board: str | Board, line: LineLike) -> str:
-    """Return the readable name of a line."""
+    """Return a line's name, such as `a1-b1`.
+
+    Args:
+        board: The board, or its name.
+        line: The line, by number or by name.
+
+    Raises:
+        InputError: The board has no such line.
+    """
     board = make_board(board)
     return line_names(board)[line_number(board, line)]
 
@@ -53,7 +61,15 @@ def _numbers(board: Board) -> dict[str, int]:
 
 
 def line_number(board: str | Board, line: LineLike) -> int:
-    """Return the number of a line given by number or by name, and refuse one off the board."""
+    """Return a line's number, which is its action.
+
+    Args:
+        board: The board, or its name.
+        line: The line, by number or by name.
+
+    Raises:
+        InputError: The board has no such line.
+    """
     board = board if isinstance(board, Board) else make_board(board)
     if isinstance(line, str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", line):
         number: int | None = int(line)

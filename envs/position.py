@@ -16,7 +16,16 @@ from doublecross.envs.rules import Games
 
 
 class Position:
-    """The game after `moves`. It can be copied, pickled, played on and taken back."""
+    """One game. It can be copied, pickled, played on and taken back.
+
+    Args:
+        board: The board, or its name.
+        moves: The lines drawn so far, by number or by name, in a list or in one text.
+        **rules: `misere`, `extra_turn` and `start`, as for `make_board`.
+
+    Raises:
+        IllegalLineError: One of the moves cannot be drawn.
+    """
 
     def __init__(
         self, board: str | Board = "5x5", moves: Moves = (), **rules: Unpack[Rules]
@@ -46,6 +55,7 @@ class Position:
         return self.moves.pop()
 
     def copy(self) -> Self:
+        """Return a game that can be played on without changing this one."""
         return copy.deepcopy(self)
 
     @property
@@ -60,19 +70,23 @@ class Position:
 
     @property
     def legal(self) -> list[int]:
+        """The open lines."""
         return [int(line) for line in np.flatnonzero(self.drawn == 0)]
 
     @property
     def to_play(self) -> int:
+        """The seat that is to move, 0 or 1."""
         return int(self.games.to_play[0])
 
     @property
     def score(self) -> tuple[int, int]:
+        """The boxes of seat 0 and of seat 1."""
         first, second = self.games.score[0].tolist()
         return first, second
 
     @property
     def over(self) -> bool:
+        """Whether every line is drawn."""
         return sum(self.score) == self.board.cell_count
 
     @property

@@ -12,9 +12,15 @@ _MAX_COUNT = 10_000
 
 
 def random_shapes(count: int, boxes: tuple[int, int] = (15, 50), seed: int = 0) -> list[Board]:
-    """Return `count` different shapes, each in one piece, with from `boxes[0]` to `boxes[1]` boxes.
+    """Return different shapes, each in one piece. None is a rectangle.
 
-    None is a rectangle. A seed always gives the same shapes, in the same order.
+    Args:
+        count: How many shapes to make.
+        boxes: The fewest and the most boxes in one.
+        seed: A seed always gives the same shapes, in the same order.
+
+    Raises:
+        InputError: An argument is out of range, or too few shapes of that size came up.
     """
     fewest, most = boxes
     for name, value, low, high in (

@@ -32,9 +32,17 @@ class _State(NamedTuple):
 
 
 class TensorEnv:
-    """N games stepped together on a device. A game that ends starts again within the same step.
+    """`VectorEnv` on tensors. A game that ends starts again within the same step.
 
-    `illegal` defaults to `retry`, since `raise` has to wait for the device on every step.
+    Args:
+        num_envs: How many games there are.
+        board: The board, or its name.
+        device: Where the games are kept and stepped.
+        reward: `win` pays 1, 0 or -1 at the end, and `margin` pays each box as it is closed.
+        observation: The layout: `flat` or `planes`.
+        illegal: What an illegal line does. The default is `retry`, since `raise` has to wait for
+            the device on every step.
+        **rules: `misere`, `extra_turn` and `start`, as for `make_board`.
     """
 
     def __init__(

@@ -102,7 +102,17 @@ def _step(member: int, sheet: Array, first_stage: int, arrays: Any) -> None:
 
 
 class VectorEnv:
-    """N games stepped together. A game that ends starts again within the same step."""
+    """Many games, stepped together. A game that ends starts again within the same step.
+
+    Args:
+        num_envs: How many games there are.
+        board: The board, or its name.
+        reward: `win` pays 1, 0 or -1 at the end, and `margin` pays each box as it is closed.
+        observation: The layout: `flat`, `planes` or `chains`.
+        illegal: What an illegal line does: `raise`, `retry` or `forfeit`.
+        threads: How many threads share each step. The games do not depend on it.
+        **rules: `misere`, `extra_turn` and `start`, as for `make_board`.
+    """
 
     def __init__(
         self,
@@ -127,6 +137,7 @@ class VectorEnv:
 
     @property
     def games(self) -> Games:
+        """The games as they stand, such as `Player.choose` takes."""
         return self._referee.games
 
     def reset(
@@ -143,7 +154,17 @@ class VectorEnv:
         return self._observe(games), info | {"illegal": np.zeros(self.num_envs, bool)}
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Array]]:
-        """Draw one line in each game. Rewards are [N, 2], by seat."""
+        """Draw one line in each of the N games.
+
+        Args:
+            actions: [N] the lines.
+
+        Returns:
+            The observation, the rewards [N, 2] by seat, terminated [N], truncated [N] and the info.
+
+        Raises:
+            IllegalLineError: A line cannot be drawn, and `illegal` is `raise`. No game has changed.
+        """
         referee = self._referee
         games = referee.games
         count = self.num_envs

@@ -85,7 +85,13 @@ class OwnPagesOnly:
 
 
 def make_app(lobby: Lobby, names: Sequence[str] = (), pages: int = MAX_PAGES) -> Starlette:
-    """Return the ASGI application. It answers to localhost, to IP addresses and to `names`."""
+    """Return the browser game as an ASGI application.
+
+    Args:
+        lobby: It holds the rooms, and answers the pages' messages.
+        names: Host names to answer to, besides localhost and IP addresses.
+        pages: The most pages that may be connected at once.
+    """
 
     async def talk(socket: WebSocket) -> None:
         await socket.accept()
@@ -184,7 +190,17 @@ def serve(
     on_ready: Callable[[str], None] = print,
     networks: Sequence[str] = (),
 ) -> None:
-    """Serve the game until interrupted. `on_ready` is given its address."""
+    """Serve the browser game until interrupted.
+
+    Args:
+        host: The address to listen on.
+        port: The port to listen on. By default it picks one.
+        players: Further players to offer as opponents, such as your runs.
+        names: Host names to answer to, besides localhost and IP addresses.
+        results: The file of results. Kept games are stored beside it.
+        on_ready: Gets the server's address once it listens.
+        networks: The names of any custom networks' classes.
+    """
     lobby = Lobby(Computer(players, networks), Results(results))
     app = make_app(lobby, [host, *names], pages_that_fit())
     config = uvicorn.Config(

@@ -2,6 +2,7 @@
 
 python3 scripts/run.py demo [--from WHEEL_OR_URL]
 python3 scripts/run.py test [PYTEST ARGUMENTS]
+python3 scripts/run.py manual                       # the manual as a site, in build/manual
 python3 scripts/run.py floors [PYTEST ARGUMENTS]    # the tests, on the oldest versions allowed
 python3 scripts/run.py trainers [LIBRARY ...]       # the examples for other libraries' trainers
 python3 scripts/run.py firefox                      # the pages, in Firefox with geckodriver
@@ -78,11 +79,19 @@ def lint(programs: Path) -> None:
     run(programs / "ruff", "format", "--check", ".", cwd=ROOT)
     run(programs / "mypy", "--package=doublecross", cwd=ROOT)
     run(programs / "mypy", "scripts", cwd=ROOT)
+    run(programs / "mkdocs", "build", cwd=ROOT)
     if npm := shutil.which("npm"):
         run(npm, "ci", "--no-audit", "--no-fund", cwd=ROOT)
         run(npm, "run", "check", cwd=ROOT)
     else:
         print("\nJAVASCRIPT CHECKS SKIPPED: Node is not on the PATH")
+
+
+def manual() -> None:
+    programs = install(ROOT / ".venv", *EDITABLE, f"{ROOT}[dev]")
+    run(programs / "python", "scripts/reference.py", cwd=ROOT)
+    run(programs / "mkdocs", "build", cwd=ROOT)
+    print(f"Open {ROOT / 'build' / 'manual' / 'index.html'}")
 
 
 def floors(arguments: list[str]) -> None:
@@ -121,7 +130,7 @@ def firefox() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Set up, then run the demo or the tests.")
-    parser.add_argument("task", choices=["demo", "test", "floors", "trainers", "firefox"])
+    parser.add_argument("task", choices=["demo", "test", "manual", "floors", "trainers", "firefox"])
     parser.add_argument(
         "--from", dest="source", help="a wheel or git URL, instead of this checkout"
     )
@@ -136,6 +145,8 @@ def main() -> None:
         trainers(rest)
     elif rest:
         parser.error(f"unknown arguments: {' '.join(rest)}")
+    elif options.task == "manual":
+        manual()
     elif options.task == "firefox":
         firefox()
     else:

@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import pytest
 
-from doublecross.arena import TournamentConfig, load_tournament
+from doublecross.arena import load_tournament
 from doublecross.configs.base import shipped
-from doublecross.core.settings import known_keys
 from doublecross.envs import InputError
-from doublecross.train import TrainConfig, load_config
+from doublecross.train import load_config
 
 CLEAN = "board: 3x3\nmisere: true\nsteps: 2000000\nppo:\n  learning_rate: 0.0003\n"
 MESSY = "# Zoë's run\nBoard: 4 × 4 Dots\nMisère: Yes\nSTEPS: 2e6\nppo:\n\tlearning-rate:\xa03e-4\n"
@@ -117,11 +114,3 @@ def test_a_config_cannot_name_code(tmp_path, name):
     (tmp_path / "t.yaml").write_text(f"players: [greedy, '{name}']")
     with pytest.raises(InputError, match="on the command line"):
         load_tournament(tmp_path / "t.yaml")
-
-
-@pytest.mark.parametrize(
-    ("model", "page"), [(TrainConfig, "training.md"), (TournamentConfig, "tournaments.md")]
-)
-def test_every_key_is_documented(model, page):
-    text = (Path(__file__).parent.parent / "docs" / page).read_text("utf-8")
-    assert [key for key in known_keys(model) if f"`{key}`" not in text] == []

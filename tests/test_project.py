@@ -3,6 +3,7 @@
 import ast
 import graphlib
 import importlib
+import inspect
 import re
 import runpy
 import shutil
@@ -12,7 +13,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import typer.main
 
+from doublecross.cli.main import app
 from doublecross.moved import MOVED
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -22,6 +25,7 @@ SOURCES = {
     for layer in LAYERS
     for path in (ROOT / layer).glob("**/*.py")
 }
+FILE_ENDINGS = {"", "js", "mjs", "d.ts", "d.mts"}  # as in "doublecross.js", which is no module
 
 
 def imports(module):
@@ -39,7 +43,7 @@ def imports(module):
         elif isinstance(node, ast.Constant) and re.fullmatch(r"[\w.:]+", str(node.value)):
             named.add(str(node.value).partition(":")[0])
     ours = {name.removeprefix("doublecross.") for name in named if name.startswith("doublecross.")}
-    return {"root.moved" if name == "moved" else name for name in ours - {"", "js", "mjs"}}  # files
+    return {"root.moved" if name == "moved" else name for name in ours - FILE_ENDINGS}
 
 
 @pytest.mark.parametrize("layer", LAYERS)
@@ -70,7 +74,7 @@ def test_old_paths_lead_to_the_same_objects():
 
 def test_the_wheel_holds_every_file_under_one_name(tmp_path):
     source, wanted = tmp_path / "source", set()
-    litter = shutil.ignore_patterns("__pycache__", ".*")
+    litter = shutil.ignore_patterns("__pycache__", ".*", "src")  # web/src ships as one bundle
     for layer in LAYERS:
         shutil.copytree(ROOT / layer, source / layer, ignore=litter)
         files = (path.relative_to(source).as_posix() for path in (source / layer).rglob("*.*"))
@@ -109,3 +113,41 @@ def test_the_docs_links_and_code_work(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for code in re.findall(r"(?s)```python\n(.*?)```", text):
         exec(code, names)
+
+
+REFERENCE = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
+
+
+def test_the_reference_is_up_to_date_and_explains_every_key_and_option():
+    for path, text in REFERENCE["pages"]().items():
+        assert path.read_text("utf-8") == text, "Run scripts/reference.py."
+        assert re.findall(r"(?m)^\| (\S+) .*\|  \|$", text) == []
+
+
+def test_the_reference_has_every_public_name_and_each_has_a_docstring():
+    def names_in(modules):
+        modules = [importlib.import_module(f"doublecross.{name}") for name in modules]
+        found = (getattr(m, name) for m in modules for name in getattr(m, "__all__", ()))
+        return {x for x in found if inspect.isfunction(x) or inspect.isclass(x)}
+
+    public = names_in(
+        name for name, path in SOURCES.items() if path.stem == "__init__" and name != "root"
+    )
+    assert public == names_in(" ".join(REFERENCE["MODULES"].values()).split())
+    assert [x.__name__ for x in public if not ast.get_docstring(definition_of(x))] == []
+
+
+def definition_of(thing):
+    return ast.parse(inspect.getsource(thing)).body[0]
+
+
+def test_the_manuals_commands_exist_and_take_those_options():
+    commands = typer.main.get_command(app).commands
+    text = "".join(
+        page.read_text("utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
+    )
+    typed = re.findall(r"(?:\n|`)doublecross (?!is )([a-z]+)( [^`#\n]*)", text)
+    assert len(typed) > 50
+    for name, rest in typed:
+        known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}
+        assert set(re.findall(r" (--[\w-]+)", rest)) <= known, name + rest

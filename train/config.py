@@ -72,17 +72,35 @@ class TrainConfig(Settings):
     """A whole run. It ends at `steps` or after `minutes`, whichever comes first."""
 
     boards: dict[str, Annotated[float, Field(gt=0, le=1e6)]] = Field({}, max_length=_MAX_BOARDS)
+    """Up to 64 boards to train on, as a list or as a mapping to their weights. The main board is
+    `board` if that is given too, and otherwise the heaviest. An override of either key drops the
+    other from the file.
+    """
     algorithm: str = "ppo"
+    """`ppo`, `alphazero`, or the name of the class that `--algorithm` gives."""
     algorithm_arguments: Arguments = Field({})
+    """The arguments for an algorithm class of your own."""
     steps: Annotated[Count, Field(ge=1)] | None = None
+    """End after this many lines have been drawn in training, on all ranks together. The lines of
+    starts and of scripted positions do not count.
+    """
     minutes: Annotated[float, Field(gt=0)] | None = None
+    """End after this much time, leaving out start-up and compiling. A run ends at `steps` or
+    `minutes`, whichever comes first, so set one to `null` to use the other alone.
+    """
     device: Annotated[Literal["auto", "cpu", "cuda"], Lower] = "auto"
+    """Where the network runs: `auto`, `cpu` or `cuda`."""
     threads: int = Field(0, ge=0, le=1024)
+    """The threads for each rank. With 0, the ranks share up to 8 cores."""
     init_from: str | None = None
+    """A run, a checkpoint or a tier whose weights the run starts from."""
     observation: Annotated[Literal["graph", "flat", "planes"], Lower] = "graph"
+    """What the network sees: `graph`, `flat` or `planes`."""
     network: Shape = Shape()
     network_class: str | None = Field(None, pattern=CLASS_NAME)
+    """The name of the class that `--network` gives."""
     network_arguments: Arguments = Field({})
+    """The arguments for a network class of your own."""
     rollout: RolloutConfig = RolloutConfig()
     starts: StartsConfig = StartsConfig()
     pool: PoolConfig = PoolConfig()
@@ -209,9 +227,15 @@ def load_config(
     overrides: Iterable[str] = (),
     ranks: Ranks | None = None,
 ) -> TrainConfig:
-    """Return the config in a file, a shipped name, a run's folder or a mapping.
+    """Return a training config, with every key checked.
 
-    `overrides` are like `key=value`. Among `ranks`, only the leader needs the file.
+    Args:
+        source: A YAML file, a shipped config's name, a run's folder, a dict or a `TrainConfig`.
+        overrides: Changes to it, like `"ppo.clip=0.1"`.
+        ranks: The processes that share a run. Only their leader needs the file.
+
+    Raises:
+        InputError: Some keys or values are wrong. The message has a line for each.
     """
     ranks = ranks or Ranks()
     if isinstance(source, TrainConfig):

@@ -51,6 +51,10 @@ def train(
         algorithm: Your own `Algorithm`: an object, its class, or that name.
         callbacks: Functions that each get a new `Update` after every update.
         on_progress: Gets the run's one `Status` after every update, to show it.
+
+    Raises:
+        InputError: The config is wrong, or `out` holds other work. Nothing has been trained.
+        DoublecrossError: The disk filled or the loss became NaN. The checkpoints are intact.
     """
     with prepare(config, out, overrides, resume, network, algorithm) as setup:
         return run_loop(setup, callbacks, on_progress)

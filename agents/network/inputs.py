@@ -45,4 +45,5 @@ def inputs_for(network: nn.Module, board: Board, positions: Positions, mask: Arr
 
 
 def to_tensors(inputs: Any, device: torch.device | str) -> Any:
+    """Return a network's `inputs` with each array as a tensor on `device`."""
     return type(inputs)(*(torch.from_numpy(array).to(device) for array in inputs))

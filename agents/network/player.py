@@ -40,7 +40,17 @@ def predict_all(
 def predict(
     network: nn.Module, board: Board, positions: Positions, mask: Array
 ) -> tuple[Array, Array]:
-    """Return masked logits [N, L] and the movers' values [N]."""
+    """Run a network on N positions.
+
+    Args:
+        network: Ours, or your own.
+        board: The positions' board.
+        positions: As `Games.positions` returns them.
+        mask: [N, L] the lines to choose among.
+
+    Returns:
+        The masked logits [N, L], and the movers' values [N].
+    """
     return predict_all(network, board, positions, mask)[:2]
 
 

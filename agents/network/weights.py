@@ -31,12 +31,18 @@ _JSON_STARTS = 8  # in a safetensors file, after its own length
 
 
 class Shape(Section):
-    """The size of our own network."""
+    """The size of the built-in network."""
 
     width: int = Field(32, ge=4, le=1024)
+    """The size of the vector for each string. On a CPU, a multiple of 16 runs in faster kernels."""
     rounds: int = Field(4, ge=1, le=32)
+    """How many times messages are passed between strings and junctions."""
     hidden: int = Field(128, ge=4, le=4096)
-    cycles: bool = False  # whether it is told of the short cycles through each string
+    """The size of the vector for the whole position."""
+    cycles: bool = False
+    """Whether the network is told of the cycles of up to four strings that each string lies on.
+    Message passing cannot find these by itself.
+    """
 
 
 class Shared(Section):
@@ -65,6 +71,7 @@ class Header(Section):
 
     @property
     def variant(self) -> Board:
+        """The board and the rules that it was trained on."""
         rules: Any = self.model_dump(include={"misere", "extra_turn", "start"})
         return make_board(self.board, **rules)
 
@@ -76,6 +83,8 @@ class Header(Section):
 
 
 class Weights(NamedTuple):
+    """What a checkpoint or a tier holds."""
+
     header: Header
     network: Mapping[str, Tensor]
     state: Mapping[str, Tensor] = {}
@@ -126,6 +135,7 @@ class Weights(NamedTuple):
         return Weights(self.header.model_copy(update={"shares": shares}), {})
 
     def to_bytes(self) -> bytes:
+        """Return the safetensors file."""
         tensors = {_NETWORK + name: tensor for name, tensor in self.network.items()}
         tensors |= self.state
         tensors = {name: t.detach().cpu().contiguous().clone() for name, t in tensors.items()}
@@ -148,6 +158,7 @@ def _layout_checksum(tensors: Mapping[str, Tensor]) -> str:
 
 
 def write_weights(path: PathLike, weights: Weights) -> None:
+    """Write `weights` to the file `path`, whole or not at all."""
     write_atomically(path, weights.to_bytes())
 
 
@@ -171,7 +182,11 @@ def _unreadable(path: PathLike) -> str:
 
 
 def read_weights(path: PathLike) -> Weights:
-    """Read a checkpoint or a tier, and refuse one that is damaged, foreign or too new."""
+    """Return what the checkpoint or the tier at `path` holds.
+
+    Raises:
+        InputError: The file is damaged, is not ours, or is from a later release.
+    """
     weights = _read_file(path)
     if not (shares := weights.header.shares):
         return weights

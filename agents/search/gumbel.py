@@ -26,10 +26,21 @@ class Choice(NamedTuple):
 def gumbel_search(
     forest: BatchedMCTS, visits: int, candidates: int, trust: float, rng: np.random.Generator
 ) -> Choice:
-    """Draw `candidates` lines at each root, and halve them until one is left, in `visits` or fewer.
+    """Draw some lines at each root, and halve them until one is left.
 
-    `trust` is the paper's value scale. It turns values into logits, and so sets how far the search
-    may overrule the evaluator.
+    Args:
+        forest: The trees to grow, one for each game.
+        visits: The most visits to make from each root.
+        candidates: How many lines to draw.
+        trust: The paper's value scale. It turns values into logits, and so sets how far the search
+            may overrule the evaluator.
+        rng: The source of the Gumbel noise.
+
+    Returns:
+        For each game, the line that is left, the improved policy and its value.
+
+    Raises:
+        InputError: The evaluator returned NaN.
     """
     mask = forest.mask
     noisy = forest.logits + rng.gumbel(size=mask.shape)

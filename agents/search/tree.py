@@ -45,12 +45,20 @@ def _keys(games: Games) -> list[bytes]:
 
 
 class BatchedMCTS:
-    """A tree for each of N games, with room for `leaves` more positions in all.
+    """A search tree for each of N games.
 
-    A position is evaluated once, however many ways and trees lead to it. The solver takes a leaf of
-    at most `leaf_size` strings; with no solver, only finished games are exact. What an `earlier`
-    search knows of positions that can still arise is kept. If `linked`, one tree may lead into
-    another's root. Do not then force a root's first lines, which would drag its value down.
+    A position is evaluated once, however many ways and trees lead to it.
+
+    Args:
+        games: The games at the roots.
+        evaluator: A function from positions and their mask to logits and the movers' values.
+        solver: It values small leaves exactly. With None, only finished games are exact.
+        leaves: How many more positions there is room for, in all the trees together.
+        leaf_size: The most strings in a leaf that the solver takes.
+        narrow: Whether to search only the pruned moves.
+        earlier: A search whose knowledge of the positions that can still arise is kept.
+        linked: Whether one tree may lead into another's root. Do not then force a root's first
+            lines, which would drag its value down.
     """
 
     def __init__(
@@ -107,6 +115,7 @@ class BatchedMCTS:
 
     @property
     def room(self) -> int:
+        """How many more positions can be added."""
         return len(self.games) - self.size
 
     @property

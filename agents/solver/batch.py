@@ -32,12 +32,17 @@ _LISTEN_SECONDS = 0.1
 class Solver:
     """Solves batches of positions on one board, and remembers what it learns between calls.
 
-    Margins are final, for the mover, and counted so that more is better under misère too. `clip`
-    limits them to plus or minus that much: `clip=1` asks only who wins, and is the fastest.
-    `nodes` limits each position, and `seconds` the whole call. What is cut short is `UNSOLVED`.
+    Margins are final, for the mover, and counted so that more is better under misère too. In every
+    method, `clip` limits them to plus or minus that much: `clip=1` asks only who wins, and is the
+    fastest. `nodes` limits each position, and `seconds` the whole call. What is cut short is
+    `UNSOLVED`.
 
-    `threads` take different positions, and then help each other with the last ones. Under a limit
-    on nodes they do not help, so that one position's answer never depends on timing.
+    Args:
+        board: The board, or its name.
+        megabytes: The size of the table.
+        threads: They take different positions, and then help each other with the last ones. Under a
+            limit on nodes they do not help, so that an answer never depends on timing.
+        **rules: `misere`, `extra_turn` and `start`, as for `make_board`.
     """
 
     def __init__(

@@ -118,10 +118,20 @@ def solve(
     threads: int = 0,
     **rules: Unpack[Rules],
 ) -> Solution:
-    """Solve the position after `moves`. The search runs when the result is first asked for.
+    """Return the solution of a position. The search runs when a result is first asked for.
 
-    The table takes at most `megabytes`. A small position gets a small one, which is faster.
-    `threads` defaults to all cores for a large one, but under a limit on nodes only one works.
+    Args:
+        moves: The lines drawn so far, or a `Position`.
+        board: The board, or its name.
+        nodes: A limit on the work. Past it, the solution raises `NotSolvedError`.
+        seconds: A limit on the time, with the same effect.
+        megabytes: The most that the table may take. A small position gets a small one, which is
+            faster.
+        threads: By default a large position gets every core. Under a limit on nodes only one works.
+        **rules: `misere`, `extra_turn` and `start`, as for `make_board`.
+
+    Raises:
+        IllegalLineError: One of the moves cannot be drawn.
     """
     position = moves.copy() if isinstance(moves, Position) else Position(board, moves, **rules)
     check_megabytes(megabytes)

@@ -48,12 +48,15 @@ class Record:
 
     @classmethod
     def of(cls, position: Position, players: tuple[str, str] = NAMES) -> Self:
+        """Return the record of a position's game, between players with these names."""
         return cls(position.board, tuple(position.moves), players)
 
     def replay(self) -> Position:
+        """Return the position after the last move."""
         return Position(self.board, self.moves)
 
     def to_json(self) -> str:
+        """Return the record in our own format, on one line."""
         names = line_names(self.board)
         fields = {"version": VERSION, "board": self.board.name, **self.board.rules}
         fields |= {"players": self.players, "moves": [names[line] for line in self.moves]}
@@ -61,6 +64,7 @@ class Record:
 
     @classmethod
     def from_json(cls, text: str, source: object = "The record") -> Self:
+        """Read our own format. `source` is what an error calls the text."""
         fields = lower_keys(parse_json(text, source))
         if not {"board", "moves"} <= fields.keys():
             raise InputError(f"{source} is not a game record: it needs a board and moves.")
@@ -93,6 +97,7 @@ class Record:
         return WRITERS[format](self.replay(), self.players)
 
     def save(self, path: PathLike, format: str = "json") -> None:
+        """Write a file, in one of the formats of `to_text`."""
         write_atomically(path, self.to_text(format))
 
     @classmethod
@@ -145,7 +150,18 @@ class Record:
         format: str | None = None,
         **rules: Unpack[Rules],
     ) -> Self:
-        """Read a file as `from_text` does. A `.jsonl` file has a game on each line."""
+        """Read a game from a file in any format that we know.
+
+        Args:
+            path: The file. One that ends in `.jsonl` has a game on each line.
+            game: Which of the file's games to read, counting from 1.
+            board: The board, where the file does not state it.
+            format: The format, where the content leaves it open.
+            **rules: The rules, where the file does not state them.
+
+        Raises:
+            InputError: Some part of the game cannot be understood, or breaks the rules.
+        """
         if Path(path).suffix.lower() == ".jsonl":
             text = _pick(json_lines(path, MAX_BYTES), game, path)
             return cls.from_text(text, 1, board, path, format=format, **rules)

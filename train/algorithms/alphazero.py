@@ -22,6 +22,8 @@ from doublecross.train.selfplay import Trajectory
 
 
 class AlphaZero(Algorithm):
+    """It acts by Gumbel search, and learns the search's policy and values from a replay buffer."""
+
     thread_safe = True
 
     def __init__(self, config: TrainConfig, solvers: Solvers | None = None) -> None:

@@ -19,7 +19,7 @@ from doublecross.train.selfplay import Trajectory
 
 
 class PPO(Algorithm):
-    """It acts as the base class does: it samples the policy, and records it with the values."""
+    """Masked PPO. It samples the policy, and learns from generalised advantage estimates."""
 
     thread_safe = True
 

@@ -31,6 +31,8 @@ from doublecross.train.run.process import flushing_denormals, pick_device, using
 
 @dataclass(frozen=True)
 class Setup:
+    """All that a run needs before its first update, once its arguments have been checked."""
+
     config: TrainConfig
     network: nn.Module
     algorithm: Any  # its class, or an object

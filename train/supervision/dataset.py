@@ -36,10 +36,21 @@ def make_dataset(
     seed: int = 0,
     on_progress: Callable[[int], None] | None = None,
 ) -> dict[str, Array]:
-    """Return `count` positions with the exact margin of every open line.
+    """Return solved positions, with the exact margin of every open line.
 
-    Each is from a scripted game of its own and no two are alike under a symmetry, so any split
-    into training and test sets is fair. Their sizes, as the solver counts them, are in the range.
+    Each is from a scripted game of its own and no two are alike under a symmetry, so any split into
+    training and test sets is fair.
+
+    Args:
+        board: The board, or its name.
+        count: How many positions to make.
+        smallest: The fewest strings in one.
+        largest: The most strings in one.
+        seed: For the games.
+        on_progress: Gets how many have been made.
+
+    Returns:
+        The arrays that `doublecross dataset` writes, by name.
     """
     board = make_board(board)
     count = as_whole("count", count, 1)
@@ -112,6 +123,7 @@ def _unseen(board: Board, drawn: Array, seen: set[bytes], most: int) -> Array:
 
 
 def write_dataset(path: PathLike, arrays: dict[str, Array]) -> None:
+    """Write what `make_dataset` returned to the `.npz` file `path`."""
     file = io.BytesIO()
     np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
     write_atomically(Path(path), file.getvalue())

@@ -16,6 +16,8 @@ from doublecross.train.supervision.scripted import scripted_batch
 
 
 class Supervisor:
+    """Adds the solver's labels to one board's games, and brings further labelled positions."""
+
     def __init__(
         self, config: TrainConfig, solver: Solver, rng: np.random.Generator, watch: Stopwatch
     ) -> None:

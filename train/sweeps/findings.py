@@ -27,6 +27,7 @@ class Findings:
 
     @property
     def failures(self) -> list[Row]:
+        """The rows of the runs that failed."""
         return [row for row in self.runs if row["error"]]
 
     def _repr_html_(self) -> str:

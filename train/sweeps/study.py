@@ -49,10 +49,27 @@ def sweep(
     algorithm: CustomAlgorithm | Sequence[CustomAlgorithm] | None = None,
     on_progress: Progress | None = None,
 ) -> Findings:
-    """Train every setting with every seed in `out`, rate the runs, and write the reports.
+    """Train every setting with every seed, rate the runs, and write the reports.
 
-    `config` may also map names to whole `TrainConfig`s, which are then the settings. `on_progress`
-    gets what is being counted (`runs`, then `games`), how many are done and how many are due.
+    Args:
+        config: As for `train`. A mapping from names to `TrainConfig`s makes those the settings.
+        out: The sweep's folder.
+        overrides: Changes to the config, for every run.
+        vary: A mapping from config keys to their values, or texts like `"ppo.clip=0.1,0.2"`.
+        seeds: The runs for each setting. The default is 3, or 1 in a search.
+        search: Try this many settings with Optuna, in place of the whole grid.
+        games: For each pair in the closing tournament.
+        jobs: The runs at a time. By default, as many as the cores and the memory allow.
+        resume: Whether to go on with the sweep in `out`.
+        network: The class of your own network, or several.
+        algorithm: The class of your own algorithm, or several.
+        on_progress: Gets what is being counted, how many are done and how many are due.
+
+    Returns:
+        A row for each setting and for each run. A run that failed has its `error` there.
+
+    Raises:
+        InputError: A setting is wrong, or `out` holds other work. Nothing has been trained.
     """
     seeds = as_whole("seeds", (1 if search else 3) if seeds is None else seeds, 1)
     make_tournament(ANCHORS, games=games)  # refuse now what would be refused at the end

@@ -1,4 +1,4 @@
-"""A network as one ONNX file. `docs/tiers.md` lists its inputs and outputs."""
+"""A network as one ONNX file. `docs/porting.md` lists its inputs and outputs."""
 
 import json
 import logging
