@@ -138,7 +138,8 @@ class Journal:
         folder = self.path.parent
         now = self.sources[number]
         replaced = [path for path, digest in files.items() if digest not in now.values()]
-        if name == self.entrants[number] and replaced and set(replaced) <= {*TIERS, *LEVELS}:
+        changed = replaced and name == self.entrants[number]
+        if changed and set(replaced) <= {*TIERS, *LEVELS}:
             # Only an upgrade changes these, so nobody can put them back.
             warnings.warn(
                 f"This release has a newer {replaced[0]} than the one that began the tournament in "
@@ -146,7 +147,7 @@ class Journal:
                 stacklevel=2,
             )
             return
-        if replaced and name == self.entrants[number]:
+        if changed:
             raise InputError(
                 f"{replaced[0]} has changed since the tournament in {folder} began, so two players "
                 f"would share one rating. Put it back, or use another {argument('out')}."

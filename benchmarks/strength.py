@@ -62,12 +62,12 @@ def elsewhere():
         score("hard", "doublecross", board, 500)
 
 
-def shapes(name="hard"):
+def shapes():
     """On 20 shapes that no network has seen: the score, and that of whoever moves first."""
     scores = []
     for board in random_shapes(20, (15, 50), SEED):
         points = play_match(
-            load(name, board, SEED), load("doublecross", board, SEED + 1), 200
+            load("hard", board, SEED), load("doublecross", board, SEED + 1), 200
         ).points
         scores.append(points.mean())
         print(

@@ -3,7 +3,9 @@
 Run it after you change any of those. A test fails while the pages are out of date.
 """
 
+import ast
 import inspect
+import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -60,16 +62,29 @@ def commands() -> Iterator[str]:
         yield table(["Argument or option", "Default", "Meaning"], rows)
 
 
+def meanings(model: type[BaseModel]) -> dict[str, str]:
+    """The docstring under each key. Pydantic could read these, but at every start of a command."""
+    found = {}
+    for kind in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+        definition: Any = ast.parse(inspect.getsource(kind)).body[0]
+        for pair in itertools.pairwise(definition.body):
+            match pair:
+                case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                    found[key] = text
+    return found
+
+
 def keys(model: type[BaseModel], title: str, prefix: str = "") -> Iterator[str]:
     fields = model.model_fields.items()
     sections = {name: type(f.default) for name, f in fields if isinstance(f.default, BaseModel)}
+    meaning = meanings(model)
     rows = [
-        [f"`{prefix}{name}`", "required" if f.is_required() else shown(f.default), f.description]
+        [f"`{prefix}{name}`", "required" if f.is_required() else shown(f.default), meaning[name]]
         for name, f in fields
         if name not in sections
     ]
     yield f"{title}\n\n{inspect.getdoc(model)}\n"
-    yield table(["Key", "Default", "Meaning"], [[cell or "" for cell in row] for row in rows])
+    yield table(["Key", "Default", "Meaning"], rows)
     for name, section in sections.items():
         yield from keys(section, f"### {name}", f"{name}.")
 
