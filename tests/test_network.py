@@ -61,7 +61,7 @@ def features_of(board, rng, count=12):
 
 
 @pytest.mark.parametrize(
-    "shape", [(0, 3, 16), (1, 1, 16), (7, 300, 48), (48, 0, 32), (13, 129, 32)]
+    "shape", [(0, 3, 16), (1, 1, 16), (7, 300, 48), (48, 0, 32), (13, 129, 32), (19, 5, 80)]
 )
 def test_the_product_of_matrices(shape, rng):
     rows, depth, columns = shape
@@ -79,7 +79,7 @@ def test_the_product_of_matrices(shape, rng):
 @pytest.mark.parametrize("board", ["1x1", "5x5", "tri5"])
 def test_the_kernels_give_the_outputs_and_gradients_of_torch(width, board, rng):
     network = Network(width, 3, 32, cycles=True)
-    x = to_tensors(features_of(board, rng), "cpu")
+    x = to_tensors(features_of(board, rng, 30), "cpu")  # on 5x5, several blocks of junctions
     weights = [torch.randn(output.shape) for output in network.heads(x)]
 
     def results(compiled):

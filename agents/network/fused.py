@@ -13,16 +13,17 @@ from doublecross.agents.network.simd import (
     LANES,
     add_product,
     each,
+    empty_matrix,
     if_positive,
     load,
-    new_matrix,
     store,
     total,
 )
-from doublecross.core.jit import inline, kernel
+from doublecross.core.jit import inline, kernel, lean
 from doublecross.core.types import Array
 
 _EPSILON = 1e-5  # layer_norm's
+_BLOCK = 96  # rows that go through every layer together, while they are in the nearest cache
 
 
 class Layers(NamedTuple):
@@ -43,7 +44,6 @@ class Trace(NamedTuple):
     heard: Array  # [J, W] normalised
     scales: Array  # [J] that normalised it
     readings: Array  # [J, 2W] the gate, then the signal
-    product: Array  # [J, W]
     mixed: Array  # [S, W]
 
 
@@ -71,10 +71,31 @@ def _centre(rows: Array, row: int) -> None:
         store(rows, row, c, load(rows, row, c) - mean)
 
 
+@inline
+def _set_row(target: Array, to: int, source: Array, row: int) -> None:
+    for c in range(0, source.shape[1], LANES):
+        store(target, to, c, load(source, row, c))
+
+
+@lean
+def _clear(rows: Array) -> None:
+    for row in range(len(rows)):
+        for c in range(0, rows.shape[1], LANES):
+            store(rows, row, c, each(0))
+
+
+@lean
+def _multiply_halves(product: Array, readings: Array) -> None:
+    width = product.shape[1]
+    for j in range(len(readings)):
+        for c in range(0, width, LANES):
+            store(product, j, c, load(readings, j, c) * load(readings, j, width + c))
+
+
 @kernel
 def _copy(matrix: Array) -> Array:
     """The matrix laid out as `add_product` wants its right-hand side."""
-    out = new_matrix(*matrix.shape)
+    out = empty_matrix(*matrix.shape)
     for row in range(len(out)):
         for c in range(out.shape[1]):
             out[row, c] = matrix[row, c]
@@ -84,39 +105,45 @@ def _copy(matrix: Array) -> Array:
 @kernel
 def _forward(strings: Array, ends: Array, junctions: Array, layers: Layers) -> tuple[Array, Trace]:
     count, width = len(junctions), strings.shape[1]
-    heard = new_matrix(count, width)
+    heard = empty_matrix(count, width)
+    for j in range(count):
+        _set_row(heard, j, layers.sides, junctions[j])
     for s in range(len(strings)):
         _add_row(heard, ends[s, 0], strings, s)
         _add_row(heard, ends[s, 1], strings, s)
-    scales = np.empty(count, np.float32)
-    readings = new_matrix(count, 2 * width)
-    for j in range(count):
-        _add_row(heard, j, layers.sides, junctions[j])
-        _centre(heard, j)
-        scales[j] = 1 / np.sqrt(_mean_product(heard, heard, j) + _EPSILON)
-        for c in range(0, width, LANES):
-            store(heard, j, c, load(heard, j, c) * each(scales[j]))
-        _add_row(readings, j, layers.junction_bias, 0)
-    add_product(readings, heard, _copy(layers.junction.T))
 
-    product = new_matrix(count, width)
-    for j in range(1, count):  # row 0 stands for no junction, and gives no reply
-        for c in range(0, width, LANES):
-            store(product, j, c, load(readings, j, c) * load(readings, j, width + c))
-    reply = new_matrix(count, width)
-    add_product(reply, product, _copy(layers.reply.T))
+    scales, readings = np.empty(count, np.float32), empty_matrix(count, 2 * width)
+    product, reply = empty_matrix(_BLOCK, width), empty_matrix(count, width)
+    to_readings, to_reply = _copy(layers.junction.T), _copy(layers.reply.T)
+    _clear(reply[:1])  # row 0 stands for no junction, and gives no reply
+    for first in range(1, count, _BLOCK):
+        last = min(first + _BLOCK, count)
+        for j in range(first, last):
+            _centre(heard, j)
+            scales[j] = 1 / np.sqrt(_mean_product(heard, heard, j) + _EPSILON)
+            for c in range(0, width, LANES):
+                store(heard, j, c, load(heard, j, c) * each(scales[j]))
+            _set_row(readings, j, layers.junction_bias, 0)
+        add_product(readings[first:last], heard[first:last], to_readings)
+        _multiply_halves(product, readings[first:last])
+        _clear(reply[first:last])
+        add_product(reply[first:last], product[: last - first], to_reply)
 
-    mixed = new_matrix(len(strings), width)
-    add_product(mixed, strings, _copy(layers.string.T))
-    out = new_matrix(len(strings), width)
-    for s in range(len(strings)):
-        for c in range(0, width, LANES):
-            replies = load(reply, ends[s, 0], c) + load(reply, ends[s, 1], c)
-            lanes = load(mixed, s, c) + load(layers.string_bias, 0, c) + replies
-            store(mixed, s, c, if_positive(lanes, lanes))
-            store(out, s, c, load(strings, s, c))
-    add_product(out, mixed, _copy(layers.update.T))
-    return out, Trace(heard, scales, readings, product, mixed)
+    mixed, out = empty_matrix(len(strings), width), empty_matrix(len(strings), width)
+    to_mixed, to_out = _copy(layers.string.T), _copy(layers.update.T)
+    for first in range(0, len(strings), _BLOCK):
+        last = min(first + _BLOCK, len(strings))
+        for s in range(first, last):
+            for c in range(0, width, LANES):
+                replies = load(reply, ends[s, 0], c) + load(reply, ends[s, 1], c)
+                store(mixed, s, c, load(layers.string_bias, 0, c) + replies)
+        add_product(mixed[first:last], strings[first:last], to_mixed)
+        for s in range(first, last):
+            _set_row(out, s, strings, s)
+            for c in range(0, width, LANES):
+                store(mixed, s, c, if_positive(load(mixed, s, c), load(mixed, s, c)))
+        add_product(out[first:last], mixed[first:last], to_out)
+    return out, Trace(heard, scales, readings, mixed)
 
 
 @kernel
@@ -131,46 +158,55 @@ def _backward(
 ) -> Array:
     """Add the parameters' gradients to `d`, and return that of the strings."""
     count, width = trace.heard.shape
-    add_product(d.update, d_out.T, trace.mixed)
-    d_mixed = new_matrix(len(strings), width)
-    add_product(d_mixed, d_out, _copy(layers.update))
-    d_reply = new_matrix(count, width)
+    room, wide_room = empty_matrix(_BLOCK, width), empty_matrix(_BLOCK, 2 * width)
+    d_strings, d_reply = empty_matrix(len(strings), width), empty_matrix(count, width)
+    _clear(d_reply)
+    for first in range(0, len(strings), _BLOCK):
+        last = min(first + _BLOCK, len(strings))
+        d_mixed, mixed = room[: last - first], trace.mixed[first:last]
+        add_product(d.update, d_out[first:last].T, mixed)
+        _clear(d_mixed)
+        add_product(d_mixed, d_out[first:last], layers.update)
+        for k, s in enumerate(range(first, last)):
+            for c in range(0, width, LANES):
+                store(d_mixed, k, c, if_positive(load(mixed, k, c), load(d_mixed, k, c)))
+            _add_row(d_reply, ends[s, 0], d_mixed, k)
+            _add_row(d_reply, ends[s, 1], d_mixed, k)
+            _add_row(d.string_bias, 0, d_mixed, k)
+            _set_row(d_strings, s, d_out, s)
+        add_product(d.string, d_mixed.T, strings[first:last])
+        add_product(d_strings[first:last], d_mixed, layers.string)
+
+    d_heard = d_reply  # each block of one is used up before it becomes that of the other
+    _clear(d_heard[:1])
+    for first in range(1, count, _BLOCK):
+        last = min(first + _BLOCK, count)
+        product = d_product = room[: last - first]
+        readings, d_readings = trace.readings[first:last], wide_room[: last - first]
+        _multiply_halves(product, readings)
+        add_product(d.reply, d_reply[first:last].T, product)
+        _clear(d_product)
+        add_product(d_product, d_reply[first:last], layers.reply)
+        for k in range(last - first):
+            for c in range(0, width, LANES):
+                lanes = load(d_product, k, c)
+                store(d_readings, k, c, lanes * load(readings, k, width + c))
+                store(d_readings, k, width + c, lanes * load(readings, k, c))
+            _add_row(d.junction_bias, 0, d_readings, k)
+        add_product(d.junction, d_readings.T, trace.heard[first:last])
+        _clear(d_heard[first:last])
+        add_product(d_heard[first:last], d_readings, layers.junction)
+        for j in range(first, last):
+            along = each(_mean_product(d_heard, trace.heard, j))
+            _centre(d_heard, j)
+            for c in range(0, width, LANES):
+                across = load(d_heard, j, c) - along * load(trace.heard, j, c)
+                store(d_heard, j, c, across * each(trace.scales[j]))
+            _add_row(d.sides, junctions[j], d_heard, j)
+
     for s in range(len(strings)):
-        for c in range(0, width, LANES):
-            store(d_mixed, s, c, if_positive(load(trace.mixed, s, c), load(d_mixed, s, c)))
-        _add_row(d_reply, ends[s, 0], d_mixed, s)
-        _add_row(d_reply, ends[s, 1], d_mixed, s)
-        _add_row(d.string_bias, 0, d_mixed, s)
-    add_product(d.string, d_mixed.T, strings)
-
-    add_product(d.reply, d_reply.T, trace.product)
-    d_product = new_matrix(count, width)
-    add_product(d_product, d_reply, _copy(layers.reply))
-    d_readings = new_matrix(count, 2 * width)
-    for j in range(1, count):
-        for c in range(0, width, LANES):
-            lanes = load(d_product, j, c)
-            store(d_readings, j, c, lanes * load(trace.readings, j, width + c))
-            store(d_readings, j, width + c, lanes * load(trace.readings, j, c))
-        _add_row(d.junction_bias, 0, d_readings, j)
-    add_product(d.junction, d_readings.T, trace.heard)
-
-    d_heard = new_matrix(count, width)
-    add_product(d_heard, d_readings, _copy(layers.junction))
-    for j in range(1, count):
-        along = each(_mean_product(d_heard, trace.heard, j))
-        _centre(d_heard, j)
-        for c in range(0, width, LANES):
-            across = load(d_heard, j, c) - along * load(trace.heard, j, c)
-            store(d_heard, j, c, across * each(trace.scales[j]))
-        _add_row(d.sides, junctions[j], d_heard, j)
-
-    d_strings = new_matrix(len(strings), width)
-    for s in range(len(strings)):
-        for c in range(0, width, LANES):
-            at_ends = load(d_heard, ends[s, 0], c) + load(d_heard, ends[s, 1], c)
-            store(d_strings, s, c, load(d_out, s, c) + at_ends)
-    add_product(d_strings, d_mixed, _copy(layers.string))
+        _add_row(d_strings, s, d_heard, ends[s, 0])
+        _add_row(d_strings, s, d_heard, ends[s, 1])
     return d_strings
 
 

@@ -8,19 +8,20 @@ import operator
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from doublecross.core.jit import inline, kernel, lean
+from doublecross.core.jit import kernel, lean
 from doublecross.core.types import Array
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDICES = ir.VectorType(ir.IntType(32), LANES)
 _ZEROS = _VECTOR([0.0] * LANES)
-_DEPTH = 128  # of a product, done at a time, so that its operands stay in the cache
+# A tile of a product: as many rows, and as many sets of lanes in each, as the registers can hold.
+_ROWS, _ACROSS = (8, 2) if binding.get_host_cpu_features().get("avx512f") else (6, 1)
 
 
 class _Lanes(types.Type):
@@ -69,10 +70,14 @@ def _store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     return types.void(matrix, types.intp, types.intp, _lanes), generate
 
 
+def _spread(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(_ZEROS, number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _INDICES([0] * LANES))
+
+
 def _each(_: Any, number: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_ZEROS, arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, _INDICES([0] * LANES))
+        return _spread(builder, arguments[0])
 
     return _lanes(types.float32), generate
 
@@ -103,43 +108,66 @@ if_positive: Any = intrinsic(_if_positive)  # (gate, lanes): 0 where the gate is
 total: Any = intrinsic(_total)  # (lanes): their sum
 
 
+def _tile(rows: int, across: int) -> Any:
+    """Return what adds one tile of `a @ b` to `out`, with its sums in registers throughout.
+
+    It takes the three matrices, the tile's first row and column, and the length of `b`.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        row, column, depth = arguments[3:]
+
+        def address(which: int, *place: Any) -> Any:
+            kind = signature.args[which]
+            matrix = context.make_array(kind)(context, builder, arguments[which])
+            return cgutils.get_item_pointer(context, builder, kind, matrix, place)
+
+        def lanes(which: int, *place: Any) -> Any:
+            return builder.bitcast(address(which, *place), _VECTOR.as_pointer())
+
+        rs = [builder.add(row, row.type(r)) for r in range(rows)]
+        cs = [builder.add(column, row.type(c * LANES)) for c in range(across)]
+        outs = {(r, c): lanes(0, r, c) for r in rs for c in cs}
+        sums = {
+            place: cgutils.alloca_once_value(builder, builder.load(out, align=4))
+            for place, out in outs.items()
+        }
+        with cgutils.for_range(builder, depth) as loop:
+            left = {r: _spread(builder, builder.load(address(1, r, loop.index))) for r in rs}
+            right = {c: builder.load(lanes(2, loop.index, c), align=4) for c in cs}
+            for (r, c), kept in sums.items():
+                term = builder.fmul(left[r], right[c], flags=["contract"])
+                builder.store(builder.fadd(builder.load(kept), term, flags=["contract"]), kept)
+        for place, out in outs.items():
+            builder.store(builder.load(sums[place]), out, align=4)
+
+    def typer(_: Any, out: Any, a: Any, b: Any, row: Any, column: Any, depth: Any) -> Any:
+        return types.void(out, a, b, *[types.intp] * 3), generate
+
+    return intrinsic(typer)
+
+
+_add_wide, _add_narrow, _add_flat = _tile(_ROWS, _ACROSS), _tile(_ROWS, 1), _tile(1, 1)
+
+
 @kernel
-def new_matrix(rows: int, columns: int) -> Array:
-    """Zeros that start on a cache line, so that no lanes straddle two."""
-    room = np.zeros(rows * columns + LANES, np.float32)
+def empty_matrix(rows: int, columns: int) -> Array:
+    """A matrix that starts on a cache line, so that no lanes straddle two."""
+    room = np.empty(rows * columns + LANES, np.float32)
     skip = -np.intp(room.ctypes.data) // room.itemsize % LANES
     return room[skip : skip + rows * columns].reshape(rows, columns)
-
-
-@inline
-def entry(matrix: Array, row: int, column: int) -> Any:
-    """One entry, in every lane. Unsigned indices spare the test for counting from the end."""
-    return each(matrix[np.uintp(row), np.uintp(column)])
 
 
 @lean
 def add_product(out: Array, a: Array, b: Array) -> None:
     """`out += a @ b`, where `b`'s width is a multiple of `LANES`. `a` may be transposed."""
-    last = len(a) - 1
-    for first in range(0, len(b), _DEPTH):
-        for r0 in range(0, len(a), 6):
-            # Six sums fit any processor's registers. Past the end, the last row repeats.
-            r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
-            r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
-            for c in range(0, b.shape[1], LANES):
-                s0, s1, s2 = load(out, r0, c), load(out, r1, c), load(out, r2, c)
-                s3, s4, s5 = load(out, r3, c), load(out, r4, c), load(out, r5, c)
-                for k in range(first, min(first + _DEPTH, len(b))):
-                    row = load(b, k, c)
-                    s0 += entry(a, r0, k) * row
-                    s1 += entry(a, r1, k) * row
-                    s2 += entry(a, r2, k) * row
-                    s3 += entry(a, r3, k) * row
-                    s4 += entry(a, r4, k) * row
-                    s5 += entry(a, r5, k) * row
-                store(out, r0, c, s0)
-                store(out, r1, c, s1)
-                store(out, r2, c, s2)
-                store(out, r3, c, s3)
-                store(out, r4, c, s4)
-                store(out, r5, c, s5)
+    width = b.shape[1]
+    tall, wide = len(a) - len(a) % _ROWS, width - width % (_ACROSS * LANES)
+    for row in range(0, tall, _ROWS):
+        for column in range(0, wide, _ACROSS * LANES):
+            _add_wide(out, a, b, row, column, len(b))
+        for column in range(wide, width, LANES):
+            _add_narrow(out, a, b, row, column, len(b))
+    for row in range(tall, len(a)):
+        for column in range(0, width, LANES):
+            _add_flat(out, a, b, row, column, len(b))
