@@ -1,7 +1,6 @@
 """The policy and value network: message passing between strings and their junctions."""
 
-from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -60,10 +59,6 @@ class Round(nn.Module):
         return torch.addmm(strings, mixed.relu_(), self.update.weight.T)
 
 
-def _fused(step: nn.Module, *inputs: Tensor) -> Any:
-    return FusedRound.apply(*inputs, *step.parameters())  # type: ignore[no-untyped-call]
-
-
 class Network(nn.Module):
     """Maps `Features` to a logit for each line [N, L] and the mover's value [N].
 
@@ -104,23 +99,31 @@ class Network(nn.Module):
             total = strings.new_zeros(x.summary.shape[0], strings.shape[1])
             return _add_rows(total, x.games, strings) / 8
 
-        fused = compiled and len(self.length) % LANES == 0
-        *early, last = (partial(_fused, step) if fused else step for step in self.rounds)
+        *early, last = self.rounds
         strings = self.token.weight.index_select(0, x.tokens)
         strings = strings + x.lengths[:, None] / 8 * self.length
         if self.cycles is not None:
             strings = torch.addmm(strings, _cycles(x, compiled), self.cycles)
         for step in early:
-            strings = step(strings, x.ends, x.junctions)
+            strings = self.pass_messages(step, strings, x, compiled)
         # The last round knows the whole position, so it can ask what each string does for it.
         context = relu(self.context(torch.cat([pool(strings), x.summary], 1)))
         strings = strings + self.broadcast(context).index_select(0, x.games)
-        strings = last(strings, x.ends, x.junctions)
+        strings = self.pass_messages(last, strings, x, compiled)
 
         whole = context + self.trunk(torch.cat([pool(strings), context], 1))
         asked = self.answer(strings).add_(self.question(whole).index_select(0, x.games))
         logits = self.policy(asked.relu_()).flatten().gather(0, x.slots.flatten())
         return Outputs(logits.view_as(x.slots), self.value(whole)[:, 0], self.margin(whole)[:, 0])
+
+    def pass_messages(
+        self, step: nn.Module, strings: Tensor, x: Features[Tensor], compiled: bool
+    ) -> Tensor:
+        """Run one of `rounds`. A subclass can add layers of its own between them here."""
+        inputs = strings, x.ends, x.junctions
+        fused = compiled and len(self.length) % LANES == 0
+        apply: Any = FusedRound.apply
+        return cast(Tensor, apply(*inputs, *step.parameters()) if fused else step(*inputs))
 
 
 def _cycles(x: Features[Tensor], compiled: bool) -> Tensor:

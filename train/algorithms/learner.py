@@ -20,6 +20,7 @@ from doublecross.train.boards import lazy_solvers
 from doublecross.train.config import TrainConfig
 from doublecross.train.errors import DivergedError
 from doublecross.train.minibatch import Minibatch, minibatches
+from doublecross.train.sections import OptimConfig
 from doublecross.train.supervision import supervised_loss
 
 _NARROW = 8  # a matrix no wider than this is a head, not a hidden layer
@@ -39,8 +40,24 @@ def rate_factor(progress: float, rounds: int = 0) -> float:
     return float(_PER_ROUND**done * (1 - within))
 
 
+def make_optimisers(network: nn.Module, optim: OptimConfig) -> list[torch.optim.Optimizer]:
+    """Return Muon for the hidden matrices, and Adam for the rest."""
+    linear = {id(m.weight) for m in network.modules() if isinstance(m, nn.Linear)}
+
+    def for_muon(parameter: Tensor) -> bool:
+        return optim.muon_rate > 0 and id(parameter) in linear and min(parameter.shape) > _NARROW
+
+    parameters = [p for p in network.parameters() if p.requires_grad]
+    optimisers: list[torch.optim.Optimizer] = []
+    if others := [p for p in parameters if not for_muon(p)]:
+        optimisers.append(torch.optim.Adam(others, optim.learning_rate, eps=1e-6, fused=True))
+    if matrices := [p for p in parameters if for_muon(p)]:
+        optimisers.append(Muon(matrices, optim.muon_rate, optim.weight_decay))
+    return optimisers
+
+
 class Learner:
-    """A network and its optimisers: Muon for the hidden matrices, Adam for the rest."""
+    """A network and its optimisers."""
 
     def __init__(
         self, config: TrainConfig, algorithm: Algorithm, network: nn.Module, ranks: Ranks
@@ -52,22 +69,7 @@ class Learner:
         self._encoder = functools.partial(inputs_for, network)
         self.parameters = [p for p in network.parameters() if p.requires_grad]
         self.device = self.parameters[0].device
-        optim = config.optim
-        linear = {id(m.weight) for m in network.modules() if isinstance(m, nn.Linear)}
-        linear = linear if optim.muon_rate else set()
-
-        def for_muon(parameter: Tensor) -> bool:
-            return id(parameter) in linear and min(parameter.shape) > _NARROW
-
-        matrices = [parameter for parameter in self.parameters if for_muon(parameter)]
-        others = [parameter for parameter in self.parameters if not for_muon(parameter)]
-        self.optimisers: list[torch.optim.Optimizer] = []
-        if others:
-            self.optimisers.append(
-                torch.optim.Adam(others, optim.learning_rate, eps=1e-6, fused=True)
-            )
-        if matrices:
-            self.optimisers.append(Muon(matrices, optim.muon_rate, optim.weight_decay))
+        self.optimisers = make_optimisers(network, config.optim)
 
     def update(
         self, batches: Mapping[Board, Batch], progress: float, rng: np.random.Generator
