@@ -41,7 +41,7 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
     def part(count: int) -> int:
         return math.ceil(share * count)
 
-    hard, scripted = config.hard_examples, config.scripted_positions
+    hard, scripted, exploiter = config.hard_examples, config.scripted_positions, config.exploiter
     return _with(
         alone,
         rollout=_with(config.rollout, games=part(config.rollout.games)),
@@ -50,6 +50,7 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
         supervision=_with(config.supervision, strings=labelled),
         scripted_positions=_with(scripted, games=part(scripted.games)),
         hard_examples=_with(hard, count=part(hard.count), replay=part(hard.replay)),
+        exploiter=_with(exploiter, games=part(exploiter.games), replay=part(exploiter.replay)),
         best_response=_with(config.best_response, rows=part(config.best_response.rows)),
     )
 

@@ -32,6 +32,7 @@ from doublecross.train.sections import (
     AlphaZeroConfig,
     BestResponseConfig,
     CheckpointsConfig,
+    ExploiterConfig,
     HardExamplesConfig,
     OptimConfig,
     PoolConfig,
@@ -109,6 +110,7 @@ class TrainConfig(Settings):
     scripted_positions: ScriptedPositionsConfig = ScriptedPositionsConfig()
     hard_examples: HardExamplesConfig = HardExamplesConfig()
     best_response: BestResponseConfig = BestResponseConfig()
+    exploiter: ExploiterConfig = ExploiterConfig()
     optim: OptimConfig = OptimConfig()
     ppo: PPOConfig = PPOConfig()
     alphazero: AlphaZeroConfig = AlphaZeroConfig()
@@ -165,12 +167,18 @@ class TrainConfig(Settings):
         return self
 
     @model_validator(mode="after")
-    def _walkable(self) -> Self:
-        if self.best_response.rounds:
-            if max(make_board(name).line_count for name in self.shares) > MAX_LINES:
-                raise InputError(f"best_response needs boards of at most {MAX_LINES} lines.")
+    def _exploiters_can_work(self) -> Self:
+        used = {"best_response": self.best_response.rounds, "exploiter": self.exploiter.games}
+        for section in filter(used.get, used):
             if not self.supervision.weight:
-                raise InputError("best_response adds to the supervision, whose weight is 0.")
+                raise InputError(f"{section} adds to the supervision, whose weight is 0.")
+        if used["best_response"] and max(make_board(x).line_count for x in self.shares) > MAX_LINES:
+            raise InputError(
+                f"best_response needs boards of at most {MAX_LINES} lines. "
+                "On a larger one, set exploiter.games instead."
+            )
+        if used["exploiter"] and self.exploiter.strings <= self.supervision.strings + 1:
+            raise InputError("exploiter.strings must be at least 2 more than supervision.strings.")
         return self
 
     @property
@@ -191,7 +199,7 @@ class TrainConfig(Settings):
         samples = self.rollout.games * self.rollout.length
         sample_bytes = 30 * line_count + 100
         scripted = self.scripted_positions.games * min(line_count, 30)
-        hard = self.hard_examples
+        hard, exploiter = self.hard_examples, self.exploiter
         weights = 4 * net.rounds * net.width**2 + 3 * net.hidden**2
         needs = {
             "rollout.games or rollout.length": samples * sample_bytes,
@@ -202,6 +210,10 @@ class TrainConfig(Settings):
             "network.width, network.hidden or pool.size": weights * 4 * (8 + 3 * self.pool.size),
             "solver.megabytes": self.solver.megabytes << 20,
             "hard_examples.replay": bool(hard.count) * hard.replay * sample_bytes,
+            "exploiter.games or exploiter.replay": (
+                exploiter.games * line_count**2 + bool(exploiter.games) * exploiter.replay
+            )
+            * sample_bytes,
         }
         if self.algorithm == "alphazero":
             rows = self.rollout.games * self.alphazero.visits + self.alphazero.replay

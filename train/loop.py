@@ -24,7 +24,7 @@ from doublecross.train.boards import Solvers, for_board, lazy_solvers
 from doublecross.train.config import Source, TrainConfig
 from doublecross.train.run import Callback, Run, Setup, Status, prepare
 from doublecross.train.selfplay import SelfPlay
-from doublecross.train.supervision import Supervisor, Weaknesses
+from doublecross.train.supervision import SearchingExploiter, Supervisor, Weaknesses
 
 
 def train(
@@ -98,6 +98,9 @@ class Experience:
         self.weaknesses = None
         if config.best_response.rounds:
             self.weaknesses = Weaknesses(config, solvers(self.board), rng)
+        self.exploiter = None
+        if config.exploiter.games:
+            self.exploiter = SearchingExploiter(config, solvers(self.board), rng)
 
     def collect(self, network: nn.Module, progress: float) -> Batch:
         # 1. Collect: the algorithm plays, and the solver labels what it can.
@@ -110,11 +113,14 @@ class Experience:
         batch = self.replay.mix(batch, self.rng)
         if self.supervisor:
             batch = self.supervisor.extend(batch, trajectory)
+        if self.exploiter:
+            batch = self.exploiter.extend(batch, network)
         return batch + self.weaknesses.batch(network, progress) if self.weaknesses else batch
 
     def state(self) -> dict[str, Any]:
         hard = self.supervisor and self.supervisor.hard_examples.state()
         own = {"hard_examples": hard, "weaknesses": self.weaknesses and self.weaknesses.state()}
+        own["exploiter"] = self.exploiter and self.exploiter.state()
         return self.self_play.state() | {"replay": self.replay.state()} | own
 
     def restore(self, state: dict[str, Any], network: nn.Module) -> None:
@@ -124,6 +130,8 @@ class Experience:
             self.supervisor.hard_examples.restore(state["hard_examples"])
         if self.weaknesses:
             self.weaknesses.restore(state["weaknesses"])
+        if self.exploiter:
+            self.exploiter.restore(state["exploiter"])
 
 
 class Trainer:
@@ -181,7 +189,8 @@ class Trainer:
         self.ahead = playing.result() if playing else {}
         self.algorithm.after_update(self.network)
         for each in self.boards:
-            metrics |= each.weaknesses.metrics() if each.weaknesses else {}
+            for source in filter(None, (each.weaknesses, each.exploiter)):
+                metrics |= source.metrics()
         return metrics, sum(batch.steps for batch in batches.values())
 
     def state(self) -> dict[str, Any]:

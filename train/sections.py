@@ -184,6 +184,19 @@ class BestResponseConfig(Section):
     """The share of those rows that are positions in which the network has erred."""
 
 
+class ExploiterConfig(Section):
+    """An exploiter that searches for the network's errors, on boards too large to walk."""
+
+    games: Count = Field(0, ge=0, le=100_000)
+    """How many games it plays on each rank for an update."""
+    strings: Strings = 22
+    """It searches from where this many strings are left, down to `supervision.strings`."""
+    reuse: float = Field(4, ge=1, le=1000)
+    """How often each position that it finds is learnt from, on average."""
+    replay: Count = Field(100_000, ge=0)
+    """How many of them are kept."""
+
+
 class OptimConfig(Section):
     """The optimisers: Muon for the hidden linear layers, and Adam for the rest."""
 
