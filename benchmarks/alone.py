@@ -58,6 +58,12 @@ def raw(options):
     report(train(options, "raw", *SETTINGS, seeds=options.seeds, jobs=options.jobs))
 
 
+def raw5x5(options):
+    """One seed, with the starts of `selfplay`."""
+    starts = f"starts={load_config('selfplay').starts.model_dump_json()}"
+    report(train(options, "raw", *SETTINGS, "board=5x5", starts, "minutes=30"))
+
+
 def ablation(options):
     configs = {name: load_config("selfplay", changes) for name, changes in ABLATIONS.items()}
     report(train(options, configs, *SETTINGS, "minutes=1", seeds=options.seeds, jobs=options.jobs))
@@ -93,7 +99,7 @@ def discovery(options):
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (selfplay, raw, ablation, discovery)}
+    parts = {f.__name__: f for f in (selfplay, raw, raw5x5, ablation, discovery)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks/alone"))
