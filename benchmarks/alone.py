@@ -18,6 +18,7 @@ from doublecross.arena.habits import habits, judgement
 from doublecross.arena.match import wilson
 from doublecross.train import load_config
 from doublecross.train.plot import read_curves
+from doublecross.train.sweeps import sweep
 
 SETTINGS = "seed=1", "threads=1", "report.games=0"
 # The best of the settings that were tried for PPO. It needs far more exploration than usual.
@@ -27,6 +28,16 @@ ABLATIONS = {
     "ppo": [*PPO, "rollout={games: 256, length: 8}", "starts={earliest: 0.36, latest: 0.7}"],
     "only-5x5": ["board=5x5"],
     "no-starts": ["starts.share=0"],
+}
+# Each algorithm has two keys of the recipe to tune, and three of its own.
+COMMON = "optim.learning_rate=0.002..0.02", "starts.latest=0.4..0.75"
+OWN = {
+    "ppo": ["ppo.entropy=0.03..0.2", "ppo.gae_lambda=0.4..1", "rollout.box_reward=0..0.3"],
+    "everything": [
+        "alphazero.visits=4..16",
+        "alphazero.value_scale=0.05..0.5",
+        "alphazero.reuse=1..4",
+    ],
 }
 SKILLS = ["takes a box", "draws a safe line", "double-deals", "keeps control", "score"]
 
@@ -69,6 +80,21 @@ def ablation(options):
     report(train(options, configs, *SETTINGS, "minutes=1", seeds=options.seeds, jobs=options.jobs))
 
 
+def tuning(options):
+    """Give PPO and AlphaZero the same search, and then train the best of each on new seeds."""
+    best = {}
+    for name, own in OWN.items():
+        out, config = options.out / f"search-{name}", load_config("selfplay", ABLATIONS[name])
+        brief = *SETTINGS, "seed=100", "minutes=1"
+        found = sweep(
+            config, out, brief, vary=[*COMMON, *own], search=12, jobs=options.jobs, resume=True
+        )
+        first = max(found.runs, key=lambda run: run["merit"])
+        print(first["setting"], sorted(round(run["merit"], 3) for run in found.runs))
+        best[config.algorithm] = load_config(out / first["folder"] / "config.yaml")
+    report(train(options, best, *SETTINGS, "minutes=3", seeds=options.seeds, jobs=options.jobs))
+
+
 def discovery(options):
     """Draw when each skill appears, in the runs of `selfplay`."""
     minutes = np.geomspace(1 / 30, load_config("selfplay").minutes, 80)
@@ -99,7 +125,7 @@ def discovery(options):
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (selfplay, raw, raw5x5, ablation, discovery)}
+    parts = {f.__name__: f for f in (selfplay, raw, raw5x5, ablation, tuning, discovery)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks/alone"))

@@ -118,10 +118,12 @@ class Experience:
         return batch + self.weaknesses.batch(network, progress) if self.weaknesses else batch
 
     def state(self) -> dict[str, Any]:
-        hard = self.supervisor and self.supervisor.hard_examples.state()
-        own = {"hard_examples": hard, "weaknesses": self.weaknesses and self.weaknesses.state()}
-        own["exploiter"] = self.exploiter and self.exploiter.state()
-        return self.self_play.state() | {"replay": self.replay.state()} | own
+        return self.self_play.state() | {
+            "replay": self.replay.state(),
+            "hard_examples": self.supervisor and self.supervisor.hard_examples.state(),
+            "weaknesses": self.weaknesses and self.weaknesses.state(),
+            "exploiter": self.exploiter and self.exploiter.state(),
+        }
 
     def restore(self, state: dict[str, Any], network: nn.Module) -> None:
         self.self_play.restore(state, network)
@@ -189,8 +191,8 @@ class Trainer:
         self.ahead = playing.result() if playing else {}
         self.algorithm.after_update(self.network)
         for each in self.boards:
-            for source in filter(None, (each.weaknesses, each.exploiter)):
-                metrics |= source.metrics()
+            metrics |= each.weaknesses.metrics() if each.weaknesses else {}
+            metrics |= each.exploiter.metrics() if each.exploiter else {}
         return metrics, sum(batch.steps for batch in batches.values())
 
     def state(self) -> dict[str, Any]:
