@@ -35,7 +35,8 @@ NAMES = (*BOTS, *TIERS, "expert", *LEVELS)  # those that play on every board
 _SCRIPTS = BOTS | {"perfect": Perfect}
 _ALL_NAMES = (*NAMES, "perfect")
 SHIPPED = Path(__file__).parent / "tiers"
-_FOR_SPECIALIST = ("2x2", "2x3", "3x2", "3x3")  # where the 3x3 tiers learnt from a best response
+_SMALL_BOARDS = ("2x2", "2x3", "3x2", "3x3")
+_SPECIALISTS = {"classic": "3x3", "no-extra-turn": "no-extra-turn-3x3"}  # the folders for those
 _OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer, "entry": Entry}
 _SAMPLING = ("temperature", "greed", "lapse", "variety", "caution")
 _OPTIONS = dict.fromkeys(_SCRIPTS, ()) | {
@@ -97,10 +98,9 @@ def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
 
 def shipped_tier(tier: str, board: Board) -> Path:
     """Return the shipped file for this board's rules."""
-    if board.classic:
-        folder = "3x3" if board.name in _FOR_SPECIALIST else "classic"
-    else:
-        folder = "misere" if board.misere else "no-extra-turn"
+    folder = "classic" if board.classic else "misere" if board.misere else "no-extra-turn"
+    if board.name in _SMALL_BOARDS:
+        folder = _SPECIALISTS.get(folder, folder)
     return SHIPPED / folder / f"{tier}.safetensors"
 
 

@@ -15,7 +15,7 @@ from doublecross.agents.names import LEVELS
 from doublecross.arena import best_response, evaluate, play_match, tournament
 from doublecross.arena.match import wilson
 from doublecross.arena.memoriser import memorised
-from doublecross.envs import random_shapes
+from doublecross.envs import make_board, random_shapes
 from doublecross.envs.chains import narrowed_mask
 
 SEED = 20261225  # no checkpoint was chosen on this
@@ -146,6 +146,9 @@ def exploitability():
                 f"| {name} | {board} | {response.exploitability:.4f} | {seconds:.0f} s |",
                 flush=True,
             )
+    for rules in ({"misere": True}, {"extra_turn": False}):
+        boards = [make_board(name, **rules) for name in ("2x2", "2x3", "3x3")]
+        print(rules, *(f"{best_response('hard', board).exploitability:.4f}" for board in boards))
 
 
 def openspiel():
