@@ -67,7 +67,7 @@ def labelled(path: Path, count, sizes, seed, teacher=by_solver, network=None):
             policy, values = teacher(network, solver, positions, mask, rng)
             seconds += time.process_time() - start
             labels = {"policy": policy.astype(np.float32), "values": values.astype(np.float32)}
-            parts.append(Batch(drawn=positions.drawn, lead=positions.lead, mask=mask, **labels))
+            parts.append(Batch(0, **positions.arrays(), mask=mask, **labels))
         print(f"{path.stem}: {1000 * seconds / made:.2f} ms for each label")
         names = parts[0].columns()
         columns = {x: np.concatenate([part.columns()[x] for part in parts])[:count] for x in names}
