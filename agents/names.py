@@ -35,8 +35,7 @@ NAMES = (*BOTS, *TIERS, "expert", *LEVELS)  # those that play on every board
 _SCRIPTS = BOTS | {"perfect": Perfect}
 _ALL_NAMES = (*NAMES, "perfect")
 SHIPPED = Path(__file__).parent / "tiers"
-_SMALL_BOARDS = ("2x2", "2x3", "3x2", "3x3")
-_SPECIALISTS = {"classic": "3x3", "no-extra-turn": "no-extra-turn-3x3"}  # the folders for those
+_SMALL_BOARDS = ("2x2", "2x3", "3x2", "3x3")  # their tiers learnt from a best response
 _OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer, "entry": Entry}
 _SAMPLING = ("temperature", "greed", "lapse", "variety", "caution")
 _OPTIONS = dict.fromkeys(_SCRIPTS, ()) | {
@@ -100,7 +99,7 @@ def shipped_tier(tier: str, board: Board) -> Path:
     """Return the shipped file for this board's rules."""
     folder = "classic" if board.classic else "misere" if board.misere else "no-extra-turn"
     if board.name in _SMALL_BOARDS:
-        folder = _SPECIALISTS.get(folder, folder)
+        folder = "3x3" if board.classic else f"{folder}-3x3"
     return SHIPPED / folder / f"{tier}.safetensors"
 
 
