@@ -1,6 +1,6 @@
 """Scores from the empty board, seats alternating: the tables of docs/results.md.
 
-python benchmarks/strength.py bots tiers mask elsewhere variants levels memory
+python benchmarks/strength.py bots tiers mask elsewhere variants levels memory progress
 python benchmarks/strength.py perfect expert speed shapes truth exploitability openspiel
 """
 
@@ -9,6 +9,7 @@ import sys
 import time
 
 import numpy as np
+from release import released
 
 from doublecross.agents import load
 from doublecross.agents.names import LEVELS
@@ -60,6 +61,14 @@ def mask():
 def elsewhere():
     for board in ("6x6", "7x7", "8x8", "9x9", "12x12", "4x9", "tri5", "tri8"):
         score("hard", "doublecross", board, 500)
+
+
+def progress():
+    """Against the `hard` of release 0.2.0, from openings."""
+    old = released("classic", "0.2.0")
+    score("hard", old, "5x5", 10_000, opening=None)
+    for board in ("4x4", "6x6", "7x7", "9x9", "12x12", "3x6", "4x9", "tri5", "tri6"):
+        score("hard", old, board, opening=None)
 
 
 def shapes():
@@ -173,7 +182,7 @@ def speed():
 
 
 PARTS = bots, tiers, mask, elsewhere, variants, levels, memory, perfect, expert, speed
-PARTS += shapes, truth, exploitability, openspiel
+PARTS += progress, shapes, truth, exploitability, openspiel
 
 if __name__ == "__main__":
     parts = {f.__name__: f for f in PARTS}
