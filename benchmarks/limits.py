@@ -14,6 +14,7 @@ import torch
 from designs import Attention, Extended, Parity, Sums
 from labelled import BOARD, by_search, labelled
 from matplotlib.figure import Figure
+from release import released
 from safetensors.torch import load_model, save_model
 
 from doublecross.agents import Solver, load
@@ -53,6 +54,11 @@ def errors(network, rows):
 
 def percent(wrong):
     return "{:.1%} ({:.1%} to {:.1%})".format(wrong.mean(), *wilson(wrong.mean(), len(wrong)))
+
+
+def print_shipped(test):
+    for name, source in {"0.2.0": released("classic", "0.2.0"), "hard": "hard"}.items():
+        print(f"| {name} | {percent(errors(load(source, BOARD).network, test))} |")
 
 
 def loss(network, rows):
@@ -110,9 +116,8 @@ def curve(out, name, width, rounds, layer, labels, steps, seed):
 def designs(options):
     _, test = small_positions(options.out)
     won = (test.values > 0).sum()
-    print(
-        f"Of {won:,} won positions, hard throws away {percent(errors(load('hard').network, test))}."
-    )
+    print(f"The test has {won:,} won positions.")
+    print_shipped(test)
     figure = Figure((9, 4), dpi=110, layout="constrained")
     by_steps, by_time = figure.subplots(1, 2, sharey=True)
     for name in options.only:
@@ -147,7 +152,7 @@ def teachers(options):
     rng, solver = np.random.default_rng(4), Solver(BOARD, megabytes=512)
     policy, _ = by_search(base(), solver, test.positions(BOARD), test.mask, rng)
     print(f"The search itself throws away {percent(thrown_away(policy, test))}.")
-    print(f"| `hard` | {percent(errors(load('hard').network, test))} |")
+    print_shipped(test)
     lessons = {
         "no large positions": small,
         "solver": labelled(out / "solved.npz", TAUGHT, LARGE, 5),

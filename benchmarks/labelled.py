@@ -1,10 +1,11 @@
-"""Positions from `hard`'s varied play on 5x5, labelled by the solver or by a short search."""
+"""Positions from varied play on 5x5, labelled by the solver or by a short search."""
 
 import functools
 import time
 from pathlib import Path
 
 import numpy as np
+from release import released
 
 from doublecross.agents import Solver, load
 from doublecross.agents.network.player import predict
@@ -57,7 +58,8 @@ def labelled(path: Path, count, sizes, seed, teacher=by_solver, network=None):
     """Return `count` rows, made once and kept in `path`. Each seed gives other games."""
     if not path.exists():
         rng = np.random.default_rng(seed)
-        player, solver = load("hard:temperature=1", BOARD, seed), Solver(BOARD, megabytes=512)
+        player = load(f"{released('classic', '0.2.0')}:temperature=1", BOARD, seed)
+        solver = Solver(BOARD, megabytes=512)
         parts, seconds = [], 0
         while (made := sum(map(len, parts))) < count:
             print(f"{path.stem}: {made:,} of {count:,}", flush=True)
