@@ -65,10 +65,7 @@ def elsewhere():
 
 def progress():
     """Against the `hard` of release 0.2.0, from openings."""
-    old = released("classic", "0.2.0")
-    score("hard", old, "5x5", 10_000, opening=None)
-    for board in ("4x4", "6x6", "7x7", "9x9", "12x12", "3x6", "4x9", "tri5", "tri6"):
-        score("hard", old, board, opening=None)
+    score("hard", released("classic", "0.2.0"), "4x4", 4000, opening=None)
 
 
 def shapes():
@@ -119,7 +116,7 @@ def memory():
 def perfect():
     for tier in ("easy", "medium", "hard"):
         score(tier, "perfect", "3x3")
-        score(tier, "perfect", "4x4", 200)
+        score(tier, "perfect", "4x4", 400)
 
 
 def expert():
