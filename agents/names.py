@@ -100,8 +100,6 @@ def shipped_tier(tier: str, board: Board) -> Path:
     folder = "classic" if board.classic else "misere" if board.misere else "no-extra-turn"
     if board.name in _SMALL_BOARDS:
         folder = "3x3" if board.classic else f"{folder}-3x3"
-    elif board.classic and board.name == "4x4":
-        folder = "4x4"
     return SHIPPED / folder / f"{tier}.safetensors"
 
 

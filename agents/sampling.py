@@ -15,7 +15,7 @@ from doublecross.envs.rules import Games, Positions
 # Variety fades out over a third of the lines, counting at most this many: a larger board needs no
 # more to be unrepeatable, and would pay for it.
 _VARIED_BOARD = 60
-VARIETY = 2.25  # of exported tiers: enough to foil a memoriser on 4x4, where the policy is surest
+VARIETY = 2.25  # of exported tiers by default: enough to foil a memoriser of the classic ones
 _COLDEST = 1e-4  # at temperature 0, ties still fall at random
 Logits = Callable[[Positions, Array], Array]  # from N positions and their mask to [N, L]
 

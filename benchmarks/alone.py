@@ -92,7 +92,7 @@ def tuning(options):
         first = max(found.runs, key=lambda run: run["merit"])
         print(first["setting"], sorted(round(run["merit"], 3) for run in found.runs))
         best[config.algorithm] = load_config(out / first["folder"] / "config.yaml")
-    report(train(options, best, *SETTINGS, "minutes=3", seeds=options.seeds, jobs=options.jobs))
+    report(train(options, best, *SETTINGS, "minutes=2", seeds=options.seeds, jobs=options.jobs))
 
 
 def discovery(options):

@@ -1,6 +1,6 @@
 """Scores from the empty board, seats alternating: the tables of docs/results.md.
 
-python benchmarks/strength.py bots tiers mask elsewhere variants levels memory progress
+python benchmarks/strength.py bots tiers mask elsewhere variants levels memory
 python benchmarks/strength.py perfect expert speed shapes truth exploitability openspiel
 """
 
@@ -9,7 +9,6 @@ import sys
 import time
 
 import numpy as np
-from release import released
 
 from doublecross.agents import load
 from doublecross.agents.names import LEVELS
@@ -63,11 +62,6 @@ def elsewhere():
         score("hard", "doublecross", board, 500)
 
 
-def progress():
-    """Against the `hard` of release 0.2.0, from openings."""
-    score("hard", released("classic", "0.2.0"), "4x4", 4000, opening=None)
-
-
 def shapes():
     """On 20 shapes that no network has seen: the score, and that of whoever moves first."""
     scores = []
@@ -104,11 +98,10 @@ def memory():
     """A player that knows five wins against `hard`, with and without its variety."""
     for board, name in itertools.product(("3x3", "4x4", "5x5"), ("hard", "hard:variety=0")):
         target, scout = load(name, board, SEED), load("hard:temperature=1", board, SEED + 1)
-        points = memorised(target, scout, 200, SEED)
+        # Much depends on which wins it happens to know, so each of ten has its own.
+        points = [memorised(target, scout, 50, SEED + k) for k in range(10)]
         print(
-            "| {} | {} | {:.2f} ({:.2f} to {:.2f}) |".format(
-                board, name, points, *wilson(points, 200)
-            )
+            f"| {board} | {name} | {np.mean(points):.2f} ({min(points):.2f} to {max(points):.2f}) |"
         )
     score("hard:variety=0", "solver", "5x5")
 
@@ -116,7 +109,7 @@ def memory():
 def perfect():
     for tier in ("easy", "medium", "hard"):
         score(tier, "perfect", "3x3")
-        score(tier, "perfect", "4x4", 400)
+        score(tier, "perfect", "4x4", 200)
 
 
 def expert():
@@ -179,7 +172,7 @@ def speed():
 
 
 PARTS = bots, tiers, mask, elsewhere, variants, levels, memory, perfect, expert, speed
-PARTS += progress, shapes, truth, exploitability, openspiel
+PARTS += shapes, truth, exploitability, openspiel
 
 if __name__ == "__main__":
     parts = {f.__name__: f for f in PARTS}

@@ -141,6 +141,9 @@ def export(
     share: Annotated[
         bool, typer.Option("--share", help="Store each network once. The files must stay together.")
     ] = False,
+    variety: Annotated[
+        float | None, typer.Option(help="The temperature of a run's openings. Default: 2.25.")
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace tiers that are there.")] = False,
     board: Annotated[
         str | None, typer.Option(help="The board whose shipped tiers to write. Default: 5x5.")
@@ -153,7 +156,7 @@ def export(
     from doublecross.train import export as write
     from doublecross.train.tiers.write import is_shipped
 
-    options = common.given(board=board, misere=misere, extra_turn=extra_turn)
+    options = common.given(board=board, misere=misere, extra_turn=extra_turn, variety=variety)
     options |= {"onnx": onnx, "web": web, "share": share, "network": network}
     if not is_shipped(run):
         say(f"Measuring the checkpoints of {run}.", err)

@@ -45,6 +45,17 @@ def test_a_tier_carries_a_true_card(tiers):
     assert match.points.mean() == pytest.approx(easy.card["scores"]["careless"][0], abs=0.1)
 
 
+def test_the_variety_can_be_chosen_for_a_run(trained, tiers, command, tmp_path):
+    flags = "--out", tmp_path, "--games=10", "--no-onnx"
+    assert command("export", checkpoints(trained)[-1], *flags, "--variety=4")[0] == 0
+    for folder, variety in ((tiers, 2.25), (tmp_path, 4)):
+        files = folder.glob("*.safetensors")
+        assert {read_weights(path).header.sampling.variety for path in files} == {variety}
+    for run, variety in ((trained, -1), (trained, float("nan")), ("hard", 4)):
+        with pytest.raises(InputError, match="The variety is a number"):
+            export(run, tmp_path / "refused", variety=variety)
+
+
 def test_a_run_gives_ten_levels_in_order(tiers):
     cards = [read_weights(tiers / f"{level}.safetensors").header.card for level in LEVELS]
     elos = np.array([card["elo"][0] for card in cards])

@@ -91,9 +91,12 @@ def test_variety_fades_out_and_caution_leaves_captures_alone(rng):
 
 
 def test_a_memoriser_beats_a_player_that_repeats_itself_and_not_hard():
-    scout = load("hard:temperature=1", "4x4", 1)
-    assert memorised(load("hard:variety=0", "4x4", 0), scout, 20, 0) > 0.5
-    assert memorised(load("hard", "4x4", 0), scout, 60, 0) < 0.25
+    def score(name):  # much depends on which wins it knows, so five memorisers try
+        scout = load("hard:temperature=1", "4x4", 1)
+        return np.mean([memorised(load(name, "4x4", seed), scout, 20, seed) for seed in range(5)])
+
+    assert score("hard:variety=0") > 0.4
+    assert score("hard") < 0.15
 
 
 def test_a_memoriser_knows_mirror_images():

@@ -140,8 +140,7 @@ def test_names_load_the_tier_for_the_rules():
     def folder(name, **rules):
         return shipped_tier("hard", make_board(name, **rules)).parent.name
 
-    assert {folder(name) for name in ("1x2", "3x4", "9x9", "tri5")} == {"classic"}
-    assert folder("4x4") == "4x4"
+    assert {folder(name) for name in ("1x2", "4x4", "9x9", "tri5")} == {"classic"}
     assert folder("3x3") == folder("3x2") == folder("2x2") == "3x3"
     assert folder("5x5", misere=True) == "misere"
     assert folder("3x3", misere=True) == "misere-3x3"
@@ -155,7 +154,7 @@ def test_shipped_tiers_are_whole_and_small():
     from doublecross.agents.network import read_weights
 
     files = list(shipped_tier("hard", make_board()).parent.parent.glob("*/*"))
-    assert sorted(path.stem for path in files) == sorted((TIERS + LEVELS) * 7)
+    assert sorted(path.stem for path in files) == sorted((TIERS + LEVELS) * 6)
     assert sum(path.stat().st_size for path in files) < 10**7
     for path in files:
         header = read_weights(path).header

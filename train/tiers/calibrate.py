@@ -101,7 +101,9 @@ class Evaluation:
         return judgement(match, 0, self._solver)
 
 
-def choose_tiers(checkpoints: list[Candidate], evaluation: Evaluation) -> dict[str, Candidate]:
+def choose_tiers(
+    checkpoints: list[Candidate], evaluation: Evaluation, variety: float = VARIETY
+) -> dict[str, Candidate]:
     """Return easy, medium and hard: the best that these checkpoints can supply."""
     # Against `greedy` the weak ones differ, and against the latest the strong ones. The held-out
     # bots have no say, so that scores against them stay fair.
@@ -111,7 +113,7 @@ def choose_tiers(checkpoints: list[Candidate], evaluation: Evaluation) -> dict[s
     }
     ranked = sorted(checkpoints, key=strength.__getitem__)
     hard = _champion(list(dict.fromkeys([latest, *ranked[-_FINALISTS:]])), evaluation)
-    hard = _varied(hard)
+    hard = hard.sampled(variety=variety)
 
     def between(candidate: Candidate, below: str, above: Candidate) -> float:
         return min(evaluation.score(candidate, below), evaluation.score(above, candidate), _AMPLE)
@@ -121,7 +123,7 @@ def choose_tiers(checkpoints: list[Candidate], evaluation: Evaluation) -> dict[s
 
     # `max` keeps the first of equals: so medium is as strong as its place allows.
     spread = np.unique(np.linspace(0, len(ranked) - 1, _MEDIUM_TRIALS).round().astype(int))
-    trials = [_as_medium(_varied(ranked[k]), evaluation) for k in spread[::-1]]
+    trials = [_as_medium(ranked[k].sampled(variety=variety), evaluation) for k in spread[::-1]]
     if not evaluation.board.classic:
         trials += [(hard.sampled(temperature=heat), 0) for heat in _HEATS]
     medium, _ = max(trials, key=fitness)
@@ -131,10 +133,6 @@ def choose_tiers(checkpoints: list[Candidate], evaluation: Evaluation) -> dict[s
     fits = [place(candidate) for candidate in careless]
     equals = [candidate for candidate, fit in zip(careless, fits, strict=True) if fit == max(fits)]
     return {"easy": equals[len(equals) // 2], "medium": medium, "hard": hard}
-
-
-def _varied(checkpoint: Candidate) -> Candidate:
-    return checkpoint.sampled(variety=VARIETY)
 
 
 def _champion(finalists: list[Candidate], evaluation: Evaluation) -> Candidate:

@@ -12,6 +12,7 @@ from doublecross.agents.checkpoints import checkpoints, weights_path
 from doublecross.agents.names import LEVELS, TIERS, shipped_tier
 from doublecross.agents.network import Header, Weights, read_weights, readable
 from doublecross.agents.network.custom import Networks
+from doublecross.agents.sampling import VARIETY
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import Content, write_together
 from doublecross.core.types import PathLike
@@ -53,6 +54,7 @@ def export(
     onnx: bool = True,
     web: bool = False,
     share: bool = False,
+    variety: float | None = None,
     network: Networks = None,
     on_progress: Callable[[str], None] = lambda stage: None,
     board: str | Board | None = None,
@@ -70,6 +72,7 @@ def export(
         onnx: Whether to write an ONNX file beside each tier.
         web: Whether to add the JavaScript module and its page.
         share: Whether to store each network once, and let the other files name that one.
+        variety: For a run, the temperature of its tiers' openings, in place of 2.25.
         network: The class of the run's network, if it is a custom one.
         on_progress: Gets the name of each stage.
         board: With a shipped tier's name, the board whose tiers are wanted.
@@ -81,6 +84,8 @@ def export(
     out = Path(out).expanduser()
     if not 10 <= games <= 100_000 or seed < 0:
         raise InputError(f"Give 10 to 100,000 games and a seed from 0, not {games} and {seed}.")
+    if variety is not None and (is_shipped(run) or not 0 <= variety <= 1000):
+        raise InputError("The variety is a number from 0 to 1000, and goes with a run of your own.")
     paths = [out / f"{name}{suffix}" for name in _NAMES for suffix in _SUFFIXES]
     paths += [out / name for name in (VECTORS, *(for_web.FILES if web else ()))]
     if (taken := [path for path in paths if path.exists()]) and not force:
@@ -103,7 +108,7 @@ def export(
                 f"{argument('web', True)}."
             )
         out.mkdir(parents=True, exist_ok=True)
-        chosen = _measured(candidates, games, seed, on_progress)
+        chosen = _measured(candidates, games, seed, variety, on_progress)
 
     on_progress("Writing")
     files: dict[Path, Content | None] = dict.fromkeys(paths)
@@ -141,13 +146,17 @@ def _read(run: Path, network: Networks) -> list[Candidate]:
 
 
 def _measured(
-    candidates: list[Candidate], games: int, seed: int, on_progress: Callable[[str], None]
+    candidates: list[Candidate],
+    games: int,
+    seed: int,
+    variety: float | None,
+    on_progress: Callable[[str], None],
 ) -> dict[str, Candidate]:
     """Choose the tiers and the levels, and put a card in the header of each."""
     board = candidates[-1].header.variant
     choosing = Evaluation(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
     reporting = Evaluation(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
-    chosen = choose_tiers(candidates, choosing)
+    chosen = choose_tiers(candidates, choosing, VARIETY if variety is None else variety)
     chosen |= choose_levels(chosen["hard"], choosing)
     cards = make_cards(chosen, reporting)
     for name, candidate in chosen.items():
