@@ -95,7 +95,7 @@ def test_a_memoriser_beats_a_player_that_repeats_itself_and_not_hard():
         scout = load("hard:temperature=1", "4x4", 1)
         return np.mean([memorised(load(name, "4x4", seed), scout, 20, seed) for seed in range(5)])
 
-    assert score("hard:variety=0") > 0.4
+    assert score("hard:variety=0") > 0.5
     assert score("hard") < 0.15
 
 
