@@ -1,6 +1,7 @@
 """Positions from varied play on 5x5, labelled by the solver or by a short search."""
 
 import functools
+import io
 import time
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from doublecross.agents import Solver, load
 from doublecross.agents.network.player import predict
 from doublecross.agents.search import BatchedMCTS, gumbel_search
 from doublecross.arena.match import make_openings
+from doublecross.core.files import write_atomically
 from doublecross.envs import make_board
 from doublecross.envs.choices import choices
 from doublecross.envs.rules import Games, Positions
@@ -71,9 +73,7 @@ def labelled(path: Path, count, sizes, seed, teacher=by_solver, network=None):
             labels = {"policy": policy.astype(np.float32), "values": values.astype(np.float32)}
             parts.append(Batch(0, **positions.arrays(), mask=mask, **labels))
         print(f"{path.stem}: {1000 * seconds / made:.2f} ms for each label")
-        names = parts[0].columns()
-        columns = {x: np.concatenate([part.columns()[x] for part in parts])[:count] for x in names}
+        np.savez(file := io.BytesIO(), **sum(parts[1:], parts[0]).select(slice(count)).columns())
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(path.with_suffix(".part.npz"), **columns)
-        path.with_suffix(".part.npz").replace(path)
+        write_atomically(path, file.getvalue())
     return Batch(**np.load(path))

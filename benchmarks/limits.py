@@ -29,6 +29,11 @@ from doublecross.train.sections import OptimConfig
 SMALL, LARGE = range(13, 21), range(21, 24)  # strings
 LABELS, STEPS, ROWS, LOOKS = 500_000, 6000, 256, 12
 TAUGHT = 20_000  # large positions
+SETS = {  # how many positions, of which sizes, from which seed
+    "train": (LABELS, SMALL, 2),
+    "test": (20_000, SMALL, 1),
+    "large test": (4000, LARGE, 3),
+}
 BASE = {"width": 32, "rounds": 6, "layer": None, "labels": LABELS, "steps": STEPS, "seed": 1}
 VARIANTS = {
     "base": {},
@@ -54,11 +59,6 @@ def errors(network, rows):
 
 def percent(wrong):
     return "{:.1%} ({:.1%} to {:.1%})".format(wrong.mean(), *wilson(wrong.mean(), len(wrong)))
-
-
-def print_shipped(test):
-    for name, source in {"0.2.0": released("classic", "0.2.0"), "hard": "hard"}.items():
-        print(f"| {name} | {percent(errors(load(source, BOARD).network, test))} |")
 
 
 def loss(network, rows):
@@ -88,16 +88,15 @@ def fit(network, draw, steps, optim):
             yield step, seconds
 
 
-def small_positions(out):
-    sets = ("train", LABELS, 2), ("test", 20_000, 1)
-    return [labelled(out / f"{name}.npz", count, SMALL, seed) for name, count, seed in sets]
+def positions(out, name):
+    return labelled(out / f"{name}.npz", *SETS[name])
 
 
 def curve(out, name, width, rounds, layer, labels, steps, seed):
     """Return rows of steps, seconds, and the share thrown away in training and in the test."""
     path = out / f"{name}.json"
     if not path.exists():
-        train, test = small_positions(out)
+        train, test = positions(out, "train"), positions(out, "test")
         torch.manual_seed(seed)
         rng = np.random.default_rng(seed)
         network = Extended(layer, width, rounds) if layer else Network(width, rounds, cycles=True)
@@ -114,10 +113,8 @@ def curve(out, name, width, rounds, layer, labels, steps, seed):
 
 
 def designs(options):
-    _, test = small_positions(options.out)
-    won = (test.values > 0).sum()
+    won = (positions(options.out, "test").values > 0).sum()
     print(f"The test has {won:,} won positions.")
-    print_shipped(test)
     figure = Figure((9, 4), dpi=110, layout="constrained")
     by_steps, by_time = figure.subplots(1, 2, sharey=True)
     for name in options.only:
@@ -141,8 +138,7 @@ def teachers(options):
     """Teach `base` the larger positions, by the solver or by a search over its own network."""
     out = options.out
     curve(out, "base", **BASE)
-    small, _ = small_positions(out)
-    test = labelled(out / "large test.npz", 4000, LARGE, 3)
+    small, test = positions(out, "train"), positions(out, "large test")
 
     def base():
         network = Network(BASE["width"], BASE["rounds"], cycles=True)
@@ -152,7 +148,6 @@ def teachers(options):
     rng, solver = np.random.default_rng(4), Solver(BOARD, megabytes=512)
     policy, _ = by_search(base(), solver, test.positions(BOARD), test.mask, rng)
     print(f"The search itself throws away {percent(thrown_away(policy, test))}.")
-    print_shipped(test)
     lessons = {
         "no large positions": small,
         "solver": labelled(out / "solved.npz", TAUGHT, LARGE, 5),
@@ -170,12 +165,21 @@ def teachers(options):
         print(f"| {name} | {percent(errors(network, test))} |", flush=True)
 
 
+def players(options):
+    """What release 0.2.0's `hard` throws away of both tests, and then each of `--players`."""
+    tests = [positions(options.out, name) for name in ("test", "large test")]
+    for player in (released("classic", "0.2.0"), *options.players):
+        network = load(player, BOARD).network
+        print(f"| {player} |", *(f"{percent(errors(network, test))} |" for test in tests))
+
+
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (designs, teachers)}
+    parts = {f.__name__: f for f in (designs, teachers, players)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks/limits"))
     parser.add_argument("--only", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    parser.add_argument("--players", nargs="+", default=[], help="runs or tiers, for players")
     options = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)

@@ -168,16 +168,16 @@ class TrainConfig(Settings):
 
     @model_validator(mode="after")
     def _exploiters_can_work(self) -> Self:
-        used = {"best_response": self.best_response.rounds, "exploiter": self.exploiter.games}
-        for section in filter(used.get, used):
-            if not self.supervision.weight:
-                raise InputError(f"{section} adds to the supervision, whose weight is 0.")
-        if used["best_response"] and max(make_board(x).line_count for x in self.shares) > MAX_LINES:
+        walks, searches = self.best_response.rounds, self.exploiter.games
+        if (walks or searches) and not self.supervision.weight:
+            section = "best_response" if walks else "exploiter"
+            raise InputError(f"{section} adds to the supervision, whose weight is 0.")
+        if walks and max(make_board(x).line_count for x in self.shares) > MAX_LINES:
             raise InputError(
                 f"best_response needs boards of at most {MAX_LINES} lines. "
                 "On a larger one, set exploiter.games instead."
             )
-        if used["exploiter"] and self.exploiter.strings <= self.supervision.strings + 1:
+        if searches and self.exploiter.strings <= self.supervision.strings + 1:
             raise InputError("exploiter.strings must be at least 2 more than supervision.strings.")
         return self
 

@@ -11,7 +11,6 @@ from torch import nn
 from doublecross.agents.names import load
 from doublecross.agents.network import Header, NetworkPlayer, Sampling
 from doublecross.agents.player import Player
-from doublecross.agents.sampling import VARIETY
 from doublecross.agents.solver import Solver
 from doublecross.arena.habits import habits, judgement, positions_from_play, thrown_away
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
@@ -102,7 +101,7 @@ class Evaluation:
 
 
 def choose_tiers(
-    checkpoints: list[Candidate], evaluation: Evaluation, variety: float = VARIETY
+    checkpoints: list[Candidate], evaluation: Evaluation, variety: float
 ) -> dict[str, Candidate]:
     """Return easy, medium and hard: the best that these checkpoints can supply."""
     # Against `greedy` the weak ones differ, and against the latest the strong ones. The held-out

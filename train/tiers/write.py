@@ -108,6 +108,7 @@ def export(
                 f"{argument('web', True)}."
             )
         out.mkdir(parents=True, exist_ok=True)
+        variety = VARIETY if variety is None else variety
         chosen = _measured(candidates, games, seed, variety, on_progress)
 
     on_progress("Writing")
@@ -149,14 +150,14 @@ def _measured(
     candidates: list[Candidate],
     games: int,
     seed: int,
-    variety: float | None,
+    variety: float,
     on_progress: Callable[[str], None],
 ) -> dict[str, Candidate]:
     """Choose the tiers and the levels, and put a card in the header of each."""
     board = candidates[-1].header.variant
     choosing = Evaluation(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
     reporting = Evaluation(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
-    chosen = choose_tiers(candidates, choosing, VARIETY if variety is None else variety)
+    chosen = choose_tiers(candidates, choosing, variety)
     chosen |= choose_levels(chosen["hard"], choosing)
     cards = make_cards(chosen, reporting)
     for name, candidate in chosen.items():
