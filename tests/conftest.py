@@ -1,7 +1,9 @@
+import gc
 import os
 import shutil
 import signal
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,8 @@ from doublecross.cli.main import main
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("PYTHONPATH", str(Path(__file__).parent / "startup"))
+gc.set_threshold(50_000)  # as in that folder's file, for this process
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts out deaf to it
 
 CHROMIUM = next(

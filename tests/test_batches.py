@@ -120,6 +120,7 @@ def test_tensors_truncate_a_game_that_stalls():
     assert [x.tolist() for x in ends[-1]] == [[[-1, 1]], [False], [True]]
 
 
+@pytest.mark.slow
 def test_a_step_reads_nothing_back_and_compiles_whole(rng):
     dataless = TensorEnv(4, "3x3", device="meta", observation="planes")
     assert dataless.step(torch.zeros(4, dtype=torch.long, device="meta"))[1].shape == (4, 2)

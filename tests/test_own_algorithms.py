@@ -67,6 +67,7 @@ def test_the_magnet_starts_from_the_weights_of_init_from():
     assert kl == [pytest.approx(0, abs=1e-5)]
 
 
+@pytest.mark.slow
 def test_a_sweep_varies_an_algorithms_arguments():
     options = {"vary": ["algorithm_arguments.alpha=0,5"], "seeds": 1, "games": 2}
     with pytest.raises(InputError, match=r"algorithm='module\.Class'"):
@@ -209,6 +210,7 @@ def test_a_notebook_shows_progress_and_tables(monkeypatch, capsys):
     assert "takes longer" in solve([], "5x5", megabytes=1)._repr_html_()
 
 
+@pytest.mark.slow
 def test_the_single_file_baseline_learns_and_enters_a_tournament():
     text = Path("ppo_selfplay.py").read_text()
     assert len(text.splitlines()) <= 250

@@ -122,6 +122,7 @@ def test_the_searchs_policy_is_better_than_the_networks():
     assert chance_of_a_mistake(*searching) < 0.01 < 0.1 < chance_of_a_mistake()
 
 
+@pytest.mark.slow
 def test_alphazero_learns_from_its_search_alone(tmp_path):
     alone = (
         "supervision.weight=0",

@@ -94,6 +94,7 @@ def test_sigterm_saves_a_checkpoint(tmp_path):
     assert (stopped.value.code, len(steps), ending(tmp_path)[0]) == (143, 13, steps[-1])
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_an_export_leaves_all_the_old_tiers_or_all_the_new(
     trained, tmp_path, monkeypatch
 ):

@@ -134,6 +134,7 @@ def test_a_search_repeats_nothing_and_skips_what_is_invalid():
     assert len(search.propose([], 9)) == 3
 
 
+@pytest.mark.slow
 def test_a_search_resumes_with_more_trials(command, tmp_path):
     arguments = "sweep", *TINY, "--vary", "ppo.clip=0.05..0.4", "--games", 4, "--out", tmp_path
     assert command(*arguments, "--search", 1)[0] == 0
@@ -234,6 +235,7 @@ def test_a_sweep_outlasts_a_kill_and_a_crash(command, tmp_path, monkeypatch):
     torch.testing.assert_close(dict(resumed), dict(alone), rtol=0, atol=0)
 
 
+@pytest.mark.slow
 def test_ranks_share_the_runs_without_a_shared_disk(tmp_path):
     script = tmp_path / "apart.py"
     script.write_text(

@@ -263,6 +263,7 @@ def test_seeds_are_drawn_right_up_to_the_end_of_the_shortest():
     assert (x.tolist(), ys.tolist()) == ([0, 5, 9], [[0, 1, 1.8], [3, 8, 12]])
 
 
+@pytest.mark.slow
 def test_two_ranks_play_their_own_games_and_resume(tmp_path):
     def start(run, *more):
         torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"]
