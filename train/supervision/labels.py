@@ -6,9 +6,12 @@ from doublecross.agents.solver import UNSOLVED, Solver
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
 from doublecross.train.selfplay import Labels
+from doublecross.train.supervision.ties import TiedSolver
 
 
-def line_margins(solver: Solver, positions: Positions, mask: Array, limits: Array) -> Array:
+def line_margins(
+    solver: Solver | TiedSolver, positions: Positions, mask: Array, limits: Array
+) -> Array:
     """[N, L] the margin after each line in `mask`, up to its position's limit. 0 skips one."""
     margins = np.full(mask.shape, UNSOLVED)
     for limit in np.unique(limits[limits > 0]):
@@ -17,7 +20,7 @@ def line_margins(solver: Solver, positions: Positions, mask: Array, limits: Arra
     return margins
 
 
-def label(solver: Solver, positions: Positions, mask: Array, limits: Array) -> Labels:
+def label(solver: Solver | TiedSolver, positions: Positions, mask: Array, limits: Array) -> Labels:
     """Solve N positions, telling margins apart up to each one's limit."""
     margins = line_margins(solver, positions, mask, limits)
     known = margins != UNSOLVED

@@ -4,23 +4,46 @@ Self-play visits what the network chooses. An exploiter goes wherever the networ
 such position is enough to lose every game. So each round finds them all, and teaches them.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
 from torch import nn
 
 from doublecross.agents.network import NetworkPlayer
-from doublecross.agents.sampling import VARIETY, Sampling
+from doublecross.agents.sampling import VARIETY, Sampling, softmax
 from doublecross.agents.solver import Solver
 from doublecross.arena.exploitability import best_response
+from doublecross.core.types import Array
 from doublecross.envs.choices import choices
 from doublecross.envs.rules import Positions
 from doublecross.train.batch import Batch
 from doublecross.train.config import TrainConfig
 from doublecross.train.supervision.labels import label
+from doublecross.train.supervision.ties import TiedSolver
 
 _KEPT = 300_000  # of each kind of position
 _LATEST_SHARE = 0.3  # of the rows from errors, those from the latest round alone
+_LEAST_CHANCE = 1e-3  # of a line that gives up the result, for a position to count as an error
+_LEAST_TEMPERATURE = 0.3  # so that such a line counts if its logit is within about 2 of the best
+
+
+class _Watched(NetworkPlayer):
+    """Notes where it may give up what it can be sure of, or comes close to that."""
+
+    def __init__(self, solver: TiedSolver, network: nn.Module, sampling: Sampling) -> None:
+        super().__init__(solver.board, network, sampling)
+        self.solver = solver
+        self.errors: list[Positions] = []
+
+    def logits(self, positions: Positions, mask: Array) -> Array:
+        logits = super().logits(positions, mask)
+        results = self.solver.line_margins(positions, mask, clip=1)
+        temperatures = self.sampling.temperatures(positions).clip(min=_LEAST_TEMPERATURE)
+        chances = softmax(logits / temperatures[:, None])
+        worse = (chances * (results < results.max(1, keepdims=True))).sum(1)
+        self.errors.append(positions.select(worse >= _LEAST_CHANCE))
+        return logits
 
 
 class Weaknesses:
@@ -30,10 +53,15 @@ class Weaknesses:
         self.config = config.best_response
         self.sampling = Sampling(narrow=config.rollout.prune, variety=VARIETY)  # as `hard` has it
         self.solver = solver
+        self.has_ties = config.observation == "graph" and solver.board.misere
         self.rng = rng
         self.rounds = 0
         self.exploitability = 1.0
         self.found: dict[str, Batch] = {}
+
+    @functools.cached_property
+    def teacher(self) -> Solver | TiedSolver:
+        return TiedSolver(self.solver.board) if self.has_ties else self.solver
 
     def batch(self, network: nn.Module, progress: float) -> Batch:
         """Return labelled rows for one update. When a round is due, find new positions first."""
@@ -51,14 +79,18 @@ class Weaknesses:
         ]
         positions = sum(parts[1:], parts[0]).positions(self.solver.board)
         mask = choices(self.solver.board, positions.drawn, self.sampling.narrow) > 0
-        labels = label(self.solver, positions, mask, np.ones(len(mask), int))
+        labels = label(self.teacher, positions, mask, np.ones(len(mask), int))
         temperatures = self.sampling.temperatures(positions).clip(min=1).astype(np.float32)
         return Batch(0, **labels.batch(positions, mask).columns(), temperatures=temperatures)
 
     def _walk(self, network: nn.Module) -> None:
-        response = best_response(NetworkPlayer(self.solver.board, network, self.sampling))
+        if isinstance(self.teacher, TiedSolver):
+            response = best_response(player := _Watched(self.teacher, network, self.sampling))
+            latest = self._choices(Positions.join(player.errors).select(slice(_KEPT)))
+        else:
+            response = best_response(NetworkPlayer(self.solver.board, network, self.sampling))
+            latest = self._choices(response.blunders.games.positions(slice(_KEPT)))
         self.exploitability = response.exploitability
-        latest = self._choices(response.blunders.games.positions(slice(_KEPT)))
         errors = self.found["errors"] + latest if self.found else latest
         reached = self._choices(response.reached(_KEPT, self.rng).positions())
         self.found = {
