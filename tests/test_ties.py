@@ -84,6 +84,7 @@ def test_a_round_under_misere_finds_near_errors_and_labels_ties_alike(gap, near_
     rows = weaknesses.batch(network, 0)
 
     found = weaknesses.found["latest"].positions(board)
+    found = found.select(weaknesses.sampling.temperatures(found) == 0)
     results = weaknesses.teacher.line_margins(found, found.drawn == 0, clip=1)
     worse = (found.drawn == 0) & (results < results.max(1, keepdims=True))
     logits = predict(network, board, found, found.drawn == 0)[0]
