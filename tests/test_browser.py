@@ -541,6 +541,7 @@ class Wire:
         page.route_web_socket("**/ws", relay)
 
 
+@pytest.mark.slow
 def test_a_silent_connection_warns_both_sides_and_recovers(visit):
     ann = visit(prepare=(wire := Wire()))
     bo = visit(invite(ann))

@@ -155,6 +155,7 @@ def test_a_board_with_no_test_set_gets_one_from_the_seed():
     assert errors("random", 2) != (count, regret)
 
 
+@pytest.mark.slow
 def test_training_curves_and_sweeps_show_the_same_measures(tmp_path):
     tiny = ["board=2x2", "steps=2000", "rollout.games=32", "threads=1", "report.steps=1000"]
     tiny += ["report.games=4", "report.measures=[Regret, elo, exploitability]"]

@@ -45,6 +45,7 @@ def test_a_tier_carries_a_true_card(tiers):
     assert match.points.mean() == pytest.approx(easy.card["scores"]["careless"][0], abs=0.1)
 
 
+@pytest.mark.slow
 def test_the_variety_can_be_chosen_for_a_run(trained, tiers, command, tmp_path):
     flags = "--out", tmp_path, "--games=10", "--no-onnx"
     assert command("export", checkpoints(trained)[-1], *flags, "--variety=4")[0] == 0

@@ -125,6 +125,7 @@ def test_a_tier_that_has_lost_its_weights_says_so(tmp_path):
     assert load(level).sampling == load("level3").sampling
 
 
+@pytest.mark.slow
 def test_the_shipped_tiers_export_whole(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     status, out, _ = command("export", "Hard", "--out", "tiers", "--misere")

@@ -57,6 +57,7 @@ sys.stdout.write(f"rank {rank}: status {status}, gloo threads {threads}\\n")
 
 
 @pytest.mark.parametrize(("case", "status"), [("whole", 0), ("error", 2)])
+@pytest.mark.slow
 def test_only_the_leader_needs_files_and_every_rank_ends_cleanly(case, status, tmp_path):
     train("quick", tmp_path / "0" / "start", [*TINY, "steps=1"])
     (tmp_path / "1").mkdir()

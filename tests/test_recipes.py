@@ -146,6 +146,7 @@ def test_init_from_sets_the_shape_and_gentle_rates_unless_they_are_given(tmp_pat
     assert load_config(tmp_path / "own.yaml", ["init_from=easy"]).optim.muon_rate == 0.1
 
 
+@pytest.mark.slow
 def test_fine_tuning_does_not_wreck_a_network(tmp_path, rng):
     train("5x5", tmp_path, ["init_from=hard", "steps=20000", "report.games=0"])
     openings = make_openings(make_board("5x5"), 150, 6, rng)

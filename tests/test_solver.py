@@ -150,6 +150,7 @@ def test_every_thread_works_on_a_single_position(monkeypatch):
     assert teams[0]["nodes"].min() > teams[0]["nodes"].sum() / 20
 
 
+@pytest.mark.slow
 def test_a_larger_search_agrees_with_one_that_shares_nothing(rng):
     """Brute force stops short of the sizes at which keys by shape, and their faults, come in."""
 

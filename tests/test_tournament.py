@@ -102,6 +102,7 @@ def test_the_sequential_test_stops_early(step, verdict):
     assert summary["games"] <= 100
 
 
+@pytest.mark.slow
 def test_two_ranks_play_the_same_games(tmp_path):
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"]
     command = ["--local-addr=127.0.0.1", "-m", "doublecross.cli", "tournament", *FIELD, "--json"]
