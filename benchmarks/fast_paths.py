@@ -30,9 +30,9 @@ def compare(work, plays):
 
 
 def kernels():
-    """The network of `5x5`, on a minibatch of positions with 32 lines open."""
+    """The network of `5x5`, on 256 positions with 32 lines open."""
     network, bot = Network(**CONFIG.network.model_dump()), load("greedy", seed=0)
-    games = positions_from_play(bot, 32, CONFIG.optim.minibatch, np.random.default_rng(0))
+    games = positions_from_play(bot, 32, 256, np.random.default_rng(0))
     x = to_tensors(inputs_for(network, bot.board, games.positions(), games.drawn == 0), "cpu")
     ways = {
         "our kernels": lambda x: network.heads(x, compiled=True),

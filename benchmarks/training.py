@@ -76,6 +76,7 @@ def quick(options):
 def ablation(options):
     configs = {name: load_config(ABLATIONS[name][0], ABLATIONS[name][1:]) for name in options.only}
     settings = "seed=1", f"minutes={options.minutes or 2}", "threads=1", "report.games=0"
+    settings += tuple(options.set)
     folders = train(options, configs, *settings, seeds=options.seeds, jobs=options.jobs)
     solver, loose = Solver("5x5", megabytes=512), load("hard:temperature=1", seed=SEED)
     games = positions_from_play(loose, 34, JUDGED_GAMES, np.random.default_rng(SEED))
@@ -135,6 +136,6 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, help="for ablation and maskable")
     parser.add_argument("--jobs", type=int, default=2, help="ablation runs at a time")
     parser.add_argument("--only", nargs="+", choices=ABLATIONS, default=list(ABLATIONS))
-    parser.add_argument("--set", nargs="+", default=[], help="overrides for recipe")
+    parser.add_argument("--set", nargs="+", default=[], help="overrides for recipe and ablation")
     options = parser.parse_args()
     parts[options.part](options)
