@@ -74,9 +74,11 @@ def quick(options):
 
 
 def ablation(options):
-    configs = {name: load_config(ABLATIONS[name][0], ABLATIONS[name][1:]) for name in options.only}
+    configs = {}
+    for name in options.only:
+        base, *changes = ABLATIONS[name]
+        configs[name] = load_config(base, [*options.set, *changes])  # the ablated part comes last
     settings = "seed=1", f"minutes={options.minutes or 2}", "threads=1", "report.games=0"
-    settings += tuple(options.set)
     folders = train(options, configs, *settings, seeds=options.seeds, jobs=options.jobs)
     solver, loose = Solver("5x5", megabytes=512), load("hard:temperature=1", seed=SEED)
     games = positions_from_play(loose, 34, JUDGED_GAMES, np.random.default_rng(SEED))
