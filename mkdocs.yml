@@ -47,11 +47,12 @@ nav:
   - Background:
       - methods.md
       - results.md
-      - upgrading.md
+      - changelog.md
       - architecture.md
   - Reference:
       - reference/commands.md
       - reference/config.md
+      - formats.md
       - reference/envs.md
       - reference/agents.md
       - reference/train.md

@@ -17,8 +17,7 @@ from doublecross.core.types import Array
 from doublecross.envs.observations import Observation, first_of, one_of_batch
 from doublecross.envs.position import Position
 from doublecross.envs.referee import opening
-from doublecross.envs.render import Screen
-from doublecross.envs.render.screen import RENDER_FPS, RENDER_MODES
+from doublecross.envs.render.screen import RENDER_FPS, RENDER_MODES, Screen
 
 _GAMES_SHOWN = 9  # in the window of a batch
 

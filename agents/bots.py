@@ -19,8 +19,8 @@ from doublecross.envs.chains import (
     free_captures,
     is_safe,
     line_facts,
-    narrowed_mask,
     new_strings,
+    pruned_mask,
 )
 from doublecross.envs.rules import Games, Positions
 
@@ -255,7 +255,7 @@ class SolverBot(ChainruleBot):
     def choose(self, games: Games) -> Array:
         lines = super().choose(games)
         positions = games.positions()
-        mask = narrowed_mask(self.board, positions.drawn)
+        mask = pruned_mask(self.board, positions.drawn)
         ready, nodes = self._solvable(positions)
         # Among equally good lines, the scripted choice and then a random one.
         preference = np.where(mask, self.rng.random(mask.shape), -np.inf)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from doublecross.agents import bots
 from doublecross.agents.acting import ActingPlayer, Actor
 from doublecross.agents.checkpoints import weights_path
-from doublecross.agents.external import Entry, ProgramPlayer, PythonPlayer
+from doublecross.agents.external.players import Entry, ProgramPlayer, PythonPlayer
 from doublecross.agents.perfect import Perfect
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.solver.search import MAX_STRINGS
@@ -43,7 +43,6 @@ _OPTIONS = dict.fromkeys(_SCRIPTS, ()) | {
     "solver": ("nodes", "exact_from"),
     "expert": ("nodes", "seconds", "network"),
 }
-_OLD_OPTIONS = {"lines": "exact_from"}  # as release 0.1.0 named it
 _RANGES = {
     "temperature": (0, 1000),
     "greed": (0, 1000),
@@ -79,7 +78,7 @@ def split_name(name: PathLike) -> tuple[str, dict[str, str]]:
         head = head.lower()
     elif not isinstance(name, str) and head in _ALL_NAMES:
         head = f"./{head}"
-    return head, {_OLD_OPTIONS.get(k.lower(), k.lower()): value for k, value in options.items()}
+    return head, {key.lower(): value for key, value in options.items()}
 
 
 def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
@@ -113,7 +112,7 @@ def trained_board(name: PathLike) -> Board | None:
     head, _ = split_name(name)
     if runs_code(str(name)) or head in _ALL_NAMES or not _is_path(head):
         return None
-    from doublecross.agents.network import latest_header
+    from doublecross.agents.network.weights import latest_header
 
     return latest_header(Path(head).expanduser()).variant
 
@@ -192,8 +191,9 @@ def _load_network(
     options: dict[str, float],
 ) -> Player:
     # Importing torch takes seconds, and the bots and the solver do without it.
-    from doublecross.agents.network import NetworkPlayer, read_weights
-    from doublecross.agents.search import Expert
+    from doublecross.agents.network.player import NetworkPlayer
+    from doublecross.agents.network.weights import read_weights
+    from doublecross.agents.search.expert import Expert
 
     path = network_path(source, board)
     weights = read_weights(weights_path(path))

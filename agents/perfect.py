@@ -49,7 +49,7 @@ class Perfect(Player):
     def choose(self, games: Games) -> Array:
         self.check(games)
         _, booked = book.look_up(self.board, games.positions())
-        allowed = choices(self.board, games.drawn, narrow=True)
+        allowed = choices(self.board, games.drawn, prune=True)
         lines = np.zeros(len(games), np.int64)
         for g, row in enumerate(booked):
             known = np.flatnonzero(row)

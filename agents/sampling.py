@@ -20,11 +20,6 @@ _COLDEST = 1e-4  # at temperature 0, ties still fall at random
 Logits = Callable[[Positions, Array], Array]  # from N positions and their mask to [N, L]
 
 
-def softmax(logits: Array) -> Array:
-    weights = np.exp(logits - logits.max(1, keepdims=True))
-    return np.asarray(weights / weights.sum(1, keepdims=True))
-
-
 def sample(rng: np.random.Generator, logits: Array, temperature: float | Array = 1) -> Array:
     """[N] a line drawn from each row's softmax."""
     so_far = np.cumsum(_weights(logits, temperature), 1, np.float64)
@@ -39,7 +34,7 @@ def _weights(logits: Array, temperature: float | Array) -> Array:
 class Sampling(Section):
     """How logits become a line."""
 
-    narrow: bool = True  # choose among the pruned moves
+    narrow: bool = True  # whether to prune. Tier files and the JavaScript have this name for it.
     temperature: float = Field(0, ge=0, le=1000)  # 0 takes the best logit
     greed: float = Field(0, ge=0, le=1000)  # added to the logit of a capture or a safe line
     lapse: float = Field(0, ge=0, le=1)  # the chance of any open line instead

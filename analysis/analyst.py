@@ -4,7 +4,7 @@ import time
 from typing import overload
 
 from doublecross.agents.names import load
-from doublecross.agents.solver import Budget
+from doublecross.agents.solver.budget import Budget
 from doublecross.analysis.findings import GameAnalysis, PositionAnalysis
 from doublecross.core.checks import as_number, shown
 from doublecross.core.errors import InputError, argument
@@ -51,7 +51,7 @@ def analyse_since(
         )
 
     # Importing torch takes seconds, and the rest of this package does without it.
-    from doublecross.agents.search import Expert
+    from doublecross.agents.search.expert import Expert
     from doublecross.analysis.game import analyse_game
     from doublecross.analysis.lines import analyse_position
 

@@ -48,7 +48,7 @@ def chances(mcts: BatchedMCTS, nodes: Array, tempo: bool = False) -> tuple[Array
     return np.where(proven == UNPROVEN, estimates, (1 + proven) / 2), proven != UNPROVEN
 
 
-class Evaluation(NamedTuple):
+class Estimate(NamedTuple):
     chance: float
     exact: bool
     margin: float
@@ -69,7 +69,7 @@ class Evaluations:
         games = mcts.games.select(mcts.roots)
         board = games.board
         chance, exact = chances(mcts, mcts.roots, tempo)
-        mask = choices(board, games.drawn, narrow=True)
+        mask = choices(board, games.drawn, prune=True)
         _, values, shares = predict_all(searcher.network, board, games.positions(), mask)
         sign = 1 - 2 * games.to_play
         left = board.cell_count - games.score.sum(1)
@@ -95,9 +95,9 @@ class Evaluations:
         self.margin_exact[rows] = True
         self.set_results(rows, np.sign(margins))
 
-    def at(self, row: int, seat: int = 0) -> Evaluation:
+    def at(self, row: int, seat: int = 0) -> Estimate:
         """A row as plain numbers, for one seat."""
         chance, margin = float(self.chance[row]), float(self.margin[row])
         chance, margin = (1 - chance, -margin) if seat else (chance, margin)
         exact, margin_exact = bool(self.exact[row]), bool(self.margin_exact[row])
-        return Evaluation(round(chance, 4), exact, round(margin, 2) + 0, margin_exact)  # never -0
+        return Estimate(round(chance, 4), exact, round(margin, 2) + 0, margin_exact)  # never -0

@@ -96,7 +96,7 @@ def _other_lines(mcts: BatchedMCTS, history: Games, played: Array) -> Array:
     """[M] at each move, the search's favourite among the lines that lead elsewhere, or -1."""
     stages = np.arange(len(played))
     reached = history.select(stages)
-    draw_to_next_choice(reached, played, narrow=True)
+    draw_to_next_choice(reached, played, prune=True)
     preference = mcts.preference()[stages]
     for stage, node in enumerate(mcts.nodes_of(reached)):
         children = mcts.branches.child[mcts.roots[stage]]

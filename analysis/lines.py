@@ -74,7 +74,7 @@ def _continuation(game: Games, line: int, mcts: BatchedMCTS, solved: bool) -> li
     while True:
         game.draw(np.array([line]))
         moves.append(int(line))
-        mask = choices(game.board, game.drawn, narrow=True)
+        mask = choices(game.board, game.drawn, prune=True)
         choices_left -= mask.sum() > 1
         if game.over[0] or choices_left < 0:
             return moves

@@ -14,7 +14,7 @@ from doublecross.analysis.words import (
 )
 from doublecross.envs.board import Board
 from doublecross.envs.records import Record
-from doublecross.envs.render import geometry
+from doublecross.envs.render.drawing import geometry
 from doublecross.envs.render.page import fill_page, replay
 
 

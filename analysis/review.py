@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from doublecross.agents.solver import UNSOLVED, Budget, Solver
+from doublecross.agents.solver import UNSOLVED, Solver
+from doublecross.agents.solver.budget import Budget
 from doublecross.analysis.proofs import prove_from_the_end
 from doublecross.analysis.words import result_in_words
 from doublecross.core.types import Array

@@ -5,10 +5,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from doublecross.agents.migrations import current_names
 from doublecross.agents.names import runs_code
 from doublecross.configs.base import Settings, read_settings, spell_out, validate
 from doublecross.core.errors import InputError
-from doublecross.core.settings import Count, with_overrides
+from doublecross.core.settings import with_overrides
 from doublecross.core.types import PathLike
 
 MAX_PLAYERS = 200
@@ -19,7 +20,7 @@ class TournamentConfig(Settings):
 
     players: tuple[str, ...] = Field(max_length=MAX_PLAYERS)
     """Up to 200 players' names. Paths are relative to the working folder."""
-    games: Count = Field(100, ge=1, le=1_000_000)
+    games: int = Field(100, ge=1, le=1_000_000)
     """The games for each pair. In a sequential test this is a cap, and 100,000 on the
     command line.
     """
@@ -75,15 +76,16 @@ def load_tournament(
     Raises:
         InputError: A key or a value is wrong, or the file names a player that would run code.
     """
-    listed_players(source)
     stored = read_settings(source, "tournament")
+    if players := listed_players(source):
+        stored["players"] = players
     return validate(TournamentConfig, with_overrides(stored | spell_out(fields), overrides), source)
 
 
 def listed_players(source: PathLike) -> list[str]:
     """Return the players that a file names. Refuse it if any would run code."""
     listed = read_settings(source, "tournament").get("players")
-    names = [str(name) for name in listed] if isinstance(listed, list) else []
+    names = [current_names(str(name)) for name in listed] if isinstance(listed, list) else []
     for name in filter(runs_code, names):
         raise InputError(f"{source} would run {name!r}. Name that player on the command line.")
     return names

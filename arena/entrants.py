@@ -120,7 +120,7 @@ def _entries(
     options = source.strip().removeprefix(head)
     if not every_checkpoint:
         return [(name, f"{found[-1]}{options}")]
-    from doublecross.agents.network import readable  # this loads torch
+    from doublecross.agents.network.weights import readable
 
     return [(f"{name}@{checkpoint_steps(path)}", f"{path}{options}") for path, _ in readable(found)]
 

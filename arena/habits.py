@@ -6,10 +6,10 @@ import numpy as np
 
 from doublecross.agents.player import Player
 from doublecross.agents.solver import UNSOLVED, Solver
-from doublecross.analysis import judge
+from doublecross.analysis.review import judge
 from doublecross.arena.match import Match, default_opening, make_openings
 from doublecross.core.types import Array
-from doublecross.envs.chains import line_facts, narrowed_mask
+from doublecross.envs.chains import line_facts, pruned_mask
 from doublecross.envs.rules import WAIT, Games, Positions
 
 JUDGING_NODES = 5000  # for each move of a tournament
@@ -65,7 +65,7 @@ def judgement(match: Match, side: int, solver: Solver) -> dict[str, float | None
     """
     positions, lines = _all_decisions(match, side)
     facts = line_facts(match.board, positions.drawn)
-    choosing = ~facts.closes.any(1) & (narrowed_mask(match.board, positions.drawn).sum(1) > 1)
+    choosing = ~facts.closes.any(1) & (pruned_mask(match.board, positions.drawn).sum(1) > 1)
     choosing &= match.board.classic
 
     def judged(rows: Array, clip: int) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt
 
+from doublecross.agents.migrations import current_names
 from doublecross.agents.names import LEVELS, TIERS, runs_code, split_name
 from doublecross.agents.player import Player
 from doublecross.arena.config import TournamentConfig
@@ -117,7 +118,8 @@ class Journal:
         try:
             check_version(header.get("version"), VERSION, self.path)
             self.version = int(float(header["version"]))
-            before = validate(TournamentConfig, header["config"], self.path)
+            players = {"players": current_names(header["config"]["players"])}
+            before = validate(TournamentConfig, header["config"] | players, self.path)
             changed = differences(before, self.config, ("players",))
             if len(before.players) != len(self.config.players) or not all(
                 was == now or _has_path(now)
@@ -129,7 +131,7 @@ class Journal:
                 raise InputError(f"The tournament in {folder} has {what}. Keep it so.")
             sources = header.get("sources") or [{}] * len(self.entrants)  # release 0.1.0 had none
             for number, (name, files) in enumerate(zip(header["entrants"], sources, strict=False)):
-                self._check_entrant(number, name.strip(), files)
+                self._check_entrant(number, current_names(name.strip()), files)
         except (AttributeError, KeyError, TypeError) as error:
             raise InputError(f"{self.path} is damaged. Start again in another folder.") from error
 

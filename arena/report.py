@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from doublecross.agents.solver import Solver
-from doublecross.analysis import judge
+from doublecross.analysis.review import judge
 from doublecross.arena.entrants import short_names
 from doublecross.arena.habits import JUDGING_NODES
 from doublecross.arena.standings import Standings, verdict_in_words
 from doublecross.core.files import write_together
 from doublecross.envs.position import Position
-from doublecross.envs.render import geometry
+from doublecross.envs.render.drawing import geometry
 from doublecross.envs.render.page import fill_page, replay
 
 _REPLAYS = 200  # in all; every game is in games.jsonl

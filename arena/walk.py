@@ -1,7 +1,7 @@
-"""Kernels that walk every position of a small board which an exploiter can steer a player into.
+"""Kernels that walk every position of a small board which a best response can steer a player into.
 
-A state is one int64: the drawn lines as bits, the exploiter's boxes as bits above them, then
-whether the exploiter is to move, and whether it has the second seat. Values are its score.
+A state is one int64: the drawn lines as bits, the responder's boxes as bits above them, then
+whether the responder is to move, and whether it has the second seat. Values are its score.
 """
 
 import functools
@@ -18,7 +18,7 @@ MAX_LINES = 24
 _DRAWN = (1 << MAX_LINES) - 1
 _BOXES = 0xFFFF
 _FLAGS = MAX_LINES + 16
-EXPLOITERS_TURN, _SECOND_SEAT = 1 << _FLAGS, 2 << _FLAGS
+RESPONDERS_TURN, _SECOND_SEAT = 1 << _FLAGS, 2 << _FLAGS
 _OPEN = -1.0  # in place of a value: it depends on how the player plays
 
 
@@ -28,7 +28,7 @@ class Tables(NamedTuple):
     closed: Array  # the boxes that those lines close, as bits
     to_come: Array  # the margin that the mover makes from there with perfect play
     offsets: Array  # where the states with those lines begin
-    ranks: Array  # [closed, owned] which of them has these boxes as the exploiter's
+    ranks: Array  # [closed, owned] which of them has these boxes as the responder's
     counts: Array  # of the bits in a set of boxes
     stride: int  # states that differ only in their flags: 2, or 4 if the seat matters
     line_count: int
@@ -78,11 +78,11 @@ def state_count(t: Tables) -> int:
     return int(t.offsets[-1]) * t.stride
 
 
-def states_of(games: Games, exploiter: Array) -> Array:
-    """[N] the states of some games, in which the exploiter has the seats `exploiter` [N]."""
-    owned = games.boxes[np.arange(len(games)), exploiter]
+def states_of(games: Games, responder: Array) -> Array:
+    """[N] the states of some games, in which the responder has the seats `responder` [N]."""
+    owned = games.boxes[np.arange(len(games)), responder]
     drawn, boxes = (bits @ (1 << np.arange(bits.shape[1])) for bits in (games.drawn, owned))
-    flags = (games.to_play == exploiter) * EXPLOITERS_TURN + (exploiter == 1) * _SECOND_SEAT
+    flags = (games.to_play == responder) * RESPONDERS_TURN + (responder == 1) * _SECOND_SEAT
     return np.asarray(drawn | boxes << MAX_LINES | flags)
 
 
@@ -99,7 +99,7 @@ def games_of(board: Board, t: Tables, states: Array) -> Games:
     second = states & _SECOND_SEAT > 0
     by_seat = np.where(second, others, owned), np.where(second, owned, others)
     boxes = np.stack([unpack(bits, board.cell_count) for bits in by_seat], 1)
-    to_play = second == (states & EXPLOITERS_TURN > 0)
+    to_play = second == (states & RESPONDERS_TURN > 0)
     score = np.stack([t.counts[bits] for bits in by_seat], 1)
     return Games(board, unpack(states, board.line_count), boxes, score, to_play)
 
@@ -107,9 +107,9 @@ def games_of(board: Board, t: Tables, states: Array) -> Games:
 @inline
 def _after(t: Tables, state: int, line: int) -> int:
     new = wide(t.closed[(state | 1 << line) & _DRAWN] ^ t.closed[state & _DRAWN])
-    if state & EXPLOITERS_TURN:
+    if state & RESPONDERS_TURN:
         state |= new << MAX_LINES
-    return (state | 1 << line) ^ (0 if new and t.extra_turn else EXPLOITERS_TURN)
+    return (state | 1 << line) ^ (0 if new and t.extra_turn else RESPONDERS_TURN)
 
 
 @inline
@@ -120,9 +120,9 @@ def _lead(t: Tables, state: int) -> int:
 
 @inline
 def _margin(t: Tables, state: int) -> int:
-    """The exploiter's final margin if both play perfectly."""
+    """The responder's final margin if both play perfectly."""
     to_come = t.to_come[state & _DRAWN]
-    return int(_lead(t, state) + (to_come if state & EXPLOITERS_TURN else -to_come))
+    return int(_lead(t, state) + (to_come if state & RESPONDERS_TURN else -to_come))
 
 
 @inline
@@ -172,7 +172,7 @@ def expand(states: Array, lines: Array, seen: Array, out: Array, *tables: Any) -
 def back_up(
     states: Array, lines: Array, chances: Array, values: Array, *tables: Any
 ) -> tuple[Array, Array]:
-    """Value some states by their children: the best for the exploiter, and the mean for the player.
+    """Value some states by their children: the best for the responder, and the mean for the player.
 
     `chances` are those of the player's `lines`, one state after another. Return the values [N], and
     the chances [N] that the player's move gives up a win or a draw.
@@ -187,7 +187,7 @@ def back_up(
         for line in range(t.line_count):
             if lines[k] >> line & ~state >> line & 1:
                 child = _after(t, state, line)
-                if state & EXPLOITERS_TURN:
+                if state & RESPONDERS_TURN:
                     value, total = max(value, _value(t, values, child)), 1.0
                 else:
                     value += chances[used] * _value(t, values, child)
@@ -200,7 +200,7 @@ def back_up(
 
 @kernel
 def look_ahead(states: Array, values: Array, *tables: Any) -> tuple[Array, Array]:
-    """Return the exploiter's value after each line, and its margin with perfect play. Both [N, L].
+    """Return the responder's value after each line, and its margin with perfect play. Both [N, L].
 
     A line that is drawn has the value -1.
     """

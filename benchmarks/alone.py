@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from size import sized
 from strength import SEED
 from training import train
 
@@ -17,8 +18,7 @@ from doublecross.arena import play_match
 from doublecross.arena.habits import habits, judgement
 from doublecross.arena.match import wilson
 from doublecross.train import load_config
-from doublecross.train.plot import read_curves
-from doublecross.train.sweeps import sweep
+from doublecross.train.run.curves import read_curves
 
 SETTINGS = "seed=1", "threads=1", "report.games=0"
 # The best of the settings that were tried for PPO. It needs far more exploration than usual.
@@ -28,16 +28,6 @@ ABLATIONS = {
     "ppo": [*PPO, "rollout={games: 256, length: 8}", "starts={earliest: 0.36, latest: 0.7}"],
     "only-5x5": ["board=5x5"],
     "no-starts": ["starts.share=0"],
-}
-# Each algorithm has two keys of the recipe to tune, and three of its own.
-COMMON = "optim.learning_rate=0.002..0.02", "starts.latest=0.4..0.75"
-OWN = {
-    "ppo": ["ppo.entropy=0.03..0.2", "ppo.gae_lambda=0.4..1", "rollout.box_reward=0..0.3"],
-    "everything": [
-        "alphazero.visits=4..16",
-        "alphazero.value_scale=0.05..0.5",
-        "alphazero.reuse=1..4",
-    ],
 }
 SKILLS = ["takes a box", "draws a safe line", "double-deals", "keeps control", "score"]
 
@@ -53,7 +43,8 @@ def skills(path, games):
     return 1 - missed, 1 - needless, dealt, 1 - lost, match.points.mean()
 
 
-def report(folders, games=1000):
+def report(folders):
+    games = sized(1000, 20)
     for name, runs in folders.items():
         *_, deals, _, scores = np.transpose([skills(run, games) for run in runs])
         each = (f"{x:.3f} ({'{:.3f} to {:.3f}'.format(*wilson(x, games))})" for x in scores)
@@ -80,21 +71,6 @@ def ablation(options):
     report(train(options, configs, *SETTINGS, "minutes=1", seeds=options.seeds, jobs=options.jobs))
 
 
-def tuning(options):
-    """Give PPO and AlphaZero the same search, and then train the best of each on new seeds."""
-    best = {}
-    for name, own in OWN.items():
-        out, config = options.out / f"search-{name}", load_config("selfplay", ABLATIONS[name])
-        brief = *SETTINGS, "seed=100", "minutes=1"
-        found = sweep(
-            config, out, brief, vary=[*COMMON, *own], search=12, jobs=options.jobs, resume=True
-        )
-        first = max(found.runs, key=lambda run: run["merit"])
-        print(first["setting"], sorted(round(run["merit"], 3) for run in found.runs))
-        best[config.algorithm] = load_config(out / first["folder"] / "config.yaml")
-    report(train(options, best, *SETTINGS, "minutes=2", seeds=options.seeds, jobs=options.jobs))
-
-
 def discovery(options):
     """Draw when each skill appears, in the runs of `selfplay`."""
     minutes = np.geomspace(1 / 30, load_config("selfplay").minutes, 80)
@@ -103,10 +79,16 @@ def discovery(options):
         paths = checkpoints(config.parent)
         clock = read_curves(config.parent)["charts/minutes"]
         times = np.log(np.interp([checkpoint_steps(path) for path in paths], *clock))
-        found = np.transpose([skills(path, 200) for path in paths])
+        found = np.transpose([skills(path, sized(200, 20)) for path in paths])
         known = ~np.isnan(found)  # a weak network never has a won position to keep
-        pairs = zip(found, known, strict=True)
-        seeds.append([np.interp(np.log(minutes), times[k], y[k], left=np.nan) for y, k in pairs])
+        seeds.append(
+            [
+                np.interp(np.log(minutes), times[k], y[k], left=np.nan)
+                if k.any()
+                else minutes * np.nan
+                for y, k in zip(found, known, strict=True)
+            ]
+        )
 
     figure = Figure((9, 3.8), dpi=110, layout="constrained")
     axes = figure.add_subplot(
@@ -125,11 +107,12 @@ def discovery(options):
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (selfplay, raw, raw5x5, ablation, tuning, discovery)}
+    parts = {f.__name__: f for f in (selfplay, raw, raw5x5, ablation, discovery)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks/alone"))
-    parser.add_argument("--seeds", type=int, default=3, help="how many, from seed 1")
+    parser.add_argument("--seeds", type=int, default=sized(3, 1), help="how many, from seed 1")
     parser.add_argument("--jobs", type=int, default=2, help="runs at a time")
     options = parser.parse_args()
-    parts[options.part](options)
+    for part in options.parts:
+        parts[part](argparse.Namespace(**vars(options), part=part))

@@ -7,6 +7,7 @@ import argparse
 
 import numpy as np
 from rich.progress import track
+from size import sized
 
 from doublecross.agents import Solver, load
 from doublecross.agents.solver.budget import Budget
@@ -39,12 +40,14 @@ def truth(solver, games):
 def fit(count):
     """Logistic regression, by Newton's method, on searches of all lengths."""
     rng = np.random.default_rng(0)
-    thinkers = {board: load("expert:nodes=1", board).searcher for board in BOARDS}
+    searchers = {board: load("expert:nodes=1", board).searcher for board in BOARDS}
     facts, won = [], []
     for record, solver in games(count, seed=0):
-        history, searcher = record.replay().history(), thinkers[record.board.name]
+        history, searcher = record.replay().history(), searchers[record.board.name]
         sizes = solver.sizes(history.positions())
-        for stage in np.flatnonzero((sizes >= FITTED_SIZE - 5) & (sizes <= FITTED_SIZE))[::-1]:
+        for stage in np.flatnonzero((sizes >= FITTED_SIZE - sized(5, 0)) & (sizes <= FITTED_SIZE))[
+            ::-1
+        ]:
             game = history.select([stage])
             budget = Budget.for_search(searcher.solver, 2 ** rng.uniform(0, 10), None)
             searcher.grow(tree := searcher.plant(game, budget), budget)
@@ -52,10 +55,10 @@ def fit(count):
                 facts.append(evidence(tree, tree.roots)[0])
                 won.append(truth(solver, game)[0])
     facts, odds = np.array(facts), np.zeros(len(facts[0]))
-    for _ in range(20):
+    for _ in range(sized(20, 1)):
         chances = 1 / (1 + np.exp(-facts @ odds))
         curvature = facts.T @ (facts * (chances * (1 - chances))[:, None])
-        odds += np.linalg.solve(curvature, facts.T @ (won - chances))
+        odds += np.linalg.lstsq(curvature, facts.T @ (won - chances))[0]
     print(f"ODDS = {odds.round(3).tolist()}, from {len(won):,} positions")
 
 
@@ -88,7 +91,7 @@ def table(count, seconds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=500)
+    parser.add_argument("--games", type=int, default=sized(500, 2))
     parser.add_argument(
         "--seconds", type=float, default=0.05, help="so short that little is solved"
     )

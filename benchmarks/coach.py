@@ -3,15 +3,16 @@
 import time
 
 import numpy as np
+from size import sized
 
 from doublecross.agents import Solver, load
-from doublecross.analysis import advise
+from doublecross.analysis.coach import advise
 from doublecross.arena import play_match
 from doublecross.arena.match import wilson
 from doublecross.envs import Position
 from doublecross.envs.chains import line_facts
 
-GAMES = 1000
+GAMES = sized(1000, 10)
 SEED = 20_262_612
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pettingzoo
 import pyspiel
 import torch
+from size import sized
 
 from doublecross.envs import VectorEnv, env
 from doublecross.envs.tensor import TensorEnv
@@ -17,18 +18,18 @@ from doublecross.envs.tensor import TensorEnv
 rng = np.random.default_rng(0)
 
 
-def speeds(*plays, rounds=15, seconds=0.4):
+def speeds(*plays, rounds=15):
     """[rounds, plays] steps a second. Each play returns how many it made, and they take turns."""
 
     def rate(play):
         steps, start = 0, time.perf_counter()
-        while (spent := time.perf_counter() - start) < seconds:
+        while (spent := time.perf_counter() - start) < sized(0.4, 0.01):
             steps += play()
         return steps / spent
 
     for play in plays:
         play()
-    return np.array([[rate(play) for play in plays] for _ in range(rounds)])
+    return np.array([[rate(play) for play in plays] for _ in range(sized(rounds, 1))])
 
 
 def compare(ours, play, theirs, peer):
@@ -62,6 +63,7 @@ def tensor(count, device, compiled):
     games.reset()
     moves = torch.tensor(random_games(games), device=device)
     tuning = {"mode": "reduce-overhead"} if device == "cuda" else {"options": {"cpp.simdlen": 1}}
+    tuning = sized(tuning, {"backend": "eager"})
     step = torch.compile(games.step, fullgraph=True, **tuning) if compiled else games.step
 
     def play():

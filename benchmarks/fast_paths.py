@@ -10,15 +10,18 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import torch
 from env_speed import random_games, speeds, vector
+from size import sized
 
 from doublecross.agents import load
-from doublecross.agents.network import Network, inputs_for, to_tensors
+from doublecross.agents.network import Network
+from doublecross.agents.network.inputs import inputs_for, to_tensors
 from doublecross.arena.habits import positions_from_play
 from doublecross.envs import VectorEnv
 from doublecross.train import load_config
 from doublecross.train.algorithms.muon import Muon
 
 CONFIG = load_config("5x5")
+COMPILE = sized(torch.compile, lambda function, **_: function)
 
 
 def compare(work, plays):
@@ -37,7 +40,7 @@ def kernels():
     ways = {
         "our kernels": lambda x: network.heads(x, compiled=True),
         "torch": network.heads,
-        "torch.compile": torch.compile(network.heads, dynamic=True),
+        "torch.compile": COMPILE(network.heads, dynamic=True),
     }
 
     def learn(way):
@@ -59,7 +62,7 @@ def muon():
         matrix.grad = torch.randn_like(matrix)
     ours, theirs = Muon(matrices, 0.01, 0.03), torch.optim.Muon(matrices, 0.01, 0.03)
     ways = {"ours": ours.step, "torch.optim.Muon": theirs.step}
-    compare("Muon", ways | {"that under torch.compile": torch.compile(theirs.step)})
+    compare("Muon", ways | {"that under torch.compile": COMPILE(theirs.step)})
 
 
 def threads():

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from size import sized
 from strength import NO_LIMIT, SEED, score
 
 from doublecross.agents import Solver, load
@@ -21,7 +22,7 @@ WEIGHTS = shipped_tier("hard", make_board("5x5"))
 EXPERT = "program:" + shlex.join(
     ["node", str(Path(__file__).with_name("expert.mjs")), str(WEIGHTS)]
 )
-GAMES = 150  # of each kind of play
+GAMES = sized(150, 3)  # of each kind of play
 
 
 def kept():
@@ -30,7 +31,7 @@ def kept():
     rng = np.random.default_rng(SEED)
     sources = [load(name, "5x5", SEED) for name in ("chainrule", "hard:temperature=1")]
     with entered(EXPERT, "5x5", SEED, None) as expert:
-        for open_lines in (30, 34, 38):
+        for open_lines in sized((30, 34, 38), [30]):
             batches = [positions_from_play(source, open_lines, GAMES, rng) for source in sources]
             won = [games.select(solver.margins(games.positions(), clip=1) > 0) for games in batches]
             for name, player in (("expert", expert), ("hard", load("hard", "5x5", SEED))):
@@ -42,11 +43,11 @@ def kept():
 
 
 def hard():
-    score(EXPERT, "hard", "5x5", 60)
+    score(EXPERT, "hard", sized("5x5", "2x2"), 60)
 
 
 def large():
-    score(EXPERT, "doublecross", "9x9", 20)
+    score(EXPERT, "doublecross", sized("9x9", "2x2"), 20)
 
 
 if __name__ == "__main__":

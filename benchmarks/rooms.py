@@ -4,29 +4,41 @@ Each player thinks for 0 to 0.4 s. A reply is timed from sending a move until bo
 """
 
 import asyncio
+import contextlib
 import json
 import random
 import re
+import secrets
 import subprocess
 import sys
 import tempfile
 import time
 
 import numpy as np
+from size import sized
 from websockets.asyncio.client import connect
 
-ROOMS = 200
+ROOMS = sized(200, 2)
 
 
 async def wait_for(socket, kind):
     while (message := json.loads(await socket.recv()))["type"] != kind:
         assert message["type"] != "error", message
+        if message["type"] == "beat":
+            await socket.send(json.dumps(message))
     return message
+
+
+@contextlib.asynccontextmanager
+async def page(address):
+    async with connect(address, proxy=None) as socket:
+        await socket.send(json.dumps({"type": "hello", "person": secrets.token_hex(16)}))
+        yield socket
 
 
 async def play(address, seed, everyone):
     rng, replies = random.Random(seed), []
-    async with connect(address, proxy=None) as a, connect(address, proxy=None) as b:
+    async with page(address) as a, page(address) as b:
         await a.send(json.dumps({"type": "create"}))
         code = (await wait_for(a, "seated"))["code"]
         await wait_for(a, "state")
@@ -34,7 +46,7 @@ async def play(address, seed, everyone):
         states = [await wait_for(socket, "state") for socket in (a, b)]
         await everyone.wait()
         for count, line in enumerate(moves := rng.sample(range(40), 40), 1):
-            await asyncio.sleep(rng.uniform(0, 0.4))
+            await asyncio.sleep(rng.uniform(0, sized(0.4, 0)))
             start = time.perf_counter()
             await (a, b)[states[0]["toPlay"]].send(json.dumps({"type": "move", "line": line}))
             states = [await wait_for(socket, "state") for socket in (a, b)]
@@ -46,7 +58,7 @@ async def play(address, seed, everyone):
 async def main(address):
     everyone = asyncio.Barrier(ROOMS)
     async with asyncio.timeout(300):
-        async with connect(address, proxy=None) as socket:  # until the server has warmed up
+        async with page(address) as socket:  # until the server has warmed up
             await socket.send(json.dumps({"type": "solo", "opponent": "expert", "board": "2x2"}))
             await socket.send(json.dumps({"type": "hint"}))
             await wait_for(socket, "hint")

@@ -5,6 +5,7 @@ import itertools
 
 import numba
 import numpy as np
+from size import sized
 
 from doublecross.agents import Solver, load
 from doublecross.agents.player import random_lines
@@ -42,7 +43,7 @@ def positions(board, count, most_open, rng):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=100_000)
+    parser.add_argument("--positions", type=int, default=sized(100_000, 144))
     wanted, rng = parser.parse_args().positions, np.random.default_rng(0)
     names = ["3x3", "3x4", "4x4", "2x7", "5x5", "8x8", "tri4", "tri6"]
     rules = [(False, True)] * 3 + [(True, True), (False, False), (True, False)]
@@ -50,7 +51,9 @@ if __name__ == "__main__":
     checked = values = wrong = 0
     for name, (misere, extra_turn), start in variants:
         board = make_board(name, misere=misere, extra_turn=extra_turn, start=start)
-        batch = positions(board, -(-wanted // len(variants)), 16 if board.classic else 12, rng)
+        batch = positions(
+            board, -(-wanted // len(variants)), sized(16, 8) if board.classic else sized(12, 8), rng
+        )
         for drawn, lead, ours in zip(
             *batch, Solver(board, threads=2).line_margins(batch), strict=True
         ):

@@ -1,14 +1,10 @@
-"""The solver beside that of release 0.1.0, on the same positions, from an empty table each time."""
+"""The solver's time for exact margins, from an empty table each time."""
 
 import argparse
-import json
-import os
-import subprocess
-import sys
 import time
 
 import numpy as np
-from release import checkout
+from size import sized
 
 from doublecross.agents import Solver, load, solve
 from doublecross.envs import Position
@@ -31,7 +27,7 @@ def batches(threads, moves):
     """As training asks: every line of many small positions, with one table throughout."""
     solver = Solver("5x5", megabytes=256, threads=threads)
     total, start = 0, time.perf_counter()
-    for batch in np.array(moves):
+    for batch in moves:
         games = Games.new(solver.board, len(batch))
         for lines in batch.T:
             games.draw(lines)
@@ -39,48 +35,24 @@ def batches(threads, moves):
     return total, time.perf_counter() - start
 
 
-def measure(work):
-    """Return each row's answers and times, with whichever release is imported."""
-    timed(Position("2x2"))  # compiles
-    rows = {f"Empty {board}": [timed(Position(board))] for board in ("3x3", "3x4")}
-    for lines, games in work["positions"].items():
-        rows[f"5x5, {lines} lines open"] = [timed(Position("5x5", moves)) for moves in games]
+def table():
+    rows = {f"The empty {x}": [timed(Position(x))] for x in sized(("3x3", "3x4"), ["2x3"])}
+    for lines in sized((34, 38, 42), [30]):
+        positions = (safe_random_play(lines, seed) for seed in range(sized(31, 2)))
+        rows[f"5x5 with {lines} lines open"] = list(map(timed, positions))
+    moves = [safe_random_play(31, seed).moves for seed in range(sized(4000, 20))]
     for threads in (1, 2):
-        rows[f"Batches, threads={threads}"] = [batches(threads, work["batches"])]
-    return rows
-
-
-def compare(count):
-    work = {
-        "positions": {
-            lines: [safe_random_play(lines, seed).moves for seed in range(count)]
-            for lines in (34, 38, 42)
-        },
-        "batches": [
-            [safe_random_play(31, 200 * k + g).moves for g in range(200)] for k in range(20)
-        ],
-    }
-    command = [sys.executable, __file__, "--measure"]
-    environment = os.environ | {"PYTHONPATH": str(checkout())}
-    theirs = subprocess.check_output(command, input=json.dumps(work), env=environment, text=True)
-    for (name, ours), old in zip(measure(work).items(), json.loads(theirs).values(), strict=True):
-        (answers, now), (old_answers, then) = np.transpose(ours), np.transpose(old)
-        assert (answers == old_answers).all(), name
-        medians = f"{np.median(then):.2g} s | {np.median(now):.2g} s"
-        print(f"| {name} | {medians} | {then.sum() / now.sum():.1f} |")
+        rows[f"Batches, threads={threads}"] = [batches(threads, np.array_split(moves, 20))]
+    for name, answers in rows.items():
+        print(f"| {name} | {np.median([seconds for _, seconds in answers]):.2g} s |")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=31)
     parser.add_argument("--empty-4x4", action="store_true", help="only this, with 8 GB")
-    parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if options.measure:
-        print(json.dumps(measure(json.load(sys.stdin))))
-    elif options.empty_4x4:
-        timed(Position("2x2"))
-        values, seconds = timed(Position("4x4"), "values", megabytes=8192)
-        print(f"The first lines of 4x4 are worth {set(values.values())}: {seconds:.0f} s")
+    timed(Position("2x2"))  # compiles
+    if parser.parse_args().empty_4x4:
+        values, seconds = timed(Position(sized("4x4", "2x2")), "values", megabytes=8192)
+        print(f"The first lines are worth {set(values.values())}: {seconds:.0f} s")
     else:
-        compare(options.positions)
+        table()

@@ -9,6 +9,7 @@ import sys
 import time
 
 import numpy as np
+from size import sized
 
 from doublecross.agents import load
 from doublecross.agents.names import LEVELS
@@ -16,15 +17,17 @@ from doublecross.arena import best_response, evaluate, play_match, tournament
 from doublecross.arena.match import wilson
 from doublecross.arena.memoriser import memorised
 from doublecross.envs import make_board, random_shapes
-from doublecross.envs.chains import narrowed_mask
+from doublecross.envs.chains import pruned_mask
 
 SEED = 20261225  # no checkpoint was chosen on this
 NO_LIMIT = 10**12  # nodes
+SMALL = sized(("2x2", "2x3", "3x3"), ["2x2"])
 TIERS = "hard", "medium", "easy"
-SECONDS = 0.1  # a tenth of the expert's default, to keep the matches short
+SECONDS = sized(0.1, 0.001)  # a tenth of the expert's default, to keep the matches short
 
 
 def score(a, b, board, games=1000, seed=SEED, opening=0, **rules):
+    games = sized(games, 2)
     standings = tournament([a, b], board=board, games=games, seed=seed, opening=opening, **rules)
     line = "{score:.3f} ({score_low:.3f} to {score_high:.3f}) | {wins}-{draws}-{losses}"
     pair = standings.summary["pairs"][0]
@@ -48,26 +51,26 @@ def tiers():
 def mask():
     """How much of `hard` is the script that prunes its moves."""
     hard, bot = load("hard", seed=SEED), load("doublecross", seed=SEED + 1)
-    turns = play_match(hard, bot, 1000).decisions(0)
-    offered = np.concatenate([narrowed_mask(hard.board, games.drawn).sum(1) for games, _ in turns])
+    turns = play_match(hard, bot, sized(1000, 2)).decisions(0)
+    offered = np.concatenate([pruned_mask(hard.board, games.drawn).sum(1) for games, _ in turns])
     print(f"The mask leaves one line on {(offered == 1).mean():.0%} of hard's moves.")
     hard.sampling = hard.sampling.model_copy(update={"narrow": False})
-    points = play_match(hard, bot, 1000).points
+    points = play_match(hard, bot, sized(1000, 2)).points
     low, high = wilson(points.mean(), len(points))
     print(f"Without it, hard scores {points.mean():.3f} ({low:.3f} to {high:.3f}).")
 
 
 def elsewhere():
-    for board in ("6x6", "7x7", "8x8", "9x9", "12x12", "4x9", "tri5", "tri8"):
+    for board in sized(("6x6", "7x7", "8x8", "9x9", "12x12", "4x9", "tri5", "tri8"), ["tri5"]):
         score("hard", "doublecross", board, 500)
 
 
 def shapes():
     """On 20 shapes that no network has seen: the score, and that of whoever moves first."""
     scores = []
-    for board in random_shapes(20, (15, 50), SEED):
+    for board in random_shapes(sized(20, 2), (15, 50), SEED):
         points = play_match(
-            load("hard", board, SEED), load("doublecross", board, SEED + 1), 200
+            load("hard", board, SEED), load("doublecross", board, SEED + 1), sized(200, 2)
         ).points
         scores.append(points.mean())
         print(
@@ -85,7 +88,7 @@ def variants():
 
 def levels():
     """Each level against the one below, on the boards that did not place them."""
-    for board, games in (("3x3", 1000), ("4x4", 500), ("9x9", 200)):
+    for board, games in sized([("3x3", 1000), ("4x4", 500), ("9x9", 200)], [("3x3", 2)]):
         players = [load(level, board, SEED + k) for k, level in enumerate(LEVELS)]
         steps = [play_match(b, a, games).points.mean() for a, b in itertools.pairwise(players)]
         print(
@@ -99,7 +102,7 @@ def memory():
     for board, name in itertools.product(("3x3", "4x4", "5x5"), ("hard", "hard:variety=0")):
         target, scout = load(name, board, SEED), load("hard:temperature=1", board, SEED + 1)
         # Much depends on which wins it happens to know, so each of ten has its own.
-        points = [memorised(target, scout, 50, SEED + k) for k in range(10)]
+        points = [memorised(target, scout, sized(50, 2), SEED + k) for k in range(sized(10, 1))]
         print(
             f"| {board} | {name} | {np.mean(points):.2f} ({min(points):.2f} to {max(points):.2f}) |"
         )
@@ -109,18 +112,18 @@ def memory():
 def perfect():
     for tier in ("easy", "medium", "hard"):
         score(tier, "perfect", "3x3")
-        score(tier, "perfect", "4x4", 200)
+        score(tier, "perfect", sized("4x4", "2x2"), 200)
 
 
 def expert():
     score(f"expert:seconds={SECONDS}", "hard", "5x5", 60)
-    score(f"expert:seconds={SECONDS}", "chainrule", "9x9", 100)
+    score(f"expert:seconds={SECONDS}", "chainrule", sized("9x9", "2x2"), 100)
 
 
 def truth():
     """The tiers on the test set and against the field."""
-    for board, tier in itertools.product(("3x3", "4x4", "5x5", "7x7"), TIERS):
-        found = evaluate(tier, board, seed=SEED, exploit=False).summary
+    for board, tier in itertools.product(sized(("3x3", "4x4", "5x5", "7x7"), ["3x3"]), TIERS):
+        found = evaluate(tier, board, seed=SEED, games=sized(200, 2), exploit=False).summary
         print(f"| {board} | `{tier}` | {_errors(found)} | {_interval(found, 'elo', '.0f')} |")
         for phase in found["by_phase"] if (board, tier) == ("5x5", "hard") else ():
             print(f"  {phase['least_open']} to {phase['most_open']} open: {_errors(phase)} |")
@@ -137,7 +140,7 @@ def _interval(found, key, spec):
 
 def exploitability():
     for name in ("hard", "medium", "doublecross", "random"):
-        for board in ("2x2", "2x3", "3x3"):
+        for board in SMALL:
             start = time.perf_counter()
             response = best_response(name, board)
             seconds = time.perf_counter() - start
@@ -146,7 +149,7 @@ def exploitability():
                 flush=True,
             )
     for rules in ({"misere": True}, {"extra_turn": False}):
-        boards = [make_board(name, **rules) for name in ("2x2", "2x3", "3x3")]
+        boards = [make_board(name, **rules) for name in SMALL]
         print(rules, *(f"{best_response('hard', board).exploitability:.4f}" for board in boards))
 
 
@@ -154,7 +157,9 @@ def openspiel():
     """Against OpenSpiel's tree search, with random rollouts."""
     from doublecross.adapters.openspiel import MCTS
 
-    for (simulations, games), tier in itertools.product(((1000, 100), (10_000, 40)), TIERS):
+    for (simulations, games), tier in itertools.product(
+        sized([(1000, 100), (10_000, 40)], [(2, 2)]), TIERS
+    ):
         points = play_match(load(tier, seed=SEED), MCTS("5x5", simulations, SEED), games).points
         low, high = wilson(points.mean(), games)
         print(
@@ -167,7 +172,7 @@ def speed():
     for players, games in ((["greedy", "doublecross"], 10_000), (["hard", "medium"], 1000)):
         tournament(players, games=2)
         start = time.perf_counter()
-        played = tournament(players, games=games).summary["games"]
+        played = tournament(players, games=sized(games, 2)).summary["games"]
         print(f"{played:,} games of {' and '.join(players)}: {time.perf_counter() - start:.2f} s")
 
 

@@ -5,14 +5,12 @@ the `--out` folder is finished, not repeated.
 """
 
 import argparse
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import gymnasium
 import numpy as np
-from release import released
+from size import sized
 from strength import NO_LIMIT, SEED, score
 
 from doublecross.agents import Player, Solver, load
@@ -21,10 +19,9 @@ from doublecross.arena.habits import positions_from_play, thrown_away
 from doublecross.arena.match import wilson
 from doublecross.envs.observations import Observer
 from doublecross.train import load_config
-from doublecross.train.plot import read_curves
 from doublecross.train.sweeps import sweep
 
-RECIPE_MINUTES = load_config("5x5").minutes
+RECIPE_MINUTES = sized(load_config("5x5").minutes, 0.01)
 HELD_OUT = "doublecross", "chainrule"
 NO_SOLVER = "supervision.weight=0", "solver.cutoff_share=0"
 ABLATIONS = {
@@ -43,15 +40,16 @@ ABLATIONS = {
     "no-solver": ["5x5", *NO_SOLVER],
     "neither": ["5x5", *NO_SOLVER, "rollout.prune=false"],
     "raw-input": ["5x5", "observation=planes", "rollout.prune=false"],
-    "plain": ["plain"],
 }
-JUDGED_GAMES = 3000
+JUDGED_GAMES = sized(3000, 4)
+BRIEFLY = sized((), ("steps=3000", "rollout.games=32", "report.games=0"))
 
 
 def train(options, config, *overrides, seeds=1, jobs=1):
     """Sweep, and return the runs' folders by setting. Each part's report is in its folder."""
     out = options.out / options.part
-    findings = sweep(config, out, overrides, seeds=seeds, jobs=jobs, games=20, resume=True)
+    overrides = *overrides, *BRIEFLY
+    findings = sweep(config, out, overrides, seeds=seeds, jobs=jobs, games=2, resume=True)
     folders = {}
     for run in findings.runs:
         assert not run["error"], run["error"]
@@ -64,7 +62,7 @@ def recipe(options):
     for run in train(options, "5x5", "seed=1", *options.set, seeds=options.seeds)["default"]:
         for bot in HELD_OUT:
             score(run, bot, "5x5")
-        score(run, released("5x5"), "5x5", 2000, opening=None)
+        score(run, "hard", "5x5", 2000, opening=None)
 
 
 def quick(options):
@@ -93,20 +91,6 @@ def ablation(options):
         print(f"| {name} |", *cells)
 
 
-def ranks(options):
-    """What a second core gives: as a second rank, or as a thread that plays during the update."""
-    speeds = {}
-    for count, threads in ((1, 1), (2, 1), (1, 2)):
-        launcher = "-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={count}"
-        settings = "minutes=0.5", f"threads={threads}", "report.games=0"
-        run = options.out / f"ranks-{count}x{threads}"
-        command = sys.executable, *launcher, "-m", "doublecross.cli", "train", "5x5", *settings
-        subprocess.run([*command, "--out", run, "--resume"], check=True, capture_output=True)
-        steps, minutes = read_curves(run)["charts/minutes"]
-        speed = speeds[count, threads] = (steps[-1] - steps[2]) / (minutes[-1] - minutes[2]) / 60
-        print(f"{count} x {threads} threads: {speed:,.0f} steps/s, {speed / speeds[1, 1]:.2f}x")
-
-
 def maskable(options):
     """sb3-contrib's MaskablePPO with its defaults, against `greedy`, for the time of `5x5`."""
     from sb3_contrib import MaskablePPO
@@ -124,20 +108,25 @@ def maskable(options):
         model.learn(10**9, callback=lambda *_, end=end: time.monotonic() < end)
         print(f"MaskablePPO, seed {seed}, after {model.num_timesteps:,} of its own moves:")
         for bot in ("doublecross", "greedy"):
-            points = play_match(Trained(game.unwrapped.board), load(bot, seed=SEED), 1000).points
+            points = play_match(
+                Trained(game.unwrapped.board), load(bot, seed=SEED), sized(1000, 2)
+            ).points
             low, high = wilson(points.mean(), len(points))
             print(f"| {bot} | {points.mean():.3f} ({low:.3f} to {high:.3f}) |", flush=True)
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (recipe, quick, ablation, ranks, maskable)}
+    parts = {f.__name__: f for f in (recipe, quick, ablation, maskable)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
-    parser.add_argument("--seeds", type=int, default=3, help="how many, from seed 1")
+    parser.add_argument("--seeds", type=int, default=sized(3, 1), help="how many, from seed 1")
     parser.add_argument("--minutes", type=float, help="for ablation and maskable")
     parser.add_argument("--jobs", type=int, default=2, help="ablation runs at a time")
-    parser.add_argument("--only", nargs="+", choices=ABLATIONS, default=list(ABLATIONS))
+    parser.add_argument(
+        "--only", nargs="+", choices=ABLATIONS, default=sized(list(ABLATIONS), ["no-muon"])
+    )
     parser.add_argument("--set", nargs="+", default=[], help="overrides for recipe and ablation")
     options = parser.parse_args()
-    parts[options.part](options)
+    for part in options.parts:
+        parts[part](argparse.Namespace(**vars(options), part=part))

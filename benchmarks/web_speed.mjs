@@ -4,10 +4,11 @@
 
 import { Expert, Game, loadPlayer } from "../web/static/doublecross.mjs";
 
+const tiny = process.env.DOUBLECROSS_TINY; // as in size.py
 const player = await loadPlayer(process.argv[2], { seed: 1 });
 for (const board of ["5x5", "9x9"]) {
   const times = [];
-  while (times.length < 600) {
+  while (times.length < (tiny ? 1 : 600)) {
     for (const game = new Game(board); !game.over; ) {
       const start = performance.now();
       game.draw(player.choose(game));
@@ -19,7 +20,7 @@ for (const board of ["5x5", "9x9"]) {
   console.log(`${board}: a median of ${median} ms, and 99% within ${slow} ms`);
 }
 
-const expert = new Expert(player), milliseconds = 500;
+const expert = new Expert(player), milliseconds = tiny ? 1 : 500;
 for (const [board, every] of [["4x4", 1], ["5x5", 1], ["9x9", 5], ["12x12", 5]]) {
   const times = [];
   for (const game = new Game(board); !game.over; game.draw(player.choose(game))) {

@@ -21,7 +21,8 @@ from doublecross.cli.common import err, given, print_json, print_table, progress
 from doublecross.core.files import write_atomically
 from doublecross.envs import InputError, Position, Record, line_name
 from doublecross.envs.records.formats import TypedBoardError
-from doublecross.envs.render import NAMES, diagram
+from doublecross.envs.render import diagram
+from doublecross.envs.render.text import NAMES
 from doublecross.envs.snapshot import Snapshot
 
 _SHOWN_AHEAD = 8  # lines of a continuation

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import time
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
@@ -20,9 +19,10 @@ from rich.progress import (
 )
 from rich.table import Column, Table
 
+from doublecross.core.progress import throttled
 from doublecross.core.ranks import is_leader
 
-_LOG_SECONDS = 30  # between lines of progress, where there is no terminal for a bar
+_LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a bar
 
 # Markup is off, so that a name in brackets stays text. Progress and errors go to stderr.
 out = Console(markup=False, highlight=False, emoji=False, quiet=not is_leader())
@@ -98,22 +98,24 @@ def progress_bar(*more: ProgressColumn) -> Progress:
 
 
 @contextlib.contextmanager
-def counting() -> Iterator[Callable[[str, float, int], None]]:
-    """Yield what shows a count, like 3 of 8 games: as a bar, or else as a line now and then."""
-    logged = time.monotonic()
-    counted = ""
+def showing(*columns: ProgressColumn) -> Iterator[Callable[[str, float, float], None]]:
+    """Yield what shows a text, and how much of the work is done: as a bar, or now and then."""
+    log = throttled(lambda text: say(text, err), _LOG_SECONDS)
 
-    def show(what: str, done: float, due: int) -> None:
-        nonlocal logged, counted
-        text = f"{done:,} of {due:,} {what}" if type(done) is int else f"{done:.1f} of {due} {what}"
-        if what != counted:
-            counted = what
+    def show(text: str, done: float, due: float) -> None:
+        if done < bar.tasks[0].completed:  # the next part of the work has begun
             bar.reset(task)
         bar.update(task, completed=done, total=due, description=text)
-        if not err.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
-            logged = time.monotonic()
-            say(text, err)
+        if not err.is_terminal:
+            log(text)
 
-    with progress_bar(TimeRemainingColumn()) as bar:
+    with progress_bar(*columns) as bar:
         task = bar.add_task("Starting", total=None)
         yield show
+
+
+@contextlib.contextmanager
+def counting() -> Iterator[Callable[[str, float, int], None]]:
+    """Yield what shows a count, like 3 of 8 games."""
+    with showing(TimeRemainingColumn()) as show:
+        yield lambda what, done, due: show(f"{round(done, 1):,} of {due:,} {what}", done, due)

@@ -132,8 +132,8 @@ def exploit(
     rules = given(misere=misere, extra_turn=extra_turn, start=start)
     with entered(player, board, seed, network, **rules) as target, _claimed(out):
         with counting() as count:
-            exploiter = _exploiter(target, minutes, seed, out, count)
-        found = exploits.play_out(exploiter, target, games, seed)
+            opponent = _opponent(target, minutes, seed, out, count)
+        found = exploits.play_out(opponent, target, games, seed)
         _write(out, found.summary, found.files())
     if as_json:
         print_json(found.summary)
@@ -141,7 +141,7 @@ def exploit(
         say(found.in_words())
 
 
-def _exploiter(
+def _opponent(
     target: Player, minutes: float, seed: int, out: Path | None, count: Progress
 ) -> Player:
     """Return the best response if there is one to be had in time, and otherwise train a network."""

@@ -8,13 +8,14 @@ import numpy as np
 import typer
 
 from doublecross import agents
-from doublecross.analysis import advise, review_game
-from doublecross.analysis.coach import count_in_words
+from doublecross.analysis.coach import advise, count_in_words
+from doublecross.analysis.review import review_game
 from doublecross.cli import common, subject
 from doublecross.cli.common import given, print_json, progress_bar, say
 from doublecross.core.threads import cores
 from doublecross.envs import Position, Record, line_name
-from doublecross.envs.render import NAMES, diagram
+from doublecross.envs.render import diagram
+from doublecross.envs.render.text import NAMES
 from doublecross.envs.snapshot import Snapshot
 
 NOT_SOLVED = 1  # the exit status

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.progress import TaskProgressColumn
 
 from doublecross.cli import common
 from doublecross.cli.common import Resume, err, print_table, progress_bar, say
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from doublecross.train import TrainConfig
 
 RUNS = Path("runs")
-_LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a bar
 
 
 def train(
@@ -59,23 +57,17 @@ def _train(
     boards = f"{settings.variant}" + f" and {others} more board{'s' * (others > 1)}" * (others > 0)
     say(f"Training on {boards}, in {out}.", err)
     flag = ("--network", network) if network else ()
-    logged = 0.0
     latest = None
 
-    def show(status: Status) -> None:
-        nonlocal logged, latest
-        text = status.describe()
-        bar.update(task, completed=status.progress, description=text)
+    def note(status: Status) -> None:
+        nonlocal latest
         latest = status
-        if not err.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
-            logged = time.monotonic()
-            say(f"{status.progress:4.0%} {text}", err)
+        show(status.describe(), status.progress, 1)
 
     try:
-        with progress_bar(TaskProgressColumn()) as bar:
-            task = bar.add_task("Starting", total=1)
+        with common.showing() as show:
             status = run(
-                settings, out, resume=resume, network=network, algorithm=algorithm, on_progress=show
+                settings, out, resume=resume, network=network, algorithm=algorithm, on_progress=note
             )
     except (KeyboardInterrupt, Terminated):
         if latest:
@@ -122,8 +114,8 @@ def plot(
     ] = False,
 ) -> None:
     """Draw the curves of several runs or seeds into one picture."""
-    from doublecross.train.plot import TAGS
-    from doublecross.train.plot import plot as draw
+    from doublecross.train.run.plot import TAGS
+    from doublecross.train.run.plot import plot as draw
 
     draw(runs, out, tag or TAGS, minutes)
     say(f"Wrote {out}")

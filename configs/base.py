@@ -7,13 +7,12 @@ from typing import Any, Self, TypeVar
 from pydantic import field_validator, model_validator
 
 from doublecross.core.errors import InputError, one_of, suggest
-from doublecross.core.files import UNICODE, check_version, read_text
-from doublecross.core.settings import Count, Section, check_keys, parse_yaml, plain_key
+from doublecross.core.files import check_version, read_text
+from doublecross.core.settings import Section, check_keys, parse_yaml, plain_key
 from doublecross.core.types import PathLike
 from doublecross.envs.board import STARTS, Board, make_board
 
 VERSION = 1
-_ENCODINGS = (*UNICODE, "cp1252")  # configs are typed by hand, some in old Windows editors
 
 
 def spell_out(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -37,7 +36,7 @@ class Settings(Section):
     """Whether closing a box earns another move."""
     start: str = "empty"
     """The lines that are drawn before play: `empty`, `swedish` or `icelandic`."""
-    seed: Count = 0
+    seed: int = 0
     """The seed of all random choices."""
 
     @property
@@ -82,16 +81,16 @@ def validate(model: type[Config], fields: Mapping[str, Any], source: object) -> 
     return check_keys(model, fields, source)
 
 
-def shipped(kind: str) -> dict[str, Path]:
-    """Return the shipped files of a kind, `train` or `tournament`, by name."""
-    folder = Path(__file__).parent / kind
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+def shipped(*kinds: str) -> dict[str, Path]:
+    """Return the shipped files of some kinds, `train`, `tiers` or `tournament`, by name."""
+    folders = (Path(__file__).parent / kind for kind in kinds)
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.yaml"))}
 
 
-def read_settings(source: PathLike, kind: str) -> dict[str, Any]:
+def read_settings(source: PathLike, *kinds: str) -> dict[str, Any]:
     """Read a file, or the shipped file of that name."""
     path = Path(source).expanduser()
-    names = shipped(kind)
+    names = shipped(*kinds)
     if not path.is_file():
         name = plain_key(str(source)).replace("_", "-").replace("×", "x").removesuffix(".yaml")
         if name not in names:
@@ -99,7 +98,7 @@ def read_settings(source: PathLike, kind: str) -> dict[str, Any]:
                 f"{source} is neither a file nor a shipped config. {suggest(name, names)}"
             )
         path = names[name]
-    fields = parse_yaml(read_text(path, encodings=_ENCODINGS), path) or {}
+    fields = parse_yaml(read_text(path), path) or {}
     if not isinstance(fields, dict):
         raise InputError(f"{path} must hold `key: value` lines.")
     return fields

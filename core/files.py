@@ -3,14 +3,14 @@
 import contextlib
 import io
 import json
-import math
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from doublecross.core.errors import InputError
 from doublecross.core.interrupts import held_back
@@ -19,18 +19,17 @@ from doublecross.core.types import PathLike
 MAX_TEXT_BYTES = 1 << 20
 PARTIAL_SUFFIX = ".partial"
 Content = bytes | str | Iterable[str]
-UNICODE = ("utf_8", "utf_16")
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of an empty file
 
 
 class NewerFormatError(InputError):
     """A file is whole, but comes from a later release."""
 
 
-def read_text(
-    path: PathLike, limit: int = MAX_TEXT_BYTES, encodings: tuple[str, ...] = UNICODE
-) -> str:
-    """Read at most `limit` bytes of text, in the first of `encodings` that fits."""
-    return decode(read_bytes(path, limit), path, encodings)
+def read_text(path: PathLike) -> str:
+    """Read a small file, as it was saved."""
+    return decode(read_bytes(path, MAX_TEXT_BYTES), path)
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -44,15 +43,14 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     return data
 
 
-def decode(data: bytes, path: PathLike, encodings: tuple[str, ...]) -> str:
-    # Our files are not prose. By the look of its text, a short UTF-8 name often passes for
-    # Windows-1252, so take every reading that decodes, and let the order of `encodings` decide.
-    readings = charset_normalizer.from_bytes(
-        data, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False
-    )
-    if not readings:
+def decode(data: bytes, path: PathLike, legacy: str = "cp1252") -> str:
+    """Return text that has a byte order mark, or is in UTF-8 or else in the `legacy` encoding."""
+    read = UnicodeDammit(data, user_encodings=["utf-8", legacy])
+    if not (read.original_encoding or "utf").startswith(("utf", legacy)) or (
+        read.unicode_markup and read.contains_replacement_characters
+    ):  # the library has had to guess
         raise _not_unicode(path)
-    return str(min(readings, key=lambda reading: encodings.index(reading.encoding)))
+    return read.unicode_markup or ""
 
 
 def json_lines(path: PathLike, limit: int) -> Iterator[str]:

@@ -1,12 +1,16 @@
 """Settings: YAML and overrides, checked by key against a pydantic model."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.composer import Composer, MaxDepthExceededError
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import YAMLError
 
 from doublecross.core.errors import InputError, suggest
 
@@ -14,29 +18,12 @@ MAX_DEPTH = 8
 _NOTHING = ("", "~", "null", "none")
 
 
-def _whole(value: Any) -> Any:
-    """Let a count be written like `2e6`."""
-    if isinstance(value, str) and re.fullmatch(r"[+-]?[\d.]+[eE]\+?\d{1,2}", value.strip()):
-        return float(value)
-    return value
-
-
-Count = Annotated[int, BeforeValidator(_whole)]
-
-
-def typed(value: Any) -> Any:
-    """Read text as the number, `true` or `false` that it spells, where no model says what it is."""
-    if isinstance(value, list | tuple):
-        return [typed(item) for item in value]
-    if isinstance(value, Mapping):
-        return {key: typed(item) for key, item in value.items()}
-    if not isinstance(value, str):
-        return value
-    if re.fullmatch(r"[+-]?([0-9]{1,18}|[0-9]{1,3}(_[0-9]{3}){1,5})", value):
-        return int(value)
-    if re.fullmatch(r"[+-]?([0-9]{1,99}+\.?[0-9]*+|\.[0-9]+)([eE][+-]?[0-9]{1,2})?", value):
-        return float(value)
-    return {"true": True, "false": False}.get(value.lower(), value)
+def typed(text: str) -> Any:
+    """Return the number, `true` or `false` that a text spells, or else the text."""
+    with contextlib.suppress(InputError):
+        if isinstance(value := parse_yaml(text, text), int | float):
+            return value
+    return text
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:
@@ -53,27 +40,12 @@ class Section(BaseModel):
     The docstring under a key is its entry in the manual's reference.
     """
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
 
 
 Model = TypeVar("Model", bound=Section)
-
-
-def _plain(node: yaml.Node, source: object) -> Any:
-    """Turn YAML into dicts, lists and text. The model decides what the text means, not YAML."""
-    if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, source) for item in node.value]
-    if isinstance(node, yaml.ScalarNode):
-        unquoted = not node.style
-        return None if unquoted and node.value.lower() in _NOTHING else node.value
-    mapping = {}
-    for key_node, value in node.value:
-        key = plain_key(str(key_node.value))
-        if key in mapping:
-            line = key_node.start_mark.line + 1
-            raise InputError(f"{source}, line {line}: {key} is set twice. Remove one.")
-        mapping[key] = _plain(value, source)
-    return mapping
 
 
 def plain_key(text: str) -> str:
@@ -81,24 +53,46 @@ def plain_key(text: str) -> str:
     return text.strip().lower().replace("-", "_").replace("è", "e")
 
 
+class _WithoutAliases(Composer):
+    """A few lines of aliases can stand for more than the memory holds."""
+
+    def return_alias(self, _: Any) -> Any:
+        raise InputError("Write the value out, in place of an alias")
+
+
+class _WithoutDates(SafeConstructor):
+    """No key takes a date, and a run's folder may be named like one."""
+
+
+_WithoutDates.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
 def parse_yaml(text: str, source: object) -> Any:
-    """Parse YAML with no aliases, no tags and bounded nesting."""
-    text = text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
+    """Parse YAML 1.2 of bounded nesting, and spell its keys as the models do."""
+    reader = YAML(typ="safe", pure=True)
+    reader.Composer, reader.Constructor = _WithoutAliases, _WithoutDates
+    reader.max_depth = MAX_DEPTH + 1  # it counts the innermost value too
     try:
-        depth = 0
-        for event in yaml.parse(text, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                raise InputError(f"{source} is nested deeper than the limit of {MAX_DEPTH}.")
-            if isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
-                raise InputError(f"{source} uses a YAML alias or tag. Write the value out instead.")
-        node = yaml.compose(text, yaml.BaseLoader)
-    except yaml.YAMLError as error:
+        return _plain(reader.load(text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)))
+    except MaxDepthExceededError:
+        raise InputError(f"{source} is nested deeper than the limit of {MAX_DEPTH}.") from None
+    except (YAMLError, ValueError, TypeError, KeyError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{source}, line {mark.line + 1}" if mark else source
         raise InputError(f"{where}: not valid YAML: {getattr(error, 'problem', error)}.") from None
-    return _plain(node, source) if node else None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if not isinstance(value, dict):
+        return None if str(value).lower() == "none" else value
+    mapping = {}
+    for key, item in value.items():
+        if (key := plain_key(str(key))) in mapping:
+            raise InputError(f"{key} is set twice")
+        mapping[key] = _plain(item)
+    return mapping
 
 
 def with_overrides(

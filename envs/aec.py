@@ -14,8 +14,7 @@ from doublecross.envs.forms import form_for
 from doublecross.envs.observations import Observation, Observer, first_of
 from doublecross.envs.position import Position
 from doublecross.envs.referee import Referee, opening
-from doublecross.envs.render import Screen
-from doublecross.envs.render.screen import RENDER_FPS, RENDER_MODES
+from doublecross.envs.render.screen import RENDER_FPS, RENDER_MODES, Screen
 
 _NO_GAME = "There is no game in progress. Call reset() first."
 METADATA = {

@@ -52,9 +52,6 @@ class Board:
     def cell_count(self) -> int:
         return len(self.cell_lines)
 
-    lines = line_count  # as release 0.1.0 named them
-    cells = cell_count
-
     @property
     def triangular(self) -> bool:
         """Whether the cells are triangles."""

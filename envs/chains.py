@@ -210,7 +210,7 @@ def free_captures(s: Strings, drawn: Array, offer: Offer, mask: Array) -> int:
 
 
 @lean
-def narrow(s: Strings, drawn: Array, mask: Array) -> None:
+def prune(s: Strings, drawn: Array, mask: Array) -> None:
     """Mark the few lines that are worth choosing among. A best line is always one of them.
 
     That is one free capture if there is any; else the capture and the double-deal; else one line
@@ -234,21 +234,21 @@ def narrow(s: Strings, drawn: Array, mask: Array) -> None:
 
 
 @kernel
-def _narrow_all(drawn: Array, line_cells: Array, cell_lines: Array) -> Array:
+def _prune_all(drawn: Array, line_cells: Array, cell_lines: Array) -> Array:
     s = new_strings(line_cells, cell_lines)
     mask = np.zeros_like(drawn)
     for game in range(len(drawn)):
-        narrow(s, drawn[game], mask[game])
+        prune(s, drawn[game], mask[game])
     return mask
 
 
-def narrowed_mask(board: Board, drawn: Array) -> Array:
+def pruned_mask(board: Board, drawn: Array) -> Array:
     """[N, L] the lines worth choosing among; every open line where chain theory does not hold."""
     board = make_board(board)
     drawn = as_drawn(board, drawn)
     if not board.classic:
         return 1 - drawn
-    return _narrow_all(drawn, board.line_cells, board.cell_lines)
+    return _prune_all(drawn, board.line_cells, board.cell_lines)
 
 
 class LineFacts(NamedTuple):

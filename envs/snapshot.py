@@ -9,7 +9,7 @@ from doublecross.core.errors import InputError, argument, one_of
 from doublecross.envs.board import Board, Rules, make_board
 from doublecross.envs.position import Position
 from doublecross.envs.records.typed import read_board
-from doublecross.envs.render import NAMES, initials
+from doublecross.envs.render.text import NAMES, initials
 
 
 class Snapshot(Position):

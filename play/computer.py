@@ -11,9 +11,10 @@ from typing import TypeVar
 from doublecross.agents.names import BOTS, LEVELS, TIERS, load, runs_code, split_name
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
-from doublecross.analysis import advise, analyse, review_game
+from doublecross.analysis import analyse
+from doublecross.analysis.coach import advise
 from doublecross.analysis.hints import hint_in_words
-from doublecross.analysis.review import last_word
+from doublecross.analysis.review import last_word, review_game
 from doublecross.core.errors import InputError
 from doublecross.envs.position import Position
 

@@ -20,11 +20,10 @@ MAX_GAMES = 5000  # beyond that, the one that has waited longest goes
 class Kept(BaseModel):
     """One file. It has a version of its own, beside the record's."""
 
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3  # the first two also have a token, which is not needed
     record: str
     seat: Literal[0, 1] | None  # the person's, or None if they watch
-    token: str
-    person: str
+    person: str  # before version 3, a game could be nobody's
     round: Annotated[int, Field(ge=1)]
     undone: bool
     paused: bool
@@ -52,7 +51,6 @@ class GameStore:
             {
                 "record": room.record().to_json(),
                 "seat": None if room.watcher else room.seats.index(person),
-                "token": person.token,
                 "person": person.person,
                 "round": room.round,
                 "undone": room.undone,
@@ -87,7 +85,7 @@ class GameStore:
         kept = self.games[code]
         record = Record.from_json(kept.record, "That game")
         room = Room(code, check_size(record.board), clock)
-        person = Seat("", token=kept.token, person=kept.person, away_since=clock())
+        person = Seat("", person=kept.person, away_since=clock())
         for number, name in enumerate(record.players):
             if number == kept.seat:
                 person.name = name

@@ -4,7 +4,6 @@ import collections
 import contextlib
 import hashlib
 import logging
-import secrets
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 from doublecross.agents.perfect import check_solvable
 from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.envs.board import Board, make_board
-from doublecross.envs.render import geometry
+from doublecross.envs.render.drawing import geometry
 from doublecross.play import messages
 from doublecross.play.client import Client
 from doublecross.play.codes import is_code, new_code
@@ -49,11 +48,6 @@ class Lobby:
         self._waiting: dict[Client, messages.Find] = {}
         self._closed = collections.deque[str](maxlen=_CLOSED_REMEMBERED)
 
-    @property
-    def shelf(self) -> GameStore:
-        """`store`, as release 0.2.0 named it."""
-        return self.store
-
     def connect(self, send: Send) -> Client:
         self.clients.add(client := Client(send))
         send({"type": "welcome", "opponents": self.computer.opponents})
@@ -84,6 +78,8 @@ class Lobby:
             match message := messages.parse(text):
                 case messages.Hello():
                     self._greet(client, message)
+                case _ if not client.person:
+                    raise InputError("Say hello first.")
                 case messages.Solo() | messages.Watch():
                     self._with_computer(client, message)
                 case messages.Create():
@@ -119,7 +115,7 @@ class Lobby:
     # People
 
     def _greet(self, client: Client, hello: messages.Hello) -> None:
-        if client.person or client.room:
+        if client.person:
             raise InputError("Say hello once, before anything else.")
         client.person = hashlib.sha256(hello.person.encode()).hexdigest()[:32]
         self._tell_results(client.person)
@@ -130,12 +126,10 @@ class Lobby:
         except InputError as error:
             logging.getLogger(__name__).error("%s", error)
             return
-        own = {"personal": True, "suggestion": results.suggestion} if person else {}
+        own = {"rows": results.rows, "helped": results.helped, "suggestion": results.suggestion}
         for client in self.clients:
             if client.person == person:
-                client.send(
-                    {"type": "results", "rows": results.rows, "helped": results.helped, **own}
-                )
+                client.send({"type": "results", "personal": True, **own})
 
     def _welcome_back(self, client: Client) -> None:
         if client.room and client.seat:
@@ -146,8 +140,6 @@ class Lobby:
 
     def _games_of(self, person: str) -> Iterator[dict[str, Any]]:
         """Those that they can go back to: unfinished, or finished while they were away."""
-        if not person:
-            return
         rooms = [room for room in self.rooms.values() if not room.opponent]
         games = self.store.games.items()
         kept = [code for code, game in games if game.person == person and not game.over]
@@ -194,10 +186,10 @@ class Lobby:
         client.room = room
         client.seat = seat
         seat.send = client.send
-        seat.person = client.person or seat.person
+        seat.person = client.person
         room.arrive(seat)
         board = geometry(room.board) | {"name": str(room.board)}
-        about = {"code": room.code, "token": seat.token, "board": board, "rules": room.board.rules}
+        about = {"code": room.code, "board": board, "rules": room.board.rules}
         client.send({"type": "seated", **about})
         self._turns.attend(room)
 
@@ -239,11 +231,7 @@ class Lobby:
         if room and room.timed and not room.position.moves:
             broadcast(room)  # asked twice, and the first has just been answered
             return
-        others = (
-            other
-            for other in self._waiting
-            if other is not client and not (other.silent or other.person == client.person != "")
-        )
+        others = (x for x in self._waiting if not (x.silent or x.person == client.person))
         if (host := next(others, None)) is None:
             self._leave(client)
             self._waiting[client] = find
@@ -256,7 +244,7 @@ class Lobby:
         for seated, seat in zip((host, client), seats, strict=True):
             self._seat(seated, room, seat)
         for tab in list(self._waiting):
-            if tab.person and tab.person in (host.person, client.person):
+            if tab.person in (host.person, client.person):
                 del self._waiting[tab]
                 self._unseat(tab, "Your game has started in another tab.")
 
@@ -267,7 +255,7 @@ class Lobby:
             room = self.store.restore(code, self.clock, self.computer.opponents)
         if room and room.check_clocks():
             broadcast(room)
-        seat = room and _own_seat(client, room, join)
+        seat = room and _own_seat(client, room)
         if room is None or (seat and seat.left):
             why = "You have left that game." if room else self._why_no_room(code)
             client.send({"type": "closed", "message": why, "code": code})
@@ -317,14 +305,6 @@ class Lobby:
         return self._turns.attend(room)
 
 
-def _own_seat(client: Client, room: Room, join: messages.Join) -> Seat | None:
-    if client.room is room:
-        return client.seat
-    for seat in room.people:
-        if seat.person == client.person != "":
-            return seat
-    for seat in room.people:
-        if secrets.compare_digest(seat.token.encode(), join.token.encode()):
-            # With only the token of a seat that is in use, a client means to be the other player.
-            return seat if join.take_over or not seat.send or len(room.seats) == 2 else None
-    return None
+def _own_seat(client: Client, room: Room) -> Seat | None:
+    """A kept game that is nobody's goes to the first who opens it."""
+    return next((seat for seat in room.people if seat.person in (client.person, "")), None)

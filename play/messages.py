@@ -43,7 +43,7 @@ def check_size(board: Board) -> Board:
 
 
 class Hello(_Message):
-    """Says who is there, by a secret that their browser keeps. The page must then answer beats."""
+    """A page's first message. It says who is there, by a secret that their browser keeps."""
 
     type: Literal["hello"]
     person: Annotated[str, Field(min_length=16, max_length=64)]
@@ -74,8 +74,6 @@ class Rename(Named):
 class Join(Named):
     type: Literal["join"]
     code: Short
-    token: Short = ""  # of a seat to come back to
-    take_over: bool = False  # even if that seat still looks connected
     ask_name: bool = False  # start no clock until a new guest has sent `rename`, or has moved
 
 

@@ -31,7 +31,7 @@ class _Row(BaseModel):
 
 
 class Results:
-    """The file named holds what belongs to nobody in particular. Each person has one beside it.
+    """The file named holds results from before each person had a file of their own beside it.
 
     `helped` has the games with a hint or an undo, and `rows` all the others.
     """
@@ -44,7 +44,7 @@ class Results:
         return self.path.with_name(f"{self.path.stem}-{kind}")
 
     def of(self, person: str) -> "Results":
-        return Results(self.folder("people") / f"{person}.json") if person else self
+        return Results(self.folder("people") / f"{person}.json")
 
     @property
     def suggestion(self) -> str:

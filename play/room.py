@@ -1,9 +1,8 @@
 """One table: two seats, the game between them and its clocks. It knows nothing of sockets."""
 
 import math
-import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from doublecross.core.errors import InputError
@@ -25,8 +24,7 @@ class Seat:
     name: str
     send: Send | None = None  # None while nobody is connected
     computer: bool = False
-    token: str = field(default_factory=secrets.token_urlsafe)
-    person: str = ""  # who holds it, if their page has said
+    person: str = ""  # who holds it
     away_since: float | None = None
     left: bool = False  # for good
     naming: bool = False  # whether they are being asked for a name, and so no clock may start

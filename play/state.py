@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from doublecross.analysis import advise
-from doublecross.analysis.coach import count_in_words
+from doublecross.analysis.coach import advise, count_in_words
 from doublecross.envs.position import Position
-from doublecross.envs.render import initials
+from doublecross.envs.render.text import initials
 from doublecross.play.room import LEFT, STAYED_AWAY, Room, Seat
 
 

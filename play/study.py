@@ -16,10 +16,11 @@ from doublecross.analysis.words import chance_in_words, decision_in_words, margi
 from doublecross.core.errors import InputError
 from doublecross.core.files import decode
 from doublecross.envs.records import Record
-from doublecross.envs.records.formats import ANY_ENCODING, TypedBoardError
+from doublecross.envs.records.formats import TypedBoardError
 from doublecross.envs.records.transcript import plain_text
 from doublecross.envs.records.typed import read_board
-from doublecross.envs.render import diagram, geometry
+from doublecross.envs.render import diagram
+from doublecross.envs.render.drawing import geometry
 from doublecross.envs.snapshot import Snapshot
 from doublecross.play.messages import check_size
 
@@ -43,7 +44,7 @@ def _read(data: bytes, options: Options) -> Record | Snapshot:
         board, format = options.get("board") or None, options.get("format") or None
         record = Record.from_bytes(data, int(game), board, source, format=format)
     except TypedBoardError:
-        return _read_typed(decode(data, source, ANY_ENCODING), options)
+        return _read_typed(decode(data, source), options)
     check_size(record.board)
     return record
 

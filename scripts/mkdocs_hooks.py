@@ -1,4 +1,4 @@
-"""MkDocs takes only the folder `docs`. These hooks add the README, and the linked source files."""
+"""MkDocs takes only the folder `docs`. These add the README, the changelog and linked sources."""
 
 import re
 from pathlib import Path
@@ -11,8 +11,9 @@ _OUTSIDE = re.compile(r"\]\(\.\./([^)#]+)\)")  # a link from a page to a source 
 
 
 def on_files(files: Files, config: Any) -> Files:
-    readme = re.sub(r'(?<=[("])docs/', "", (ROOT / "README.md").read_text("utf-8"))
-    files.append(File.generated(config, "index.md", content=readme))
+    for name, page in (("README.md", "index.md"), ("CHANGELOG.md", "changelog.md")):
+        text = re.sub(r'(?<=[("])docs/', "", (ROOT / name).read_text("utf-8"))
+        files.append(File.generated(config, page, content=text.replace("CHANGELOG", "changelog")))
     texts = (page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     for name in {name for text in texts for name in _OUTSIDE.findall(text)}:
         files.append(File.generated(config, f"source/{name}.txt", abs_src_path=str(ROOT / name)))

@@ -25,9 +25,8 @@ NOTE = "<!-- Written by scripts/reference.py. Change the source, and run that. -
 MODULES = {
     "envs": "envs envs.aec envs.tensor envs.rules envs.render adapters adapters.sb3 "
     "adapters.openspiel",
-    "agents": "agents agents.solver agents.search agents.network agents.external",
-    "train": "train train.sweeps train.tiers train.algorithms train.selfplay train.supervision "
-    "train.supervision.dataset train.run",
+    "agents": "agents agents.solver agents.search agents.network",
+    "train": "train train.sweeps train.supervision.dataset",
     "arena": "arena analysis play",
 }
 

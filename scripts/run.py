@@ -2,6 +2,7 @@
 
 python3 scripts/run.py demo [--from WHEEL_OR_URL]
 python3 scripts/run.py test [PYTEST ARGUMENTS]
+python3 scripts/run.py slow [PYTEST ARGUMENTS]      # the tests that `test` leaves out
 python3 scripts/run.py manual                       # the manual as a site, in build/manual
 python3 scripts/run.py floors [PYTEST ARGUMENTS]    # the tests, on the oldest versions allowed
 python3 scripts/run.py trainers [LIBRARY ...]       # the examples for other libraries' trainers
@@ -74,6 +75,12 @@ def test(arguments: list[str]) -> None:
     run(programs / "pytest", *IN_PARALLEL, *arguments, cwd=ROOT)
 
 
+def slow(arguments: list[str]) -> None:
+    programs = install(ROOT / ".venv", "--no-compile", *EDITABLE, f"{ROOT}[dev]")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    run(programs / "pytest", "-n", "2", "-m", "slow", *arguments, cwd=ROOT)
+
+
 def lint(programs: Path) -> None:
     run(programs / "ruff", "check", ".", cwd=ROOT)
     run(programs / "ruff", "format", "--check", ".", cwd=ROOT)
@@ -118,19 +125,35 @@ def trainers(libraries: list[str]) -> None:
         pins.write_text(next(line for line in pinned if line.startswith("torch==")), "utf-8")
         needs = TRAINERS[library].split()
         programs = install(folder, *needs, "pytest", *EDITABLE, ROOT, pins=pins)
-        run(programs / "pytest", "-s", "tests/trainers.py", "-k", library, cwd=ROOT, **OFFLINE)
+        run(
+            programs / "pytest",
+            "-s",
+            "tests/adapters/trainers.py",
+            "-k",
+            library,
+            cwd=ROOT,
+            **OFFLINE,
+        )
 
 
 def firefox() -> None:
     if not (shutil.which("geckodriver") and any(map(shutil.which, ("firefox-esr", "firefox")))):
         sys.exit("Put Firefox and geckodriver on the PATH. conda-forge has geckodriver.")
     programs = install(ROOT / ".venv", *EDITABLE, f"{ROOT}[dev]", "selenium")
-    run(programs / "pytest", "tests/firefox.py", cwd=ROOT, SE_AVOID_STATS="true", SE_OFFLINE="true")
+    run(
+        programs / "pytest",
+        "tests/play/firefox.py",
+        cwd=ROOT,
+        SE_AVOID_STATS="true",
+        SE_OFFLINE="true",
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Set up, then run the demo or the tests.")
-    parser.add_argument("task", choices=["demo", "test", "manual", "floors", "trainers", "firefox"])
+    parser.add_argument(
+        "task", choices=["demo", "test", "slow", "manual", "floors", "trainers", "firefox"]
+    )
     parser.add_argument(
         "--from", dest="source", help="a wheel or git URL, instead of this checkout"
     )
@@ -139,6 +162,8 @@ def main() -> None:
         parser.error("doublecross needs Python 3.11 or newer.")
     if options.task == "test":
         test(rest)
+    elif options.task == "slow":
+        slow(rest)
     elif options.task == "floors":
         floors(rest)
     elif options.task == "trainers" and set(rest) <= TRAINERS.keys():

@@ -14,21 +14,24 @@ from doublecross.agents.player import Player
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board
-from doublecross.train.algorithms import Algorithm, Learner
-from doublecross.train.algorithms.custom import (
-    CustomAlgorithm,
-    make_algorithm,
-)
-from doublecross.train.batch import Batch
-from doublecross.train.boards import Solvers, for_board, lazy_solvers
-from doublecross.train.config import Source, TrainConfig
-from doublecross.train.run import Callback, Run, Setup, Status, prepare
-from doublecross.train.selfplay import SelfPlay
-from doublecross.train.supervision import SearchingExploiter, Supervisor, Weaknesses
+from doublecross.train.algorithms.base import Algorithm
+from doublecross.train.algorithms.learner import Learner
+from doublecross.train.algorithms.table import CustomAlgorithm, make_algorithm
+from doublecross.train.config.boards import Solvers, for_board, lazy_solvers
+from doublecross.train.config.keys import TrainConfig
+from doublecross.train.config.loading import ConfigSource
+from doublecross.train.data.batch import Batch
+from doublecross.train.data.played import Played
+from doublecross.train.data.source import Source
+from doublecross.train.run.run import Run
+from doublecross.train.run.setup import Setup, prepare
+from doublecross.train.run.status import Callback, Status
+from doublecross.train.selfplay.games import SelfPlay
+from doublecross.train.teacher.sources import teachers_sources
 
 
 def train(
-    config: Source,
+    config: ConfigSource,
     out: PathLike,
     overrides: Iterable[str] = (),
     *,
@@ -91,49 +94,28 @@ class Experience:
         self.algorithm = algorithm
         self.rng = rng
         self.self_play = SelfPlay(config, rng, solvers, watch, opponents)
-        self.replay = algorithm.new_replay(share)
-        self.supervisor = None
-        if config.supervision.weight:
-            self.supervisor = Supervisor(config, solvers(self.board), rng, watch)
-        self.weaknesses = None
-        if config.best_response.rounds:
-            self.weaknesses = Weaknesses(config, solvers(self.board), rng)
-        self.exploiter = None
-        if config.exploiter.games:
-            self.exploiter = SearchingExploiter(config, solvers(self.board), rng)
+        context = config, rng, solvers, watch
+        self.sources: dict[str, Source] = {"replay": Played(algorithm, share, *context)}
+        self.sources |= {name: kind(*context) for name, kind in teachers_sources(config).items()}
 
     def collect(self, network: nn.Module, progress: float) -> Batch:
-        # 1. Collect: the algorithm plays, and the solver labels what it can.
+        # 1. Collect: the algorithm plays.
         trajectory = self.self_play.collect(self.algorithm.act, network, progress)
-        if self.supervisor:
-            trajectory = self.supervisor.label(trajectory)
 
-        # 2. Targets: a row for each decision. Replay and the solver may add more rows.
-        batch = trajectory.batch(self.algorithm.targets(trajectory))
-        batch = self.replay.mix(batch, self.rng)
-        if self.supervisor:
-            batch = self.supervisor.extend(batch, trajectory)
-        if self.exploiter:
-            batch = self.exploiter.extend(batch, network)
-        return batch + self.weaknesses.batch(network, progress) if self.weaknesses else batch
+        # 2. Targets: the sources label what they can of those games, and then give their rows.
+        sources = self.sources.values()
+        for source in sources:
+            trajectory = source.label(trajectory)
+        batches = [source.rows(trajectory, network, progress) for source in sources]
+        return Batch.join([batch for batch in batches if batch is not None])
 
     def state(self) -> dict[str, Any]:
-        return self.self_play.state() | {
-            "replay": self.replay.state(),
-            "hard_examples": self.supervisor and self.supervisor.hard_examples.state(),
-            "weaknesses": self.weaknesses and self.weaknesses.state(),
-            "exploiter": self.exploiter and self.exploiter.state(),
-        }
+        return self.self_play.state() | {name: x.state() for name, x in self.sources.items()}
 
     def restore(self, state: dict[str, Any], network: nn.Module) -> None:
         self.self_play.restore(state, network)
-        self.replay.restore(state["replay"])
-        if self.supervisor:
-            self.supervisor.hard_examples.restore(state["hard_examples"])
-        if self.weaknesses:
-            self.weaknesses.restore(state["weaknesses"])
-        if self.exploiter:
-            self.exploiter.restore(state["exploiter"])
+        for name, source in self.sources.items():
+            source.restore(state.get(name))
 
 
 class Trainer:
@@ -191,8 +173,8 @@ class Trainer:
         self.ahead = playing.result() if playing else {}
         self.algorithm.after_update(self.network)
         for each in self.boards:
-            metrics |= each.weaknesses.metrics() if each.weaknesses else {}
-            metrics |= each.exploiter.metrics() if each.exploiter else {}
+            for source in each.sources.values():
+                metrics |= source.metrics()
         return metrics, sum(batch.steps for batch in batches.values())
 
     def state(self) -> dict[str, Any]:

@@ -29,7 +29,8 @@ def serve(target: str, folder: str = ".") -> None:
     layout = {"observation": options.pop("observation")} if "observation" in options else {}
     try:
         os.chdir(folder)
-        player = construct(find_class(name), typed(options), board=board, **layout)
+        arguments = {key: typed(text) for key, text in options.items()}
+        player = construct(find_class(name), arguments, board=board, **layout)
         if not hasattr(player, "act"):
             raise InputError(f"{name} has no method act(observation)")
         observe = Observer(board, layout["observation"]) if layout else observer_for(player, board)

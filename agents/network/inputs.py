@@ -10,7 +10,6 @@ from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.features import encode
 from doublecross.envs.observations import Observer
-from doublecross.envs.planes import encode_planes
 from doublecross.envs.rules import Games, Positions
 
 GRAPH = "graph"
@@ -24,20 +23,13 @@ class Observed(NamedTuple, Generic[T]):
     mask: T  # [N, L] bool, the lines to choose among
 
 
-def sees_planes(network: nn.Module) -> bool:
-    """Whether a network asks for the `Planes` of release 0.2.0."""
-    return getattr(network, "inputs", None) == "planes"
-
-
 def layout_of(network: nn.Module) -> str:
     """A network asks for the environment's observation by its attribute `observation_layout`."""
-    return "planes" if sees_planes(network) else getattr(network, "observation_layout", GRAPH)
+    return getattr(network, "observation_layout", GRAPH)
 
 
 def inputs_for(network: nn.Module, board: Board, positions: Positions, mask: Array) -> Any:
     """Return the arrays that this network takes."""
-    if sees_planes(network):
-        return encode_planes(board, positions, mask)
     if (layout := layout_of(network)) == GRAPH:
         return encode(board, positions, mask)
     observation = Observer(board, layout)(Games.of(positions))["observation"]

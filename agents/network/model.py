@@ -8,11 +8,6 @@ from torch.nn.functional import layer_norm, relu
 
 from doublecross.agents.network.cycles import LONGEST, count_cycles, trace_cycles
 from doublecross.agents.network.fused import FusedRound
-from doublecross.agents.network.inputs import (  # noqa: F401 (release 0.2.0 defined them here)
-    inputs_for,
-    sees_planes,
-    to_tensors,
-)
 from doublecross.agents.network.migrations import supply_margin
 from doublecross.agents.network.simd import LANES
 from doublecross.envs.features import ROLES, SUMMARY, TOKENS, Features

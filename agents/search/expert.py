@@ -47,11 +47,6 @@ class Expert(Player):
         self.searcher = Searcher(network, self.solver)
         self._trees = collections.deque[BatchedMCTS](maxlen=self.games_at_once)
 
-    @property
-    def thinker(self) -> Searcher:
-        """`searcher`, as release 0.2.0 named it."""
-        return self.searcher
-
     def reseed(self, seed: Seed) -> None:
         super().reseed(seed)
         self.solver.forget()
@@ -86,7 +81,7 @@ class Expert(Player):
         _, (booked,) = book.look_up(self.board, position)
         if booked.any():
             return int(self.rng.choice(np.flatnonzero(booked)))
-        mask = choices(self.board, game.drawn, narrow=True)[0]
+        mask = choices(self.board, game.drawn, prune=True)[0]
         if mask.sum() == 1:
             return int(mask.argmax())
         if self.seconds:

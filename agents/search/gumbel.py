@@ -7,8 +7,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
-from doublecross.agents.sampling import softmax
 from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.core.types import Array
 
@@ -24,16 +24,16 @@ class Choice(NamedTuple):
 
 
 def gumbel_search(
-    forest: BatchedMCTS, visits: int, candidates: int, trust: float, rng: np.random.Generator
+    mcts: BatchedMCTS, visits: int, candidates: int, value_scale: float, rng: np.random.Generator
 ) -> Choice:
     """Draw some lines at each root, and halve them until one is left.
 
     Args:
-        forest: The trees to grow, one for each game.
+        mcts: The trees to grow, one for each game.
         visits: The most visits to make from each root.
         candidates: How many lines to draw.
-        trust: The paper's value scale. It turns values into logits, and so sets how far the search
-            may overrule the evaluator.
+        value_scale: It turns values into logits, and so sets how far the search may overrule
+            the evaluator.
         rng: The source of the Gumbel noise.
 
     Returns:
@@ -42,8 +42,8 @@ def gumbel_search(
     Raises:
         InputError: The evaluator returned NaN.
     """
-    mask = forest.mask
-    noisy = forest.logits + rng.gumbel(size=mask.shape)
+    mask = mcts.mask
+    noisy = mcts.logits + rng.gumbel(size=mask.shape)
     running = np.argsort(-noisy, axis=1)[:, : min(candidates, visits)]
     halvings = max(1, math.ceil(math.log2(running.shape[1])))
     for left in range(halvings, 0, -1):
@@ -51,20 +51,20 @@ def gumbel_search(
         width = running.shape[1]
         passes = min(max(1, visits // (left * width)), visits // width)
         for _ in range(passes):
-            forest.grow(roots, running[roots, places])
+            mcts.grow(roots, running[roots, places])
         visits -= passes * width
-        values, bonus = _completed(forest, trust)
+        values, bonus = _completed(mcts, value_scale)
         scores = np.take_along_axis(noisy + bonus, running, 1)
         running = np.take_along_axis(running, np.argsort(-scores, axis=1)[:, : (width + 1) // 2], 1)
-    policy = softmax(forest.logits + bonus)
+    policy = softmax(mcts.logits + bonus, 1)
     return Choice(running[:, 0], policy, (policy * values).sum(1))
 
 
-def _completed(forest: BatchedMCTS, value_scale: float) -> tuple[Array, Array]:
+def _completed(mcts: BatchedMCTS, value_scale: float) -> tuple[Array, Array]:
     """Return a value for every line, and it as a logit. Untried lines get their root's value."""
-    visits, values, _ = forest.tried()
-    weights = (softmax(forest.logits) + 1e-9) * (visits > 0)
+    visits, values, _ = mcts.tried()
+    weights = (softmax(mcts.logits, 1) + 1e-9) * (visits > 0)
     searched = (weights * values).sum(1) / weights.sum(1)
-    root = (forest.values + visits.sum(1) * searched) / (1 + visits.sum(1))
+    root = (mcts.values + visits.sum(1) * searched) / (1 + visits.sum(1))
     values = np.where(visits > 0, values, root[:, None])
     return values, value_scale * (_FREE_VISITS + visits.max(1, keepdims=True)) * values

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
-from doublecross.agents.network import MASKED
-from doublecross.agents.sampling import softmax
+from doublecross.agents.network.model import MASKED
 from doublecross.agents.search.branches import (
     ANY_LINE,
     NEW,
@@ -55,7 +55,7 @@ class BatchedMCTS:
         solver: It values small leaves exactly. With None, only finished games are exact.
         leaves: How many more positions there is room for, in all the trees together.
         leaf_size: The most strings in a leaf that the solver takes.
-        narrow: Whether to search only the pruned moves.
+        prune: Whether to search only the pruned moves.
         earlier: A search whose knowledge of the positions that can still arise is kept.
         linked: Whether one tree may lead into another's root. Do not then force a root's first
             lines, which would drag its value down.
@@ -68,14 +68,14 @@ class BatchedMCTS:
         solver: Solver | None,
         leaves: int,
         leaf_size: int,
-        narrow: bool = True,
+        prune: bool = True,
         earlier: "BatchedMCTS | None" = None,
         linked: bool = False,
     ) -> None:
         self.evaluator = evaluator
         self.solver = solver
         self.leaf_size = leaf_size
-        self.narrow = narrow
+        self.prune = prune
         kept = earlier.still_possible(games) if earlier else np.zeros(0, int)
         capacity = len(kept) + len(games) + leaves
         self.games = Games.new(games.board, capacity)
@@ -142,7 +142,7 @@ class BatchedMCTS:
         ends = np.flatnonzero(paths.is_new), paths.lengths[paths.is_new] - 1
         parents, lines = paths.nodes[ends], paths.lines[ends]
         games = self.games.select(parents)
-        draw_to_next_choice(games, lines, self.narrow)
+        draw_to_next_choice(games, lines, self.prune)
 
         unseen: list[int] = []
         for visit, key in enumerate(_keys(games)):
@@ -175,7 +175,7 @@ class BatchedMCTS:
     def _consult(self, nodes: Array) -> tuple[Array, Array]:
         """Set these positions' priors and values, and return what the evaluator says of them."""
         positions = self.games.positions(nodes)
-        mask = choices(self.games.board, positions.drawn, self.narrow)
+        mask = choices(self.games.board, positions.drawn, self.prune)
         logits, values = self.evaluator(positions, mask)
         logits = np.where(mask, np.maximum(logits, MASKED), -np.inf)
         values = np.clip(values, -1, 1)
@@ -183,7 +183,7 @@ class BatchedMCTS:
             raise InputError("The search's evaluator returned NaN, or an infinite logit.")
         branches = self.branches
         # A finished game has no line at all, so its logits must be finite.
-        branches.prior[nodes] = (softmax(logits.clip(MASKED)) + _LEAST_PRIOR) * mask
+        branches.prior[nodes] = (softmax(logits.clip(MASKED), 1) + _LEAST_PRIOR) * mask
         branches.guess[nodes] = branches.value[nodes] = values * branches.sign[nodes]
         return logits, values
 
@@ -213,8 +213,5 @@ class BatchedMCTS:
         nodes = self.nodes_of(game)
         if nodes[0] != NEW and self.branches.prior[nodes].any():
             return self.preference(nodes)
-        mask = choices(game.board, game.drawn, self.narrow)
+        mask = choices(game.board, game.drawn, self.prune)
         return np.where(mask, self.evaluator(game.positions(), mask)[0], -np.inf)
-
-
-Forest = BatchedMCTS  # its name in release 0.2.0

@@ -1,8 +1,7 @@
 """The exact solver. It needs no torch."""
 
 from doublecross.agents.solver.batch import Solver
-from doublecross.agents.solver.budget import Allowance, Budget
 from doublecross.agents.solver.margins import UNSOLVED
 from doublecross.agents.solver.solution import NotSolvedError, Solution, solve
 
-__all__ = ["UNSOLVED", "Allowance", "Budget", "NotSolvedError", "Solution", "Solver", "solve"]
+__all__ = ["UNSOLVED", "NotSolvedError", "Solution", "Solver", "solve"]

@@ -87,6 +87,3 @@ class Budget:
         (answer,) = question(position, nodes=self.nodes, seconds=self.seconds, **options)
         self._last_answer = self._meter()
         return answer
-
-
-Allowance = Budget  # its name in release 0.2.0

@@ -17,7 +17,7 @@ def ease(solver: Solver, game: Games, lines: Array, **limits: Any) -> Array:
     A reply that is not solved within the limits counts as right.
     """
     after = after_each(game, lines)
-    replies = choices(game.board, after.drawn, narrow=True)
+    replies = choices(game.board, after.drawn, prune=True)
     replies[after.to_play == game.to_play] = 0
     results = solver.line_margins(after.positions(), replies, clip=1, **limits)
     right = (results == results.max(1, keepdims=True)) | (results == UNSOLVED)

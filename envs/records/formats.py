@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from doublecross.core.errors import InputError, argument, one_of
-from doublecross.core.files import UNICODE
 from doublecross.envs.records import (
     amdw,
     championship,
@@ -22,8 +21,6 @@ from doublecross.envs.records.transcript import Transcript, rows_of
 MAX_CHARACTERS = 1 << 20  # of one game, unless it is JSON
 _HEAD = 1 << 16  # characters at the start of a text, which tell its format
 _COMMENT_ROWS = re.compile(r"(?:\s*+(?:#|//)[^\r\n]*+)*+")
-# Other programs write in their system's encoding. Where no name is read, any of those will do.
-ANY_ENCODING = (*UNICODE, "cp1252", "latin_1")
 
 
 class TypedBoardError(InputError):
@@ -32,16 +29,15 @@ class TypedBoardError(InputError):
 
 class Format(NamedTuple):
     read: Callable[[str], Transcript] | None  # None for our own, which is a `Record` as it stands
-    encodings: tuple[str, ...] = ANY_ENCODING
     split: Callable[[str], Iterable[str]] = lambda text: [text]
     is_json: bool = False
 
 
 FORMATS = {
-    "json": Format(None, UNICODE, is_json=True),
-    "championship": Format(championship.read, (*UNICODE, "gb18030"), is_json=True),
+    "json": Format(None, is_json=True),
+    "championship": Format(championship.read, is_json=True),
     "kaggle": Format(kaggle.read, is_json=True),
-    "littlegolem": Format(littlegolem.read, (*UNICODE, "cp1252"), littlegolem.split),
+    "littlegolem": Format(littlegolem.read, littlegolem.split),
     "ksquares": Format(ksquares.read),
     "dabble": Format(ksquares.read_dabble),
     "amdw": Format(amdw.read),

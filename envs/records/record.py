@@ -21,7 +21,6 @@ from doublecross.envs.board import Board, Rules, make_board
 from doublecross.envs.notation import line_names
 from doublecross.envs.position import Position
 from doublecross.envs.records.formats import (
-    ANY_ENCODING,
     FORMATS,
     MAX_CHARACTERS,
     WRITERS,
@@ -30,10 +29,11 @@ from doublecross.envs.records.formats import (
     without_comments,
 )
 from doublecross.envs.records.transcript import lower_keys, plain_text
-from doublecross.envs.render import NAMES
+from doublecross.envs.render.text import NAMES
 
 VERSION = 1
 MAX_BYTES = 256 << 20
+_CHAMPIONSHIP = re.compile(rb'(?i)"game"\s*:')  # whose programs run on Chinese Windows
 _KEYS = ("version", "board", *Rules.__annotations__, "players", "moves", "forfeit")
 
 
@@ -180,11 +180,11 @@ class Record:
         format: str | None = None,
         **rules: Unpack[Rules],
     ) -> Self:
-        """Read what a file holds, in an encoding that its format may have."""
-        name = format_of(decode(data, source, ANY_ENCODING), source, format)
-        text = decode(data, source, FORMATS[name].encodings)
+        """Read what a file holds, in Unicode or in the encoding of its format's programs."""
+        text = decode(data, source, "gb18030" if _CHAMPIONSHIP.search(data) else "cp1252")
         # A Chinese name also passes for Windows-1252, as a run of accents and signs.
-        if name == "littlegolem" and len(text) == len(data) and re.search(rb"[\x80-\xff]{2}", data):
+        unclear = len(text) == len(data) and re.search(rb"[\x80-\xff]{2}", data)
+        if unclear and format_of(text, source, format) in ("json", "littlegolem"):
             raise InputError(
                 f"{source} is not in UTF-8, and its encoding is unclear. Save it as UTF-8."
             )

@@ -12,7 +12,7 @@ from doublecross.core.errors import IllegalLineError, InputError
 from doublecross.envs.board import Board, Dot, Line
 from doublecross.envs.notation import line_number
 from doublecross.envs.position import Position
-from doublecross.envs.render import NAMES
+from doublecross.envs.render.text import NAMES
 
 NUMBER = r"([0-9]{1,9})"  # a pattern for what `int` can be trusted with
 MAX_MOVES = 2200  # more than any board has lines, so a reader need never look further

@@ -6,19 +6,18 @@ from collections.abc import Mapping
 
 import numpy as np
 from torch import Tensor, nn
-from torch.nn.functional import mse_loss
 
 from doublecross.agents.network.player import predict
 from doublecross.agents.search import BatchedMCTS, gumbel_search
 from doublecross.core.types import Array
 from doublecross.envs.rules import Games, Positions
 from doublecross.train.algorithms.base import Algorithm, Metrics, entropy
-from doublecross.train.algorithms.ppo import returns_and_advantages
-from doublecross.train.boards import Solvers, for_board, lazy_solvers
-from doublecross.train.config import TrainConfig
-from doublecross.train.minibatch import Decisions
-from doublecross.train.replay import Replay
-from doublecross.train.selfplay import Trajectory
+from doublecross.train.algorithms.critic import critic_loss, returns_and_advantages
+from doublecross.train.config.boards import Solvers, for_board, lazy_solvers
+from doublecross.train.config.keys import TrainConfig
+from doublecross.train.data.minibatch import Decisions
+from doublecross.train.data.replay import Replay
+from doublecross.train.selfplay.trajectory import Trajectory
 
 
 class AlphaZero(Algorithm):
@@ -53,7 +52,7 @@ class AlphaZero(Algorithm):
                 self.solvers(board) if ours.leaf_strings else None,
                 leaves=len(rows) * ours.visits,
                 leaf_size=ours.leaf_strings,
-                narrow=self.prune,
+                prune=self.prune,
             )
             found = gumbel_search(mcts, ours.visits, ours.candidates, ours.value_scale, rng)
             lines[rows], recorded["policy"][rows], values[rows] = found
@@ -77,18 +76,9 @@ class AlphaZero(Algorithm):
         return Replay(math.ceil(share * self.config.replay), self.config.reuse)
 
     def loss(self, network: nn.Module, batch: Decisions, progress: float) -> tuple[Tensor, Metrics]:
-        logits, values, margins = batch.outputs
-        actor, metrics = self.policy_loss(logits.log_softmax(1), batch, progress)
-        value_loss = mse_loss(values, batch.returns)
-        margin_loss = mse_loss(margins, batch.margin_returns)
-        # By its share, a decision weighs as much with the critic as each solved position does.
-        critic = batch.share * (self.value_weight * value_loss + self.margin_weight * margin_loss)
-        return actor + critic, metrics | {"value_loss": value_loss, "margin_loss": margin_loss}
-
-    def policy_loss(
-        self, log_probs: Tensor, rows: Decisions, progress: float
-    ) -> tuple[Tensor, Metrics]:
-        """The cross-entropy with the search's policy."""
-        loss = -(rows.policy * log_probs).sum(1).mean()
-        metrics = {"policy_loss": loss, "entropy": entropy(log_probs)}
-        return self.config.policy_weight * loss, metrics
+        """The cross-entropy with the search's policy, and the critic."""
+        log_probs = batch.outputs.logits.log_softmax(1)
+        policy_loss = -(batch.policy * log_probs).sum(1).mean()
+        critic, metrics = critic_loss(self, batch)
+        metrics |= {"policy_loss": policy_loss, "entropy": entropy(log_probs)}
+        return self.config.policy_weight * policy_loss + critic, metrics

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 from torch import Tensor, nn
 
-from doublecross.agents.sampling import sample, softmax
-from doublecross.agents.search import Choice
+from doublecross.agents.sampling import sample
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
-from doublecross.train.minibatch import Decisions
-from doublecross.train.replay import Replay
-from doublecross.train.selfplay import Trajectory, estimate
+from doublecross.train.data.minibatch import Decisions
+from doublecross.train.data.replay import Replay
+from doublecross.train.selfplay.trajectory import Trajectory, estimate
 
 Metrics = dict[str, Tensor]
 
@@ -41,7 +41,7 @@ class Algorithm:
         Take all randomness from `rng` or from torch, and the run will resume exactly.
         """
         logits, values, margins = estimate(network, positions, mask)
-        recorded = {"policy": softmax(logits), "values": values, "margins": margins}
+        recorded = {"policy": softmax(logits, 1), "values": values, "margins": margins}
         return sample(rng, logits), recorded
 
     def targets(self, trajectory: Trajectory) -> Mapping[str, Array]:
@@ -70,17 +70,6 @@ class Algorithm:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Take back what `state_dict` returned."""
-
-    # An algorithm written for release 0.2.0 has these two in place of `act`, `targets` and `loss`.
-
-    def choose(self, play: Any, network: nn.Module, look: Any) -> Choice:
-        lines, recorded = self.act(network, look.positions, look.mask, play.rng)
-        return Choice(lines, recorded["policy"], recorded.get("search_values", recorded["values"]))
-
-    def policy_loss(
-        self, log_probs: Tensor, rows: Decisions, progress: float
-    ) -> tuple[Tensor, Metrics]:
-        raise NotImplementedError
 
 
 def entropy(log_probs: Tensor) -> Tensor:

@@ -9,19 +9,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.network import Outputs, evaluate, inputs_for
+from doublecross.agents.network import Outputs
+from doublecross.agents.network.inputs import inputs_for
+from doublecross.agents.network.model import evaluate
 from doublecross.core.ranks import Ranks
 from doublecross.envs.board import Board
 from doublecross.train.algorithms.base import Algorithm, Metrics
-from doublecross.train.algorithms.custom import make_algorithm
 from doublecross.train.algorithms.muon import Muon
-from doublecross.train.batch import Batch
-from doublecross.train.boards import lazy_solvers
-from doublecross.train.config import TrainConfig
+from doublecross.train.config.keys import TrainConfig
+from doublecross.train.config.sections import OptimConfig
+from doublecross.train.data.batch import Batch
+from doublecross.train.data.minibatch import Minibatch, minibatches
 from doublecross.train.errors import DivergedError
-from doublecross.train.minibatch import Minibatch, minibatches
-from doublecross.train.sections import OptimConfig
-from doublecross.train.supervision import supervised_loss
+from doublecross.train.supervision.loss import supervised_loss
 
 _NARROW = 8  # a matrix no wider than this is a head, not a hidden layer
 
@@ -63,7 +63,7 @@ class Learner:
         self, config: TrainConfig, algorithm: Algorithm, network: nn.Module, ranks: Ranks
     ) -> None:
         self.config = config
-        self.algorithm = make_algorithm(algorithm, config, network, lazy_solvers(config))
+        self.algorithm = algorithm
         self.network = network
         self.ranks = ranks
         self._encoder = functools.partial(inputs_for, network)

@@ -1,7 +1,1 @@
-"""What surrounds the loop: the folder, resuming, ranks, signals, evaluation and callbacks."""
-
-from doublecross.train.run.run import Run
-from doublecross.train.run.setup import Setup, prepare
-from doublecross.train.run.status import Callback, Status, Update
-
-__all__ = ["Callback", "Run", "Setup", "Status", "Update", "prepare"]
+"""What surrounds the loop: the folder, resuming, ranks, evaluation, curves and their plots."""

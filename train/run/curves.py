@@ -1,18 +1,37 @@
-"""Writing a run's curves, as TensorBoard's event files."""
+"""A run's curves, as TensorBoard's event files."""
 
 import contextlib
+import logging
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from torch.utils.tensorboard import SummaryWriter
 
-from doublecross.core.types import Array
+from doublecross.core.types import Array, PathLike
+from doublecross.train.run.migrations import current_curves
+
+Curves = dict[str, Array]  # by tag, [2, points]: steps and values
+
+# Dropping the points that a resumed run replaced is what we want, and TensorBoard warns of it.
+logging.getLogger("tensorboard").addFilter(lambda record: "out of order" not in str(record.msg))
 
 
-class Curves:
+def read_curves(run: PathLike) -> Curves:
+    """Return each of a run's curves as [2, points]: steps and values."""
+    events = EventAccumulator(str(run), size_guidance={"scalars": 0, "images": 1}).Reload()
+    curves = {
+        tag: np.array([(point.step, point.value) for point in events.Scalars(tag)]).reshape(-1, 2).T
+        for tag in events.Tags()["scalars"]
+    }
+    return current_curves(curves)
+
+
+class CurveWriter:
     def __init__(self, folder: Path, steps: int) -> None:
         # Event files are read in order of name, which starts with the second of their making.
         while any(folder.glob(f"events.out.tfevents.{int(time.time())}.*")):

@@ -9,9 +9,10 @@ import numpy as np
 from torch import nn
 
 from doublecross.agents.names import load
-from doublecross.agents.network import NetworkPlayer, Sampling
 from doublecross.agents.network.custom import Networks, listed
+from doublecross.agents.network.player import NetworkPlayer
 from doublecross.agents.player import Player
+from doublecross.agents.sampling import Sampling
 from doublecross.agents.solver import Solver
 from doublecross.arena.evaluation import errors_of
 from doublecross.arena.exploitability import best_response, is_walkable
@@ -26,14 +27,14 @@ from doublecross.envs.board import Board, make_board
 from doublecross.envs.position import Position
 from doublecross.envs.render import picture
 from doublecross.envs.rules import WAIT
-from doublecross.train.config import TrainConfig
+from doublecross.train.config.keys import TrainConfig
 
 BOTS = ("random", "greedy", "doublecross", "chainrule")
-_THINKERS_GAMES = 0.2  # of the usual number, against a player that searches
+_SEARCHERS_GAMES = 0.2  # of the usual number, against a player that searches
 _JUDGING_NODES = 1000
 
 
-class Evaluation:
+class PeriodicEvaluation:
     """`networks` are the classes of any custom networks among the opponents."""
 
     def __init__(self, config: TrainConfig, network: nn.Module, networks: Networks = None) -> None:
@@ -134,7 +135,7 @@ class Evaluation:
         opponent = self._opponent(name, board)
         opponent.reseed(theirs)
         thinks = opponent.games_at_once < Player.games_at_once
-        pairs = math.ceil(games * (_THINKERS_GAMES if thinks else 1) / 2)
+        pairs = math.ceil(games * (_SEARCHERS_GAMES if thinks else 1) / 2)
         # From the empty board, two networks would repeat two games.
         varied = isinstance(opponent, NetworkPlayer)
         openings = make_openings(board, pairs, default_opening(board) * varied, rng)

@@ -1,12 +1,13 @@
 """A run's folder: its resolved config and its checkpoints."""
 
 import contextlib
+import io
 import math
 import warnings
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
 from torch import Tensor, nn
 
 from doublecross.agents.checkpoints import (
@@ -15,21 +16,16 @@ from doublecross.agents.checkpoints import (
     checkpoint_steps,
     checkpoints,
 )
-from doublecross.agents.network import (
-    Header,
-    Network,
-    Sampling,
-    Shape,
-    Weights,
-    read_weights,
-    write_weights,
-)
+from doublecross.agents.network import Network
+from doublecross.agents.network.weights import Header, Shape, Weights, read_weights, write_weights
+from doublecross.agents.sampling import Sampling
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import NewerFormatError, write_atomically
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.settings import differences
-from doublecross.train.algorithms.custom import same_algorithm
-from doublecross.train.config import TrainConfig, load_config
+from doublecross.train.algorithms.table import same_algorithm
+from doublecross.train.config.keys import TrainConfig
+from doublecross.train.config.loading import load_config
 from doublecross.train.run.migrations import current_state
 from doublecross.train.run.state import VERSION, join, split
 
@@ -75,9 +71,8 @@ class RunFolder:
         return self._latest_state()
 
     def record_config(self) -> None:
-        fields = self.config.model_dump(mode="json")
-        text = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)
-        write_atomically(self.path / "config.yaml", text)
+        YAML().dump(self.config.model_dump(mode="json"), text := io.StringIO())
+        write_atomically(self.path / "config.yaml", text.getvalue())
 
     def _latest_state(self) -> dict[str, Any] | None:
         damaged = []

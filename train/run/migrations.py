@@ -9,12 +9,20 @@ from doublecross.core.files import check_version
 from doublecross.core.types import Array
 from doublecross.train.run.state import VERSION
 
-RENAMED_TAGS = {
+_RENAMED_TAGS = {
     "losses/teacher_loss": "losses/supervised_loss",
     "time/teacher": "time/labels",
     "time/drills": "time/scripted_positions",
     "time/exams": "time/evaluation",
 }
+
+
+def current_curves(curves: dict[str, Array]) -> dict[str, Array]:
+    """Put curves under today's tags. A run that an upgrade interrupted has part under each."""
+    for old, new in _RENAMED_TAGS.items():
+        if old in curves:
+            curves[new] = np.hstack([curves.pop(old), curves.get(new, np.zeros((2, 0)))])
+    return curves
 
 
 def current_state(state: dict[str, Any], searches: bool, source: object) -> dict[str, Any]:
@@ -36,7 +44,7 @@ def _rank(rank: dict[str, Any], searches: bool) -> dict[str, Any]:
             return None
         columns = _with_arrays(stored)
         columns = columns if "policy" in columns else _from_release_0_1(columns)
-        columns |= current_columns(columns)
+        columns |= _current_columns(columns)
         columns["advantages"] = columns["advantages"] * ~columns["best"].any(1)
         if searches:
             columns["policy"] = columns["policy"] * ~columns["solved"][:, None]
@@ -55,7 +63,7 @@ def _with_arrays(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: x.numpy() if isinstance(x, Tensor) else x for key, x in fields.items()}
 
 
-def current_columns(old: dict[str, Array]) -> dict[str, Array]:
+def _current_columns(old: dict[str, Array]) -> dict[str, Array]:
     """In release 0.2.0, the algorithm and the solver shared a batch's `returns` and `margins`."""
     return {
         "mask": old["mask"] > 0,

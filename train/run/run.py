@@ -12,10 +12,10 @@ from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.core.interrupts import Request, held_back, stop_for
 from doublecross.core.lock import locked
 from doublecross.core.stopwatch import Stopwatch
-from doublecross.train.algorithms import Learner
+from doublecross.train.algorithms.learner import Learner
 from doublecross.train.errors import DivergedError
-from doublecross.train.run.curves import Curves
-from doublecross.train.run.evaluation import Evaluation
+from doublecross.train.run.curves import CurveWriter
+from doublecross.train.run.evaluation import PeriodicEvaluation
 from doublecross.train.run.folder import RunFolder
 from doublecross.train.run.setup import Setup
 from doublecross.train.run.state import split
@@ -54,8 +54,8 @@ class Run:
         self.on_progress = on_progress or default_progress()
         self.folder = RunFolder(setup.path, self.config)
         self.status = Status()
-        self.evaluation = Evaluation(self.config, setup.network, setup.custom_network)
-        self.curves: Curves | None = None
+        self.evaluation = PeriodicEvaluation(self.config, setup.network, setup.custom_network)
+        self.curves: CurveWriter | None = None
         self._request = Request()
         self._stopped = False  # by a callback
         self._failure: Exception | None = None  # of a callback
@@ -83,7 +83,9 @@ class Run:
             status.progress = self._progress()
             self._logged, self._evaluated, self._saved = (replace(status) for _ in range(3))
             if self.ranks.leads:
-                self.curves = stack.enter_context(Curves(self.folder.path, status.steps).writing())
+                self.curves = stack.enter_context(
+                    CurveWriter(self.folder.path, status.steps).writing()
+                )
             self._request = stack.enter_context(held_back())
             if self.going:
                 warm_up()
@@ -126,7 +128,7 @@ class Run:
 
     # Reporting
 
-    def _report(self, curves: Curves, metrics: dict[str, float]) -> dict[str, float]:
+    def _report(self, curves: CurveWriter, metrics: dict[str, float]) -> dict[str, float]:
         """Evaluate and write the curves, as each is due. Return all of this update's metrics."""
         status, logged = self.status, self._logged
         watch = self.trainer.watch

@@ -18,14 +18,10 @@ from doublecross.core.plugins import blaming
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.types import PathLike
 from doublecross.envs.board import make_board
-from doublecross.train.algorithms.custom import (
-    OURS,
-    CustomAlgorithm,
-    find_algorithm,
-)
-from doublecross.train.config import Source, TrainConfig, load_config
-from doublecross.train.finetune import initialise
-from doublecross.train.networks import in_shape_of_tier, make_network, our_network
+from doublecross.train.algorithms.table import ALGORITHMS, CustomAlgorithm, find_algorithm
+from doublecross.train.config.keys import TrainConfig
+from doublecross.train.config.loading import ConfigSource, load_config
+from doublecross.train.run.networks import initialise, make_network, our_network
 from doublecross.train.run.process import flushing_denormals, pick_device, using_threads
 
 
@@ -52,14 +48,14 @@ class Setup:
 
     def blaming_the_algorithm(self) -> contextlib.AbstractContextManager[None]:
         """If the algorithm is a user's, turn what it raises into an error that says where."""
-        if (name := self.config.algorithm) in OURS:
+        if (name := self.config.algorithm) in ALGORITHMS:
             return contextlib.nullcontext()
         return blaming(f"The algorithm {name} failed", unless=(DoublecrossError, OSError))
 
     def in_miniature(self) -> "Setup":
         """A run of a few positions that uses the same kernels, and none of a user's code."""
         config = self.config
-        algorithm = config.algorithm if config.algorithm in OURS else "ppo"
+        algorithm = config.algorithm if config.algorithm in ALGORITHMS else "ppo"
         small = TrainConfig.model_validate(
             config.model_dump(include={"observation", "network", "alphazero"})
             | {"board": "2x2", "steps": 1, "algorithm": algorithm}
@@ -69,7 +65,7 @@ class Setup:
             | {"supervision": {"weight": config.supervision.weight, "strings": 6}}
         )
         network = our_network(small).eval()
-        kind = OURS[algorithm]
+        kind = ALGORITHMS[algorithm]
         return replace(
             self, config=small, network=network, algorithm=kind, ranks=Ranks(), opponents=()
         )
@@ -77,7 +73,7 @@ class Setup:
 
 @contextlib.contextmanager
 def prepare(
-    source: Source,
+    source: ConfigSource,
     out: PathLike,
     overrides: Iterable[str],
     resume: bool,
@@ -92,8 +88,6 @@ def prepare(
         with using_threads(config.threads) as threads, flushing_denormals():
             path = Path(out).expanduser()
             fresh = ranks.from_leader(lambda: not (resume and checkpoints(path)))
-            if fresh and network is None:
-                config = in_shape_of_tier(config)
             kind, config = find_algorithm(algorithm, config)
             module, config = make_network(network, config)
 

@@ -1,11 +1,12 @@
 """What a run tells its caller: how far it has come, and a record of each update."""
 
 import datetime
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rich.console import Console
+
+from doublecross.core.progress import throttled
 
 _REDRAW_SECONDS = 0.5
 
@@ -22,11 +23,12 @@ class Status:
     examiner: str = "doublecross"  # the evaluation opponent that this score is against
 
     def describe(self) -> str:
-        """The steps, the speed, the time left and the latest score, in a line."""
+        """The progress, the speed, the time left and the latest score, in a line."""
         left = round(self.seconds * (1 - self.progress) / max(self.progress, 1e-9))
         score = "" if self.score is None else f", {self.score:.2f} against {self.examiner}"
         speed = f"{self.steps:,} steps, {self.steps / max(self.seconds, 1e-3):,.0f}/s"
-        return f"{speed}, {datetime.timedelta(seconds=min(left, 10**9))} left{score}"
+        time_left = datetime.timedelta(seconds=min(left, 10**9))
+        return f"{self.progress:4.0%} {speed}, {time_left} left{score}"
 
 
 @dataclass
@@ -50,14 +52,7 @@ Callback = Callable[[Update], object]
 
 def default_progress() -> Callable[[Status], None]:
     """Return what keeps one line of progress up to date in a notebook. Elsewhere it is silent."""
-    in_notebook = Console().is_jupyter
-    drawn = 0.0
-
-    def show(status: Status) -> None:
-        nonlocal drawn
-        done = status.progress == 1
-        if in_notebook and (done or time.monotonic() - drawn > _REDRAW_SECONDS):
-            drawn = time.monotonic()
-            print(f"\r{status.progress:4.0%} {status.describe():<80}", end="\n" * done, flush=True)
-
-    return show
+    if not Console().is_jupyter:
+        return lambda status: None
+    redraw = throttled(lambda line: print(line, end="", flush=True), _REDRAW_SECONDS)
+    return lambda status: (print if status.progress == 1 else redraw)(f"\r{status.describe():<85}")

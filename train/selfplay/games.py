@@ -12,8 +12,8 @@ from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import Array
 from doublecross.envs.choices import choices, draw_to_next_choice
 from doublecross.envs.rules import Games, Positions
-from doublecross.train.boards import Solvers
-from doublecross.train.config import TrainConfig
+from doublecross.train.config.boards import Solvers
+from doublecross.train.config.keys import TrainConfig
 from doublecross.train.selfplay.pool import SELF, Pool
 from doublecross.train.selfplay.starts import make_starts
 from doublecross.train.selfplay.trajectory import Labels, Trajectory, estimate

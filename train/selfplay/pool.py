@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from doublecross.agents.network import NetworkPlayer, Sampling
+from doublecross.agents.network.player import NetworkPlayer
 from doublecross.agents.player import Player
+from doublecross.agents.sampling import Sampling
 from doublecross.core.types import Array
-from doublecross.train.config import TrainConfig
+from doublecross.train.config.keys import TrainConfig
 
 SELF = -1  # in place of an opponent's number: the learner plays both seats
 _MEMORY = 0.995  # how much of an opponent's record outlasts each game against it

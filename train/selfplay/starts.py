@@ -8,7 +8,7 @@ from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.chains import line_facts
 from doublecross.envs.rules import WAIT, Games
-from doublecross.train.sections import StartsConfig
+from doublecross.train.config.sections import StartsConfig
 
 _LAPSES = 0.02  # a few careless lines leave the odd sacrifice behind
 

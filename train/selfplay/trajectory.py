@@ -12,7 +12,7 @@ from doublecross.agents.network.player import predict_all
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
-from doublecross.train.batch import NEXT, Batch
+from doublecross.train.data.batch import NEXT, Batch
 from doublecross.train.errors import DivergedError
 
 
@@ -115,7 +115,7 @@ class Trajectory:
         return Batch(self.steps, **columns | {"own": self.own.ravel()})
 
 
-_TAKEN = ("steps", "columns", "positions", "select", "features", "outputs", "share", "rows")
+_TAKEN = ("steps", "columns", "positions", "select", "join", "features", "outputs", "share", "rows")
 
 
 def as_rows(array: Array) -> Array:

@@ -5,7 +5,7 @@ import numpy as np
 from doublecross.agents.solver import UNSOLVED, Solver
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
-from doublecross.train.selfplay import Labels
+from doublecross.train.selfplay.trajectory import Labels
 from doublecross.train.supervision.ties import TiedSolver
 
 

@@ -2,8 +2,9 @@
 
 from torch import Tensor
 
-from doublecross.agents.network import MASKED, Outputs
-from doublecross.train.minibatch import Minibatch
+from doublecross.agents.network import Outputs
+from doublecross.agents.network.model import MASKED
+from doublecross.train.data.minibatch import Minibatch
 
 
 def supervised_loss(outputs: Outputs[Tensor], rows: Minibatch) -> tuple[Tensor, Tensor, Tensor]:

@@ -18,9 +18,15 @@ class Axis:
     key: str
     values: tuple[str, ...]  # as they stand in an override; of a range, its two ends
     is_range: bool = False
+    stored_as: str = ""  # the key's spelling in a sweep that is being resumed
+
+    @property
+    def label(self) -> str:
+        """What the sweep's folders and reports call the key."""
+        return self.stored_as or self.key
 
     def __str__(self) -> str:
-        return f"{self.key}={('..' if self.is_range else ',').join(self.values)}"
+        return f"{self.label}={('..' if self.is_range else ',').join(self.values)}"
 
 
 def read_axes(vary: Vary) -> list[Axis]:

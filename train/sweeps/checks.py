@@ -8,8 +8,7 @@ from doublecross.agents.names import load
 from doublecross.core.errors import InputError
 from doublecross.core.ranks import Ranks
 from doublecross.envs.board import make_board
-from doublecross.train.finetune import initialise
-from doublecross.train.networks import make_network
+from doublecross.train.run.networks import initialise, make_network
 from doublecross.train.run.process import check_device
 from doublecross.train.sweeps.folder import Run
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy import stats
 
 from doublecross.arena import Standings
 from doublecross.core.tables import html_table
-from doublecross.train.plot import read_curves
+from doublecross.train.run.curves import read_curves
 from doublecross.train.sweeps.folder import Run
 from doublecross.train.sweeps.plan import ANCHORS, NAMED, Setting
 
@@ -39,7 +39,7 @@ def across_seeds(values: Sequence[float]) -> tuple[float | None, float | None, f
     if len(values) < 2:
         return (values[0] if values else None), None, None
     mean = float(np.mean(values))
-    half = float(stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(len(values)))
+    half = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
     return mean, mean - half, mean + half
 
 
@@ -138,7 +138,4 @@ def _ratings(findings: Findings, row: Row) -> list[float]:
 
 def _differ(one: list[float], other: list[float]) -> bool:
     """Welch's test at 5%."""
-    counts = np.array([len(one), len(other)])
-    spreads = np.array([np.var(one, ddof=1), np.var(other, ddof=1)]) / counts + 1e-9
-    freedom = spreads.sum() ** 2 / (spreads**2 / (counts - 1)).sum()
-    return bool(abs(np.mean(one) - np.mean(other)) > stdtrit(freedom, 0.975) * spreads.sum() ** 0.5)
+    return bool(stats.ttest_ind(one, other, equal_var=False).pvalue < 0.05)

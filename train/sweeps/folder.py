@@ -8,14 +8,15 @@ from typing import Any
 from pydantic import Field
 
 from doublecross.agents.checkpoints import checkpoints
-from doublecross.agents.network import latest_header
+from doublecross.agents.network.weights import latest_header
 from doublecross.arena.journal import start_again
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import check_version, parse_json, read_text, write_atomically
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.ranks import Ranks
 from doublecross.core.settings import Section, check_keys, differences
-from doublecross.train.config import TrainConfig, load_config
+from doublecross.train.config.keys import TrainConfig
+from doublecross.train.config.loading import load_config
 from doublecross.train.sweeps.plan import Setting, Values
 
 VERSION = 1
@@ -81,20 +82,25 @@ class Notes(Section):
     field: list[str] = Field([])  # what the tournaments were played with
 
 
+def read_notes(folder: Path) -> Notes | None:
+    if not (file := folder / "sweep.json").exists():
+        return None
+    fields = parse_json(read_text(file), file)
+    check_version(fields.get("version") if isinstance(fields, dict) else None, VERSION, file)
+    return check_keys(Notes, fields, file)
+
+
 class SweepFolder:
     """Only the leader holds one."""
 
     def __init__(self, path: Path, vary: list[str], resume: bool) -> None:
         self.path = path
         self.notes = Notes(vary=vary)
-        file = path / "sweep.json"
-        if not (resume and file.exists()):
+        if not (resume and (stored := read_notes(path))):
             refuse_unless_empty(path, "sweep")
             self.note()
             return
-        fields = parse_json(read_text(file), file)
-        check_version(fields.get("version") if isinstance(fields, dict) else None, VERSION, file)
-        self.notes = check_keys(Notes, fields, file)
+        self.notes = stored
         if self.notes.vary != vary:
             raise InputError(
                 f"The sweep in {path} varies {' and '.join(self.notes.vary) or 'nothing'}. "

@@ -5,19 +5,18 @@ import json
 import os
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from doublecross.core.checks import MEMORY
 from doublecross.core.interrupts import held_back, stop_for
 from doublecross.core.ranks import Ranks
 from doublecross.core.threads import MAX_THREADS, cores
-from doublecross.train.config import TrainConfig
+from doublecross.train.config.keys import TrainConfig
 from doublecross.train.sweeps.folder import Run
 
-_BEAT_SECONDS = 0.25
+_BEAT_SECONDS = 1
 _PROCESS_BYTES = 1 << 30  # torch and the kernels
 
 
@@ -45,49 +44,34 @@ class _News(NamedTuple):
 
 
 class _Job:
-    """A run in a worker's process."""
+    """A run in a worker's process. Its checkpoints say how far it is, and its log why it failed."""
 
     def __init__(self, run: Run, slot: int, slots: int) -> None:
         self.run = run
-        self.report: dict[str, Any] = {"progress": 0.0, "error": None}
         threads = run.config.threads or max(1, min(cores(), cores(MAX_THREADS) // slots))
+        config = run.config.model_dump(mode="json") | {"threads": threads}
+        classes = {"network": run.config.network_class, "algorithm": run.config.algorithm}
+        job = json.dumps({"config": config, "out": str(run.path), **classes})
         alone = {"RANK": "0", "WORLD_SIZE": "1", "LOCAL_RANK": str(place_of(slot))}
+        imports = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         run.log.parent.mkdir(parents=True, exist_ok=True)
         with open(run.log, "ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "doublecross.train.worker"],
+                [sys.executable, "-P", "-u", "-m", "doublecross.train.sweeps.worker", job],
                 stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+                stdout=log,
                 stderr=log,
-                env={"OMP_NUM_THREADS": "1", **os.environ, **alone},
+                env={"OMP_NUM_THREADS": "1", **os.environ, **alone, **imports},
                 start_new_session=True,  # Ctrl-C reaches it through us alone
             )
-        config = run.config.model_dump(mode="json") | {"threads": threads}
-        classes = {"network": run.config.network_class, "algorithm": run.config.algorithm}
-        job = {"config": config, "out": str(run.path), "classes": classes}
-        self.send(json.dumps(job | {"path": sys.path}, default=str) + "\n")
-        self.listener = threading.Thread(target=self._listen, daemon=True)
-        self.listener.start()
-
-    def send(self, text: str) -> None:
-        assert self.process.stdin
-        with contextlib.suppress(OSError):  # it has ended, and its status will say how
-            self.process.stdin.write(text.encode())
-            self.process.stdin.flush()
-
-    def _listen(self) -> None:
-        for line in self.process.stdout or ():
-            if line.startswith(b'{"'):
-                self.report |= json.loads(line)
 
     def close(self) -> str | None:
         """End it if need be, and return why it failed, if it did."""
-        self.process.kill()
-        self.listener.join()
-        with contextlib.suppress(OSError):
-            self.process.__exit__(None, None, None)
-        status = self.process.wait()
-        return f"{self.report['error'] or f'It ended with status {status}.'}" if status else None
+        with self.process:
+            self.process.kill()
+        if (status := self.process.returncode) == 1:  # an error, which is the last that it wrote
+            return self.run.log.read_text("utf-8", "replace").strip().rpartition("\n")[2] or "?"
+        return f"It ended with status {status}." if status else None
 
 
 def train_all(
@@ -111,13 +95,13 @@ def train_all(
         while True:
             ended = [slot for slot, (_, job) in jobs.items() if job.process.poll() is not None]
             outcomes = {k: job.close() for k, job in map(jobs.pop, ended)}
-            going = {k: job.report["progress"] for k, job in jobs.values()}
+            going = {k: job.run.status().get("progress", 0) for k, job in jobs.values()}
             news = ranks.gather(_News(going, outcomes, slots - len(jobs), stop.signal))
 
             if not stopping and (stopping := max(theirs.signal for theirs in news)):
                 waiting.clear()
                 for _, job in jobs.values():
-                    job.send("!")
+                    job.process.terminate()
             for theirs in news:
                 progress |= theirs.going | dict.fromkeys(theirs.outcomes, 1.0)
                 for k, failure in theirs.outcomes.items():

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -15,16 +15,18 @@ from doublecross.arena.config import MAX_PLAYERS
 from doublecross.core.errors import InputError, argument
 from doublecross.core.plugins import class_name, needs_flag
 from doublecross.core.ranks import Ranks
-from doublecross.train.algorithms import Algorithm
-from doublecross.train.algorithms.custom import (
+from doublecross.train.algorithms.base import Algorithm
+from doublecross.train.algorithms.table import (
+    ALGORITHMS,
     CustomAlgorithm,
     algorithm_name,
     find_algorithm,
     make_algorithm,
 )
-from doublecross.train.boards import lazy_solvers
-from doublecross.train.config import BUILT_IN, Source, TrainConfig, load_config
-from doublecross.train.networks import in_shape_of_tier, make_network
+from doublecross.train.config.boards import lazy_solvers
+from doublecross.train.config.keys import TrainConfig
+from doublecross.train.config.loading import ConfigSource, load_config
+from doublecross.train.run.networks import make_network
 from doublecross.train.sweeps.axes import Axis
 
 Values = dict[str, str]
@@ -58,8 +60,8 @@ class Plan:
 
     def __init__(
         self,
-        source: Source,
-        overrides: Iterable[str],
+        source: ConfigSource,
+        overrides: Sequence[str],
         axes: Sequence[Axis],
         network: Networks,
         algorithm: CustomAlgorithm | Sequence[CustomAlgorithm] | None,
@@ -70,20 +72,18 @@ class Plan:
         self.axes = [Axis(NAMED, tuple(map(str, cast(Any, source))))] if named else []
         self.axes += axes
         self.named = named
-        self.overrides = [overrides] if isinstance(overrides, str) else list(overrides)
+        self.overrides = overrides
         self.networks = _importable(network, class_name)
         self.algorithms = _importable(algorithm, algorithm_name)
         self.ranks = ranks
 
     def setting(self, values: Values) -> Setting:
-        varied = dict(values)
+        varied = {axis.key: values[axis.label] for axis in self.axes}
         source = self.source[varied.pop(NAMED)] if self.named else self.source
         overrides = [*self.overrides, *(f"{key}={value}" for key, value in varied.items())]
         config = load_config(source, overrides, self.ranks)
         config = config.model_copy(update=self._network_keys(config, "network_class" in varied))
         config = config.model_copy(update=self._algorithm_keys(config, "algorithm" in varied))
-        if not config.network_class:
-            config = in_shape_of_tier(config)
         if config.steps and not {"seconds", "steps"} & config.report.model_fields_set:
             report = config.report.model_copy(
                 update={"steps": math.ceil(config.steps / _EVALUATIONS)}
@@ -106,7 +106,7 @@ class Plan:
         return {}
 
     def _algorithm_keys(self, config: TrainConfig, varied: bool) -> dict[str, Any]:
-        ours = config.algorithm in BUILT_IN
+        ours = config.algorithm in ALGORITHMS
         if varied and ours:
             return {"algorithm_arguments": {}}  # ours, beside the user's
         if len(self.algorithms) == 1 and not (varied or self.named):
@@ -126,7 +126,7 @@ class Plan:
                     f"{axis} is a range. Add {argument('search', 20)}, or list values as a,b."
                 )
         check_size(math.prod(len(axis.values) for axis in self.axes), seeds)
-        keys = [axis.key for axis in self.axes]
+        keys = [axis.label for axis in self.axes]
         rows = itertools.product(*(axis.values for axis in self.axes))
         settings = [self.setting(dict(zip(keys, row, strict=True))) for row in rows]
         for one, other in itertools.combinations(settings, 2):

@@ -9,8 +9,9 @@ from typing import get_args
 from doublecross.arena.report import axis_ticks, to_csv
 from doublecross.core.files import write_together
 from doublecross.envs.render.page import fill_page
-from doublecross.train.plot import MAX_LINES, Curves, draw, read_curves, usual_tags
-from doublecross.train.sections import Measure
+from doublecross.train.config.sections import Measure
+from doublecross.train.run.curves import Curves, read_curves
+from doublecross.train.run.plot import MAX_LINES, draw, usual_tags
 from doublecross.train.sweeps.findings import Findings, Row, in_words, labels
 from doublecross.train.sweeps.folder import Run
 from doublecross.train.sweeps.plan import ANCHORS

@@ -13,7 +13,6 @@ from doublecross.agents.names import load
 from doublecross.arena.match import default_opening, make_openings, play_match
 from doublecross.core.errors import InputError, argument
 from doublecross.core.settings import typed
-from doublecross.train.migrations import current_key
 from doublecross.train.sweeps.axes import Axis
 from doublecross.train.sweeps.folder import Run
 from doublecross.train.sweeps.plan import Plan, Setting, Values, try_classes
@@ -55,7 +54,7 @@ class Search:
         self.random_trials = min(10, max(3, trials // 3))
         self.samples = [plan.setting(values) for values in _samples(plan.axes)]
         try_classes(self.samples)
-        self.spaces = {axis.key: self._space(axis) for axis in plan.axes}
+        self.spaces = {axis.label: self._space(axis) for axis in plan.axes}
 
     def _space(self, axis: Axis) -> Any:
         spaces = self.optuna.distributions
@@ -64,7 +63,7 @@ class Search:
         low, high = map(float, axis.values)
         log = low > 0 and high / low >= _LOGARITHMIC
         fields = self.samples[0].config.model_dump()
-        held: Any = functools.reduce(operator.getitem, current_key(axis.key).split("."), fields)
+        held: Any = functools.reduce(operator.getitem, axis.key.split("."), fields)
         if isinstance(held, int) and high.is_integer():
             return spaces.IntDistribution(math.ceil(low), int(high), log=log)
         return spaces.FloatDistribution(low, high, log=log)
@@ -79,7 +78,7 @@ class Search:
         )
         blind = samplers.RandomSampler(seed)
         study = self.optuna.create_study(direction="maximize")
-        ranges = {axis.key for axis in self.plan.axes if axis.is_range}
+        ranges = {axis.label for axis in self.plan.axes if axis.is_range}
         for values, score in tried:
             params = {key: typed(text) if key in ranges else text for key, text in values.items()}
             study.add_trial(
@@ -103,7 +102,7 @@ class Search:
 def _samples(axes: Sequence[Axis]) -> list[Values]:
     """Settings that hold every value and both ends of every range, to be checked beforehand."""
     most = max(len(axis.values) for axis in axes)
-    return [{a.key: a.values[min(k, len(a.values) - 1)] for a in axes} for k in range(most)]
+    return [{a.label: a.values[min(k, len(a.values) - 1)] for a in axes} for k in range(most)]
 
 
 def _spelt(value: Any, space: Any) -> str:

@@ -19,14 +19,15 @@ from doublecross.core.lock import locked
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board
-from doublecross.train.algorithms.custom import CustomAlgorithm
-from doublecross.train.config import Source
+from doublecross.train.algorithms.table import CustomAlgorithm
+from doublecross.train.config.loading import ConfigSource
 from doublecross.train.run.process import using_threads
 from doublecross.train.sweeps.axes import Vary, read_axes
 from doublecross.train.sweeps.checks import check_runs
 from doublecross.train.sweeps.findings import Findings, summarise
-from doublecross.train.sweeps.folder import Run, SweepFolder, runs_of, spread
+from doublecross.train.sweeps.folder import Run, SweepFolder, read_notes, runs_of, spread
 from doublecross.train.sweeps.jobs import jobs_that_fit, train_all
+from doublecross.train.sweeps.migrations import current_axes, current_overrides
 from doublecross.train.sweeps.plan import ANCHORS, Plan, Setting, check_size
 from doublecross.train.sweeps.report import write_reports
 from doublecross.train.sweeps.search import Search, objective
@@ -35,7 +36,7 @@ Progress = Callable[[str, float, int], None]
 
 
 def sweep(
-    config: Source,
+    config: ConfigSource,
     out: PathLike,
     overrides: Iterable[str] = (),
     *,
@@ -76,7 +77,11 @@ def sweep(
     with contextlib.ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
         stack.enter_context(using_threads(1))
-        plan = Plan(config, overrides, read_axes(vary), network, algorithm, ranks)
+        folder, axes = Path(out).expanduser(), read_axes(vary)
+        overrides = [overrides] if isinstance(overrides, str) else list(overrides)
+        if resume and (stored := ranks.from_leader(lambda: read_notes(folder))):
+            axes, overrides = current_axes(axes, stored.vary), current_overrides(overrides)
+        plan = Plan(config, overrides, axes, network, algorithm, ranks)
         if search is None:
             searcher = None
             settings = plan.grid(seeds)
@@ -85,14 +90,14 @@ def sweep(
             searcher = Search(plan, search)
             settings = searcher.samples
         slots = jobs_that_fit([s.config for s in settings]) if jobs is None else jobs
-        study = _Study(Path(out).expanduser(), ranks, seeds, games, as_whole("jobs", slots, 1))
+        study = _Study(folder, ranks, seeds, games, as_whole("jobs", slots, 1))
         check_runs(runs_of(settings, seeds, study.out), ranks, resume)
         study.on_progress = on_progress or study.on_progress
         study.due = (search or len(settings)) * seeds
 
         def begin() -> None:
             stack.enter_context(locked(study.out))
-            aims = [str(axis) if searcher else axis.key for axis in plan.axes]
+            aims = [str(axis) if searcher else axis.label for axis in plan.axes]
             study.folder = SweepFolder(study.out, aims, resume)
 
         ranks.from_leader(begin)

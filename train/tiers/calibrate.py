@@ -9,8 +9,10 @@ import numpy as np
 from torch import nn
 
 from doublecross.agents.names import load
-from doublecross.agents.network import Header, NetworkPlayer, Sampling
+from doublecross.agents.network.player import NetworkPlayer
+from doublecross.agents.network.weights import Header
 from doublecross.agents.player import Player
+from doublecross.agents.sampling import Sampling
 from doublecross.agents.solver import Solver
 from doublecross.arena.habits import habits, judgement, positions_from_play, thrown_away
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
@@ -44,7 +46,7 @@ class Candidate:
         return replace(self, sampling=self.sampling.model_copy(update=settings))
 
 
-class Evaluation:
+class Matches:
     """Plays candidates and bots against each other, every match on a new seed of one stream."""
 
     def __init__(self, board: Board, games: int, seed: list[int], tick: Callable[[], None]) -> None:
@@ -101,29 +103,29 @@ class Evaluation:
 
 
 def choose_tiers(
-    checkpoints: list[Candidate], evaluation: Evaluation, variety: float
+    checkpoints: list[Candidate], matches: Matches, variety: float
 ) -> dict[str, Candidate]:
     """Return easy, medium and hard: the best that these checkpoints can supply."""
     # Against `greedy` the weak ones differ, and against the latest the strong ones. The held-out
     # bots have no say, so that scores against them stay fair.
     latest = checkpoints[-1]
     strength = {
-        c: evaluation.score(c, "greedy") + evaluation.against_rival(c, latest) for c in checkpoints
+        c: matches.score(c, "greedy") + matches.against_rival(c, latest) for c in checkpoints
     }
     ranked = sorted(checkpoints, key=strength.__getitem__)
-    hard = _champion(list(dict.fromkeys([latest, *ranked[-_FINALISTS:]])), evaluation)
+    hard = _champion(list(dict.fromkeys([latest, *ranked[-_FINALISTS:]])), matches)
     hard = hard.sampled(variety=variety)
 
     def between(candidate: Candidate, below: str, above: Candidate) -> float:
-        return min(evaluation.score(candidate, below), evaluation.score(above, candidate), _AMPLE)
+        return min(matches.score(candidate, below), matches.score(above, candidate), _AMPLE)
 
     def fitness(trial: tuple[Candidate, float]) -> float:
         return between(trial[0], "careless", hard) - trial[1]
 
     # `max` keeps the first of equals: so medium is as strong as its place allows.
     spread = np.unique(np.linspace(0, len(ranked) - 1, _MEDIUM_TRIALS).round().astype(int))
-    trials = [_as_medium(ranked[k].sampled(variety=variety), evaluation) for k in spread[::-1]]
-    if not evaluation.board.classic:
+    trials = [_as_medium(ranked[k].sampled(variety=variety), matches) for k in spread[::-1]]
+    if not matches.board.classic:
         trials += [(hard.sampled(temperature=heat), 0) for heat in _HEATS]
     medium, _ = max(trials, key=fitness)
 
@@ -134,27 +136,27 @@ def choose_tiers(
     return {"easy": equals[len(equals) // 2], "medium": medium, "hard": hard}
 
 
-def _champion(finalists: list[Candidate], evaluation: Evaluation) -> Candidate:
+def _champion(finalists: list[Candidate], matches: Matches) -> Candidate:
     """Return the best by a round robin and by solved positions."""
-    kept = evaluation.wins_kept(finalists)
+    kept = matches.wins_kept(finalists)
     points = {
         c: _KEPT_WEIGHT * (len(finalists) - 1) * share
         for c, share in zip(finalists, kept, strict=True)
     }
     for a, b in itertools.combinations(finalists, 2):
-        score = evaluation.against_rival(a, b)
+        score = matches.against_rival(a, b)
         points[a] += score
         points[b] += 1 - score
     return max(finalists, key=points.__getitem__)
 
 
-def _as_medium(checkpoint: Candidate, evaluation: Evaluation) -> tuple[Candidate, float]:
+def _as_medium(checkpoint: Candidate, matches: Matches) -> tuple[Candidate, float]:
     """Return the checkpoint with the least greed that gives medium's habits, and any excess."""
-    if not evaluation.board.classic:
+    if not matches.board.classic:
         return checkpoint, 0
     for greed in _GREEDS:
         candidate = checkpoint.sampled(greed=greed)
-        rates = evaluation.habits(evaluation.match(candidate, "greedy"))
+        rates = matches.habits(matches.match(candidate, "greedy"))
         # Aim well inside the limits, so that they hold on other games too.
         excess = sum(max(0, (rates[key] or 0) - most / 2) for key, most in MEDIUM_HABITS.items())
         if not excess:

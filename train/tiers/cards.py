@@ -8,13 +8,13 @@ import numpy as np
 from doublecross.agents.names import LEVELS, TIERS
 from doublecross.arena.match import wilson
 from doublecross.arena.ratings import rate, results_of
-from doublecross.train.tiers.calibrate import MEDIUM_HABITS, STEP, Candidate, Evaluation
+from doublecross.train.tiers.calibrate import MEDIUM_HABITS, STEP, Candidate, Matches
 
 BOTS = ("random", "careless", "greedy", "doublecross", "chainrule")
 LEVEL_BOTS = ("careless", "greedy", "doublecross")
 
 
-def make_cards(chosen: dict[str, Candidate], evaluation: Evaluation) -> dict[str, dict[str, Any]]:
+def make_cards(chosen: dict[str, Candidate], matches: Matches) -> dict[str, dict[str, Any]]:
     """Play the tiers, the levels and the bots, and sum it up for each tier and level."""
     names = [*reversed(TIERS), *BOTS, *LEVELS]
     pairs = [
@@ -23,18 +23,18 @@ def make_cards(chosen: dict[str, Candidate], evaluation: Evaluation) -> dict[str
         *itertools.product(LEVELS, LEVEL_BOTS),
         ("hard", LEVELS[-1]),  # the same player, which ties the two ladders together
     ]
-    matches = {(a, b): evaluation.match(chosen.get(a, a), chosen.get(b, b)) for a, b in pairs}
-    played = ((names.index(a), names.index(b), match) for (a, b), match in matches.items())
+    by_pair = {(a, b): matches.match(chosen.get(a, a), chosen.get(b, b)) for a, b in pairs}
+    played = ((names.index(a), names.index(b), match) for (a, b), match in by_pair.items())
     ratings = rate(results_of(played), len(names))
     cards = {}
     for name, candidate in chosen.items():
-        scores = {b: float(match.points.mean()) for (a, b), match in matches.items() if a == name}
+        scores = {b: float(match.points.mean()) for (a, b), match in by_pair.items() if a == name}
         cards[name] = {
-            "scores": {other: [s, *wilson(s, evaluation.games)] for other, s in scores.items()},
+            "scores": {other: [s, *wilson(s, matches.games)] for other, s in scores.items()},
             "elo": np.round(ratings.gap(names.index(name), names.index("random"))).tolist(),
-            **evaluation.habits(matches[name, "greedy"]),
-            **evaluation.judgement(matches[name, "doublecross"]),
-            "memorised": evaluation.memorised(candidate, scout=chosen["hard"]),
+            **matches.habits(by_pair[name, "greedy"]),
+            **matches.judgement(by_pair[name, "doublecross"]),
+            "memorised": matches.memorised(candidate, scout=chosen["hard"]),
         }
     for tier in TIERS:
         gaps = {level: abs(cards[level]["elo"][0] - cards[tier]["elo"][0]) for level in LEVELS}

@@ -10,7 +10,7 @@ import itertools
 import numpy as np
 
 from doublecross.agents.names import LEVELS
-from doublecross.train.tiers.calibrate import Candidate, Evaluation
+from doublecross.train.tiers.calibrate import Candidate, Matches
 
 _SETTINGS = ("temperature", "caution", "greed", "lapse")
 # Waypoints from the strongest to the weakest. Matches decide where the levels fall between them.
@@ -44,9 +44,9 @@ _LEAST_STEP = 0.05  # in log odds, so that noise cannot reverse the order
 _SUREST = 0.98
 
 
-def choose_levels(hard: Candidate, evaluation: Evaluation) -> dict[str, Candidate]:
+def choose_levels(hard: Candidate, matches: Matches) -> dict[str, Candidate]:
     """Measure the steps along the path, space the levels evenly by them, and do so again."""
-    path = _CLASSIC_PATH if evaluation.board.classic else _VARIANT_PATH
+    path = _CLASSIC_PATH if matches.board.classic else _VARIANT_PATH
     waypoints = np.arange(len(path))
 
     def at(place: float) -> Candidate:
@@ -56,7 +56,7 @@ def choose_levels(hard: Candidate, evaluation: Evaluation) -> dict[str, Candidat
     places = waypoints.astype(float)
     for _ in range(_ROUNDS):
         pairs = itertools.pairwise(map(at, places))
-        scores = np.clip([evaluation.score(*pair, times=_GAMES) for pair in pairs], 0.5, _SUREST)
+        scores = np.clip([matches.score(*pair, times=_GAMES) for pair in pairs], 0.5, _SUREST)
         steps = np.maximum(np.log(scores / (1 - scores)), _LEAST_STEP)
         below_top = np.append(0, steps.cumsum())
         places = np.interp(np.linspace(0, below_top[-1], len(LEVELS)), below_top, places)

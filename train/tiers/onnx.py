@@ -9,7 +9,10 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from doublecross.agents.network import MASKED, Header, Observed, inputs_for, sees_planes, to_tensors
+from doublecross.agents.network import Observed
+from doublecross.agents.network.inputs import inputs_for, to_tensors
+from doublecross.agents.network.model import MASKED
+from doublecross.agents.network.weights import Header
 from doublecross.core.errors import InputError, argument
 from doublecross.envs.board import make_board
 from doublecross.envs.rules import Games
@@ -39,9 +42,7 @@ def to_graph(network: nn.Module, header: Header) -> bytes:
     by_string = {0: "strings"}
     by_line = {0: "games"} | ({1: "lines"} if header.shape else {})
     axes = [by_string] * 4 + [{0: "junctions"}, by_line, {0: "games"}, by_line]
-    if sees_planes(network):
-        axes = [{0: "games"}, {}, {0: "games"}]
-    elif isinstance(inputs, Observed):
+    if isinstance(inputs, Observed):
         axes = [{0: "games"}] * 2
     logger = logging.getLogger("torch.onnx")
     level = logger.level

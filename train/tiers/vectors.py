@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from doublecross.agents.names import load
-from doublecross.agents.network import NetworkPlayer, inputs_for, predict
+from doublecross.agents.network import predict
+from doublecross.agents.network.inputs import inputs_for
+from doublecross.agents.network.player import NetworkPlayer
 from doublecross.arena.match import play_match
 from doublecross.envs.board import make_board
 from doublecross.envs.choices import choices

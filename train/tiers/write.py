@@ -10,16 +10,16 @@ from torch import nn
 
 from doublecross.agents.checkpoints import checkpoints, weights_path
 from doublecross.agents.names import LEVELS, TIERS, shipped_tier
-from doublecross.agents.network import Header, Weights, read_weights, readable
 from doublecross.agents.network.custom import Networks
+from doublecross.agents.network.weights import Header, Weights, read_weights, readable
 from doublecross.agents.sampling import VARIETY
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import Content, write_together
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.train.sections import PoolConfig
+from doublecross.train.config.sections import PoolConfig
 from doublecross.train.tiers import web as for_web
-from doublecross.train.tiers.calibrate import Candidate, Evaluation, choose_tiers
+from doublecross.train.tiers.calibrate import Candidate, Matches, choose_tiers
 from doublecross.train.tiers.cards import make_cards, shortfalls
 from doublecross.train.tiers.levels import choose_levels
 from doublecross.train.tiers.onnx import to_graph, with_header
@@ -155,8 +155,8 @@ def _measured(
 ) -> dict[str, Candidate]:
     """Choose the tiers and the levels, and put a card in the header of each."""
     board = candidates[-1].header.variant
-    choosing = Evaluation(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
-    reporting = Evaluation(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
+    choosing = Matches(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
+    reporting = Matches(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
     chosen = choose_tiers(candidates, choosing, variety)
     chosen |= choose_levels(chosen["hard"], choosing)
     cards = make_cards(chosen, reporting)

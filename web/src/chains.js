@@ -99,7 +99,7 @@ export class Chains {
   }
 
   // One capture that keeps the double-deal in hand; else the capture and the deal; else a line of each string.
-  narrowed() {
+  pruned() {
     const { boxes, price, deal, sidesLeft } = this.offer;
     if (!boxes) return this.strings.map(string => string.middle).sort((a, b) => a - b);
     const captures = range(this.drawn.length).filter(line => this.closes(line));

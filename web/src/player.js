@@ -57,7 +57,7 @@ export class Player {
     checkUnfinished(game);
     const { board, legal, moves } = game;
     const chains = new Chains(board, game.drawn);
-    const lines = narrow && isClassic(game) ? chains.narrowed() : legal;
+    const lines = narrow && isClassic(game) ? chains.pruned() : legal;
     const logits = lines.length > 1 ? this.evaluate(game).logits : [];
     const liking = lines.map(line => {
       const bonus = chains.isSafe(line) ? greed + caution : chains.closes(line) ? greed : 0;

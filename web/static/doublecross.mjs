@@ -45,7 +45,7 @@ board.lineCells[r][0];for(;e[a]===2&&(i=this.otherLine(t,a,i),a=this.across(i,a)
 e[h]===2?this.otherLine(t,h,i):-1;let u=c[c.length>>1],m=[a,h];Et[e[h]]<Et[e[a]]&&(m.reverse(),c.reverse());let b=m.map(w=>Et[e[w]]);n.push({lines:c,ends:m,kinds:b,
 middle:u,length:c.length-+(b[0]!==L)})}return n}findOffer(){let{outside:t}=this,e=[...this.drawn],s=[...this.sides],n=[];for(let h=0;h<t;h++)for(let u=h;s[u]===
 1;){let m=this.otherLine(e,u,-1);n.push(m),e[m]=!0,s[u]=0,u=this.across(m,u),u!==t&&s[u]--}let r=E(S(t),h=>this.sides[h]>0&&s[h]===0),i=n.filter(h=>!this.closes(
-h)),a=i.find(h=>this.board.lineCells[h].some(u=>u===t||s[u]>0)),c=a!==void 0?U:i.length?P:0;return{boxes:r,price:c,deal:a??i.at(-1)??-1,sidesLeft:s,drawnAfter:e}}narrowed(){
+h)),a=i.find(h=>this.board.lineCells[h].some(u=>u===t||s[u]>0)),c=a!==void 0?U:i.length?P:0;return{boxes:r,price:c,deal:a??i.at(-1)??-1,sidesLeft:s,drawnAfter:e}}pruned(){
 let{boxes:t,price:e,deal:s,sidesLeft:n}=this.offer;if(!t)return this.strings.map(h=>h.middle).sort((h,u)=>h-u);let r=S(this.drawn.length).filter(h=>this.closes(
 h)),a=(e?this.board.lineCells[s].filter(h=>this.sides[h]&&!n[h]):[]).map(h=>this.otherLine(this.drawn,h,s)),c=r.find(h=>!a.includes(h));return c===void 0?[r[0],
 s]:[c]}};var St=10,Ut=25*(St+1),ct=4,Pt=32,xt=4;function oe({strings:o,sides:t,drawn:e,offer:s},n){let r=o.filter(({kinds:l})=>l[0]===L),i=o.filter(({kinds:l})=>l[0]!==L&&
@@ -71,7 +71,7 @@ map((A,W)=>{if(!W)return new Float64Array(t);let I=x.junction(ie(A));return x.re
 rt(w[0](F(q))))),q),Kt=y(Ct),Zt=M.flatMap(x=>[...O(rt(C(g(x),Kt)))]);return{logits:R.map(x=>Zt[x]),value:l(Ct)[0]}}}var ce=60,he=1e-4,le={narrow:!0,temperature:0,variety:0,greed:0,caution:0,lapse:0};function Ft(o){let t=s=>(s=Math.imul(s^s>>>16,2246822507),s=Math.imul(s^s>>>13,
 3266489909),(s^s>>>16)>>>0),e=t(o^t(o/4294967296));return()=>t(e=e+2654435769|0)/2**32}var X=class{#t;constructor(t,e,s){this.header=t,this.sampling={...le,...t.
 sampling},this.#t=jt(e,t.shape),this.random=s}choose(t){let e=this.chances(t),s=this.random();return t.legal.find(n=>(s-=e[n])<0)??e.indexOf(Math.max(...e))}chances(t){
-let{narrow:e,temperature:s,variety:n,greed:r,caution:i,lapse:a}=this.sampling;z(t);let{board:c,legal:h,moves:u}=t,m=new T(c,t.drawn),b=e&&Y(t)?m.narrowed():h,w=b.
+let{narrow:e,temperature:s,variety:n,greed:r,caution:i,lapse:a}=this.sampling;z(t);let{board:c,legal:h,moves:u}=t,m=new T(c,t.drawn),b=e&&Y(t)?m.pruned():h,w=b.
 length>1?this.evaluate(t).logits:[],y=b.map(v=>{let R=m.isSafe(v)?r+i:m.closes(v)?r:0;return(w[v]??0)+R}),g=3*u.length/Math.min(c.lines.length-c.drawnAtStart.length,
 ce),O=Math.max(s,n*(1-g),he),l=Math.max(...y),p=y.map(v=>Math.exp((v-l)/O)),f=E(p,v=>v),d=t.drawn.map(v=>v?0:a/h.length);return b.forEach((v,R)=>d[v]+=(1-a)*p[R]/
 f),d}evaluate(t){z(t);let{logits:e,value:s}=this.#t(Dt(new T(t.board,t.drawn),at(t)));return{logits:e.map((n,r)=>t.drawn[r]?-1/0:n),value:s}}};var Nt=Symbol("out of time");function J(o,t){return o=Math.imul(o^t^o>>>16,2246822507),o=Math.imul(o^o>>>13,3266489909),o^o>>>16}var K=class{keys=new Int32Array(
@@ -102,7 +102,7 @@ y=(l,p,f,d)=>{if(l+=l+p&1,l>p||l<=-p)return l<=-p;let v=i.recall(f,d,l);if(v)ret
 F=+(c[j]===1)+ +(c[M]===1);if(a[k]||F>0!==R)continue;a[k]=!0,c[j]--,c[M]--;let tt=F>0&&n.extraTurn,q=l-h*F,wt=y(tt?q:1-q,p-F,f^u[k],d^m[k])===tt;if(c[j]++,c[M]++,
 a[k]=!1,wt)return i.remember(f,d,l,!0)}return i.remember(f,d,l,!1)},[g,O]=[u,m].map(l=>w.reduce((p,f)=>p^l[f],0));return y(r,E(c,l=>l>0),g,O)}};var me={leaf:16,easy:22,reach:34},pe={leaf:11,easy:15,reach:24},mt=class{constructor(t){this.search=Y(t)?new ft:new ut,this.sizes=Y(t)?me:pe}stopAt(t){this.search.
 table.deadline=t}isWithin(t,e){return this.search.size(t)<=this.sizes[e]}secures(t,e,s){return e!==t.toPlay?!this.secures(t,t.toPlay,1-s):this.search.reaches(t,
-s-at(t)*(t.rules.misere?-1:1))}result(t,e){return this.secures(t,e,1)?1:this.secures(t,e,0)?0:-1}};var de=1,we=1.5,ge=.001,be=.85,ye=.1,pt=o=>Y(o)?new T(o.board,o.drawn).narrowed():o.legal,dt=class o{branches=[];visits=1;guess=0;value=0;proven=!1;constructor(t,e){
+s-at(t)*(t.rules.misere?-1:1))}result(t,e){return this.secures(t,e,1)?1:this.secures(t,e,0)?0:-1}};var de=1,we=1.5,ge=.001,be=.85,ye=.1,pt=o=>Y(o)?new T(o.board,o.drawn).pruned():o.legal,dt=class o{branches=[];visits=1;guess=0;value=0;proven=!1;constructor(t,e){
 this.game=t,this.seat=e,this.sign=t.toPlay===e?1:-1}expand(t){let{logits:e,value:s}=t.evaluate(this.game),n=pt(this.game),r=Math.max(...n.map(c=>e[c])),i=n.map(
 c=>Math.exp((e[c]-r)/we)),a=E(i,c=>c);this.branches=n.map((c,h)=>({line:c,prior:i[h]/a+ge,node:null})),this.value=this.guess=this.sign*be*Math.min(1,Math.max(-1,
 s))}visit(t,e){let{sign:s,branches:n}=this,r=n.map(({prior:a,node:c})=>{let h=c?s*c.value:s*this.value-ye;return c?.proven?-1/0:h+de*a*Math.sqrt(this.visits)/(1+

@@ -17,7 +17,7 @@ const UNTRIED = 0.1; // how much worse than its position a line is taken to be, 
  * The lines worth choosing among.
  * @param {Game} game
  */
-export const choices = game => (isClassic(game) ? new Chains(game.board, game.drawn).narrowed() : game.legal);
+export const choices = game => (isClassic(game) ? new Chains(game.board, game.drawn).pruned() : game.legal);
 
 /** A position where there is a choice. Its values are for the mover at the root, from -1 to 1. */
 export class Node {

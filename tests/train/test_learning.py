@@ -1,0 +1,165 @@
+"""Self-play, its targets and the update, put together."""
+
+import numpy as np
+import pytest
+import torch
+from training import PLAIN, experience, learner
+
+from doublecross.agents import Solver, load
+from doublecross.agents.network import Network, predict
+from doublecross.arena import play_match
+from doublecross.envs.rules import Positions
+from doublecross.train import load_config, train
+from doublecross.train.algorithms.muon import orthogonalise
+from doublecross.train.data.minibatch import minibatches
+from doublecross.train.selfplay.pool import Pool
+from doublecross.train.selfplay.starts import make_starts
+
+
+def small(*overrides):
+    return load_config("quick", ["rollout.games=32", "solver.megabytes=1", *overrides])
+
+
+@pytest.mark.parametrize("scale", [1, 1e4])
+@pytest.mark.parametrize("prune", [True, False])
+def test_the_first_ratio_is_one_and_gradients_are_finite(scale, prune, rng):
+    config, network = small(f"rollout.prune={prune}", "starts.latest=1"), Network()
+    network.policy.weight.data *= scale
+    batch = experience(config).collect(network, 1)
+    assert (batch.mask.sum(1) == 1).any()
+    (rows,) = minibatches({config.variant: batch}, 1, rng, "cpu")
+    loss, parts = learner(config, network).loss(rows, 0)
+    loss.backward()
+    assert parts["clipfrac"] == 0
+    assert parts["approx_kl"].item() == pytest.approx(0, abs=1e-5)
+    assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
+
+
+@pytest.mark.parametrize("rules", ["seed=0", "misere=true", "extra_turn=false"])
+def test_cut_offs_and_supervision_give_exact_results(rules):
+    late = "starts.share=1", "starts.earliest=0.5", "starts.latest=0.6", "rollout.box_reward=0"
+    cut = rules, *late, "solver.cutoff_share=1", "solver.cutoff_strings=30"
+    solver = Solver(small(rules).variant)
+    for weight in (0, 1):
+        batch = experience(small(*cut, f"supervision.weight={weight}")).collect(Network(), 1)
+        results = solver.line_margins(Positions(batch.drawn, batch.lead), batch.mask, clip=1)
+        of_the_line = results[np.arange(len(results)), batch.lines]
+        assert batch.returns == pytest.approx(results.max(1) if weight else of_the_line, abs=1e-5)
+    labelled = batch.best.any(1)
+    assert labelled.any()
+    assert (batch.best == (results == results.max(1, keepdims=True)))[labelled].all()
+
+
+def test_a_move_into_a_solved_position_is_judged_by_its_exact_result():
+    settings = "solver.cutoff_share=0", "supervision.strings=8", "rollout.box_reward=0"
+    config = small(*settings, "starts={share: 1, earliest: 0.2}")
+    batch = experience(config).collect(Network(), 1)
+    into_solved = np.flatnonzero(
+        ~batch.solved[:-32] & batch.solved[32:] & (batch.drawn[32:] >= batch.drawn[:-32]).all(1)
+    )
+    assert len(into_solved) > 10
+    rows = batch.select(into_solved)
+    results = Solver("3x3").line_margins(Positions(rows.drawn, rows.lead), clip=1)
+    exact = results[np.arange(len(rows)), rows.lines]
+    assert rows.returns == pytest.approx(exact, abs=1e-5)
+    assert np.corrcoef(rows.advantages, exact - rows.values)[0, 1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("rules", ["seed=0", "misere=true"])
+def test_the_margin_has_a_target_of_its_own(rules):
+    config = small(rules, "starts={share: 1, earliest: 0.5, latest: 0.6}", "supervision.margin=99")
+    batch, board = experience(config).collect(Network(), 1), config.variant
+    final = Solver(board).margins(Positions(batch.drawn, batch.lead))
+    left = 9 - batch.drawn[:, board.cell_lines].all(2).sum(1)
+    for bound in (batch.margin_returns, *batch.solver_margins.T):
+        assert board.sign * batch.lead + bound * left == pytest.approx(final, abs=1e-4)
+    assert batch.returns.tolist() == np.sign(final).tolist()
+
+
+def test_explained_variance_compares_the_returns_with_what_the_network_said(rng):
+    config, network = small(), load("hard", "3x3").network
+    batch = experience(config).collect(network, 1)
+    _, values = predict(network, config.variant, Positions(batch.drawn, batch.lead), batch.mask)
+    truth = 1 - (batch.returns - values).var() / batch.returns.var()
+    metrics = learner(config, network).update({config.variant: batch}, 0, rng)
+    assert metrics["losses/explained_variance"] == pytest.approx(truth, abs=1e-4)
+
+
+def test_starts_are_part_played(rng):
+    config = load_config("5x5", ["starts={share: 0.5, earliest: 0.3, latest: 0.5}"])
+    drawn = make_starts(config.variant, config.starts, 1000, 1, rng).drawn.sum(1)
+    assert 450 < (drawn == 0).sum() < 550
+    assert (drawn[drawn > 0].min(), drawn.max()) == (18, 30)
+    assert make_starts(config.variant, config.starts, 1000, 0, rng).drawn.sum(1).min() == 24
+
+
+def test_the_pool_favours_those_that_beat_the_learner(rng):
+    pool = Pool(small("pool={share: 1, size: 2}"), rng, [load("greedy", "3x3")])
+    for _ in range(2):
+        pool.add(Network())
+    pool.record(np.repeat([0, 1, 2], 500), np.repeat([0.5, 1, 0], 500))
+    met = np.bincount(pool.draw(2000))
+    assert met[2] > met[0] > met[1]
+    kept = pool.players[2]
+    pool.add(Network())
+    assert (pool.players[2], len(pool.players), pool.scores[1]) == (kept, 3, 0.5)
+
+
+def test_opponents_lines_are_not_the_learners():
+    play = experience(small("pool={share: 1, size: 0, players: greedy}", "rollout.length=99"))
+    assert 0.35 < play.collect(Network(), 1).own.mean() < 0.65
+    assert play.self_play.pool.scores[0] < 0.45  # an untrained network loses to greedy
+
+
+def test_orthogonalise():
+    for shape in ((3, 8, 20), (3, 20, 8)):
+        singular = torch.linalg.svdvals(orthogonalise(100 * torch.randn(shape)))
+        assert singular.min() > 0.6
+        assert singular.max() < 1.25
+
+
+def test_a_short_run_learns(trained):
+    first, last = (
+        play_match(load(player, seed=0), load("greedy", "3x3", 1), 400).points.mean()
+        for player in (min((trained / "checkpoints").iterdir()), trained)
+    )
+    assert last > max(0.65, first + 0.1)
+
+
+def test_ppo_learns_with_no_solver_and_no_pruning(tmp_path, monkeypatch):
+    monkeypatch.delattr(Solver, "__init__")  # so that building one raises
+    settings = "board=2x2", "steps=20000", "minutes=null", "rollout.games=64", "report.games=0"
+    train(PLAIN, tmp_path, [*settings, "network={rounds: 2, hidden: 32}"])
+    monkeypatch.undo()
+    first, last = (
+        play_match(load(player, seed=0), load("random", "2x2", 1), 400).points.mean()
+        for player in (min((tmp_path / "checkpoints").iterdir()), tmp_path)
+    )
+    assert last > max(0.85, first + 0.2)
+
+
+def test_a_trajectory_is_told_from_each_movers_view():
+    config = load_config(PLAIN, ["board=1x2", "rollout={games: 1, length: 7}"])
+    lines = iter([0, 2, 4, 5, 1, 3, 0])  # B closes the left box, and A then gives it the other
+    act = lambda *_: ([next(lines)], {})  # noqa: E731
+    trajectory = experience(config).self_play.collect(act, Network(), 0)
+    assert trajectory.positions.to_play.tolist() == [0, 1, 0, 1, 1, 0, 0]
+    assert trajectory.next_signs.ravel().tolist() == [-1, -1, -1, 1, -1, 0, -1]
+    assert trajectory.boxes.ravel().tolist() == [0, 0, 0, 1, 0, -1, 0]
+    assert trajectory.rewards.ravel().tolist() == [0, 0, 0, 0, 0, -1, 0]
+    assert trajectory.boxes_left.ravel().tolist() == [2, 2, 2, 2, 1, 1, 2]
+    following = trajectory.next_states()
+    assert following["next_drawn"].sum(2).ravel().tolist() == [1, 2, 3, 4, 5, 0, 1]
+    assert (following["next_mask"] != following["next_drawn"]).all()
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "alphazero"])
+def test_the_inner_loop_stays_on_its_device_and_reads_nothing_back(algorithm, rng):
+    """Tensors on the meta device have no values, and refuse to mix with the CPU's."""
+    config = small(f"algorithm={algorithm}", "optim.muon_rate=0.01")
+    batch = experience(config).collect(Network(), 1)
+    network = Network(cycles=True).to("meta")
+    (rows,) = minibatches({config.variant: batch}, 1, rng, "meta")
+    ours = learner(config, network)
+    del ours.optimisers[0]  # torch's fused Adam has no meta form
+    assert ours._descend(ours.loss(rows, 0)[0]).is_meta

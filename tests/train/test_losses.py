@@ -1,0 +1,263 @@
+"""Every loss and target, against values worked out by hand."""
+
+from math import log
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+from training import experience, learner
+
+from doublecross.agents.network import Network, Outputs
+from doublecross.agents.network.model import MASKED
+from doublecross.envs import Position
+from doublecross.envs.rules import Positions
+from doublecross.train import PPO, AlphaZero, load_config
+from doublecross.train.algorithms.critic import gae
+from doublecross.train.algorithms.learner import rate_factor
+from doublecross.train.data.batch import Batch
+from doublecross.train.data.minibatch import minibatches
+from doublecross.train.selfplay.trajectory import Labels, estimate
+from doublecross.train.supervision.loss import supervised_loss
+
+HALVES, QUARTERS = log(2), log(4) / 4 + 3 * log(4 / 3) / 4  # the entropies of the policies below
+
+
+def config(*overrides):
+    return load_config({"steps": 1}, overrides)
+
+
+def rows_of(share=1, **columns):
+    return SimpleNamespace(share=share, **{k: torch.tensor(v) for k, v in columns.items()})
+
+
+def outputs(policies, values, margins):
+    logits = torch.tensor(policies).log().clamp(min=MASKED) + 3  # any shift will do
+    return Outputs(logits, torch.tensor(values), torch.tensor(margins))
+
+
+def numbers(metrics):
+    return pytest.approx({name: value.item() for name, value in metrics.items()}, abs=1e-5)
+
+
+def test_ppos_loss():
+    # The ratios are 2, 2, 1/2, 1/2 and 1.1, with advantages of both signs.
+    before = [0.25, 0.25, 0.5, 0.5, 0.25 / 1.1]
+    batch = rows_of(
+        share=0.5,
+        lines=[1] * 5,
+        policy=[[1 - p, p, 0] for p in before],
+        advantages=[1.0, -1, 2, -2, 10],
+        returns=[1.0, 0, 0, 0, -2],
+        margin_returns=[0.0, 0, 0, 0, 0.5],
+    )
+    batch.outputs = outputs([[0.5, 0.5, 0]] * 2 + [[0.75, 0.25, 0]] * 3, [0.0] * 5, [0.5] * 5)
+    settings = "clip: 0.2, entropy: 0.5, final_entropy: 0.1, value_weight: 2, margin_weight: 3"
+    loss, metrics = PPO(config(f"ppo={{{settings}}}")).loss(None, batch, 0.25)
+    # A ratio is clipped only where that makes the objective worse.
+    objective = (1.2 * 1 + 2 * -1 + 0.5 * 2 + 0.8 * -2 + 1.1 * 10) / 5
+    entropy = (2 * HALVES + 3 * QUARTERS) / 5
+    assert numbers(metrics) == {
+        "policy_loss": -objective,
+        "entropy": entropy,
+        "approx_kl": (2 * (1 - log(2)) + 2 * (-0.5 + log(2)) + 0.1 - log(1.1)) / 5,
+        "clipfrac": 0.8,
+        "value_loss": 1,
+        "margin_loss": 0.2,
+    }
+    assert loss.item() == pytest.approx(-objective - 0.4 * entropy + 0.5 * (2 + 3 * 0.2), abs=1e-5)
+
+
+def test_alphazeros_loss():
+    batch = rows_of(
+        share=0.5, policy=[[0.2, 0.8, 0], [0, 1, 0]], returns=[1.0, -1], margin_returns=[0.0, 1]
+    )
+    batch.outputs = outputs([[0.5, 0.5, 0], [0.75, 0.25, 0]], [0.0, 1], [0.5, 0.5])
+    weights = "alphazero={policy_weight: 4, value_weight: 2, margin_weight: 3}"
+    loss, metrics = AlphaZero(config(weights)).loss(None, batch, 0)
+    cross_entropy = (log(2) + log(4)) / 2
+    expected = {"policy_loss": cross_entropy, "entropy": (HALVES + QUARTERS) / 2}
+    assert numbers(metrics) == expected | {"value_loss": 2.5, "margin_loss": 0.25}
+    assert loss.item() == pytest.approx(4 * cross_entropy + 0.5 * (2 * 2.5 + 3 * 0.25))
+
+
+def test_the_supervised_loss():
+    no, yes = False, True
+    rows = rows_of(
+        own=[yes, no, no, no],
+        solved=[yes, yes, yes, no],
+        best=[[yes, yes, no], [yes, no, no], [no] * 3, [no] * 3],
+        sound=[[yes, yes, no], [yes, yes, no], [no] * 3, [no] * 3],
+        solver_results=[1.0, -1, 0, 1],
+        solver_margins=[[1.0, 1], [-1, -0.5], [0, 1], [1, 1]],
+    )
+    found = supervised_loss(outputs([[0.25, 0.5, 0.25]] * 4, [1.0] * 3 + [9], [0.5] * 4), rows)
+    policy = 2 * log(4 / 3) + (log(4) + log(2)) / 4 + log(4) / 2
+    assert [x.item() for x in found] == pytest.approx([policy / 4, (4 + 1) / 4, 1 / 4])
+
+
+def test_a_row_with_a_temperature_asks_only_for_a_sound_line_at_that_temperature():
+    rows = rows_of(
+        own=[True],
+        solved=[True],
+        best=[[True, False]],
+        sound=[[True, False]],
+        solver_results=[1.0],
+        solver_margins=[[1.0, 1]],
+        temperatures=[2.0],
+    )
+    policy, *_ = supervised_loss(outputs([[0.9, 0.1]], [1.0], [1.0]), rows)
+    assert policy.item() == pytest.approx(-log(3 / 4))  # odds of 9 to 1 become 3 to 1
+
+
+def test_the_rates_fall_to_zero_over_the_second_half_or_within_each_round():
+    assert [rate_factor(x) for x in (0, 0.5, 0.75, 1)] == [1, 1, 0.5, 0]
+    by_round = [rate_factor(x, rounds=4) for x in (0, 0.125, 0.25, 0.625)]
+    assert by_round == [1, 0.5, 0.75, 0.75**2 / 2]
+
+
+@pytest.mark.parametrize(
+    ("signs", "expected"),
+    [([1, -1, 1, -1, 0], [1, 1, -1, -1, 1]), ([-1, -1, -1, -1, 0], [1, -1, 1, -1, 1])],
+    ids=["AABBA", "ABABA"],
+)
+def test_a_return_changes_sign_only_with_the_mover(signs, expected):
+    rewards, zeros = np.c_[[0, 0, 0, 0, 1]], np.zeros((5, 1))
+    advantages = gae(rewards, zeros, np.array([99.0]), np.c_[signs], 1, zeros > 0)
+    assert advantages.ravel().tolist() == expected  # the last value belongs to the next game
+
+
+def test_advantages_agree_with_a_plain_loop(rng):
+    rewards, values = rng.normal(size=(9, 4)), rng.normal(size=(10, 4))
+    signs, exact = rng.choice([1, 1, -1, -1, 0], (9, 4)), rng.random((10, 4)) < 0.2
+    fast = gae(rewards, values[:-1], values[-1], 0.9 * signs, 0.8, exact)
+    for t, game in np.ndindex(9, 4):
+        total, weight = 0, 1
+        for k in range(t, 9):
+            following = 0.9 * signs[k, game] * values[k + 1, game]
+            total += weight * (rewards[k, game] + following - values[k, game])
+            weight *= 0.9 * 0.8 * signs[k, game] * (not exact[k + 1, game])
+        assert fast[t, game] == pytest.approx(total, abs=1e-5)
+
+
+def three_decisions(solved=False):
+    """A takes a box and moves again, and then B moves. If `solved`, the last is a proven loss."""
+    last = np.c_[[False, False, solved]]
+    left = np.c_[[5, 4, 4]]
+    bounds = np.where(last, -2, -left), np.where(last, -2, left)
+    best = last[:, :, None] & [True, False]
+    recorded = {"values": np.c_[[0.2, 0.4, 0.1]], "margins": np.c_[[1.0, 2, 0]]}
+    recorded |= {"policy": np.full((3, 1, 2), 0.5), "search_values": np.c_[[0.0, 1, -0.5]]}
+    return SimpleNamespace(
+        lines=np.c_[[0, 1, 0]],
+        own=np.c_[[True, True, False]],
+        rewards=np.zeros((3, 1)),
+        boxes=np.c_[[1.0, 0, 0]],
+        next_signs=np.c_[[1.0, -1, -1]],
+        boxes_left=left,
+        recorded=recorded,
+        labels=Labels(last, -1 * last, *bounds, best, best),
+        last=Outputs(None, np.array([0.6]), np.array([4.0])),
+    )
+
+
+def test_ppos_targets():
+    ppo = PPO(config("ppo={gamma: 0.5, gae_lambda: 0.5}", "rollout.box_reward=0.1"))
+    targets = ppo.targets(three_decisions())
+    # The TD errors are 0, -0.45 and -0.4 in result, and 1, -2 and -2 in boxes.
+    in_result, in_boxes = np.array([-0.0875, -0.35, -0.4]), np.array([0.625, -1.5, -2])
+    assert targets["returns"].ravel() == pytest.approx(in_result + np.array([0.2, 0.4, 0.1]))
+    assert targets["margin_returns"].ravel() == pytest.approx([1.625 / 5, 0.5 / 4, -2 / 4])
+    # With the boxes they are -0.025, -0.5 and -0.6. Only the learner's own two set the scale.
+    assert targets["advantages"].ravel() == pytest.approx([1, -1, -0.3375 / 0.2375], abs=1e-4)
+    assert (in_result + 0.1 * in_boxes) == pytest.approx([-0.025, -0.5, -0.6])
+
+
+def test_what_the_solver_proves_replaces_the_estimates():
+    targets = PPO(config("ppo.gae_lambda=1")).targets(three_decisions(solved=True))
+    assert targets["returns"].ravel() == pytest.approx([1, 1, -1])
+    assert targets["margin_returns"].ravel() == pytest.approx([3 / 5, 2 / 4, -2 / 4])
+    assert targets["advantages"].ravel() == pytest.approx([1, -1, 0], abs=1e-4)
+
+
+def test_alphazeros_targets():
+    alphazero = AlphaZero(config("alphazero.gae_lambda=0.5"))
+    targets = alphazero.targets(three_decisions())
+    # The TD errors of the search's values are 1, -0.5 and -0.1.
+    assert targets["returns"].ravel() == pytest.approx([0.775, 0.55, -0.6])
+    assert targets["policy"].sum(2).ravel().tolist() == [1, 1, 1]
+    assert alphazero.targets(three_decisions(True))["policy"].sum(2).ravel().tolist() == [1, 1, 0]
+
+
+class Fixed(torch.nn.Module):
+    """A uniform policy, and one number as both the value and the margin."""
+
+    def __init__(self):
+        super().__init__()
+        self.number = torch.nn.Parameter(torch.tensor([0.5]))
+
+    def forward(self, x):
+        return 0 * self.number * x.mask, *self.number.expand(2, len(x.mask))
+
+
+def test_the_algorithm_sees_only_its_own_rows_and_supervision_adds_its_weights(rng):
+    position = Position("1x1", [0, 1])
+    positions = Positions.join([position.games.positions()] * 4)
+    mask, own = positions.drawn == 0, np.array([True, False, False, False])
+    best = ~own[:, None] & (np.arange(4) == 2)
+    labels = Labels(~own, -1 * ~own, np.ones(4), np.ones(4), best, best)
+    played = {"lines": np.full(4, 2), "policy": mask / np.float32(2), "own": own}
+    targets = dict.fromkeys(("advantages", "returns", "margin_returns"), np.float32([1, 9, 9, 9]))
+    batch = Batch(**labels.batch(positions, mask).columns() | played | targets)
+    (rows,) = minibatches({position.board: batch}, 1, rng, "cpu")
+    weights = "supervision.weight=7", "ppo={value_weight: 2, margin_weight: 3, entropy: 0}"
+    loss, metrics = learner(config("board=1x1", *weights), Fixed()).loss(rows, 0)
+    supervised = 3 / 4 * 1.5 * log(2)
+    critic = 2 * (0.5**2 + 3 * 1.5**2) / 4 + 3 * (0.5**2 + 3 * 0.5**2) / 4
+    assert metrics["supervised_loss"].item() == pytest.approx(supervised)
+    assert loss.item() == pytest.approx(-1 + 7 * supervised + critic)
+
+
+@pytest.mark.parametrize(("progress", "share"), [(0, 1), (0.5, 1), (0.9, 0.2)])
+def test_the_rate_falls_over_the_second_half(progress, share, rng):
+    settings = config("board=2x2", "rollout.games=2", "optim={learning_rate: 0.01, muon_rate: 0}")
+    network = Fixed()
+    batch = experience(settings).collect(network, 0)
+    metrics = learner(settings, network).update({settings.variant: batch}, progress, rng)
+    # Adam's first step is as long as its rate.
+    assert abs(network.number.item() - 0.5) == pytest.approx(0.01 * share, rel=1e-3)
+    assert metrics["charts/learning_rate"] == pytest.approx(0.01 * share)
+
+
+def test_a_long_gradient_is_cut_to_its_limit():
+    ours = learner(config("board=1x1", "optim.max_gradient=0.25"), network := Fixed())
+    ours.optimisers = [torch.optim.SGD(network.parameters(), 1)]
+    assert ours._descend(-3 * network.number.sum()) == 3
+    assert ours._descend(0.125 * network.number.sum()) == 0.125
+    assert network.number.item() == pytest.approx(0.5 + 0.25 - 0.125)
+
+
+def test_muon_steps_orthogonally_with_weight_decay():
+    ours = learner(config("optim={muon_rate: 0.1, weight_decay: 0.5}"), network := Network())
+    matrix = network.answer.weight
+    before = matrix.detach().clone()
+    ours._descend((matrix * torch.diag(torch.linspace(1, 3, 32))).sum())
+    step = (0.95 * before - matrix.detach()) / 0.1
+    assert (step - torch.eye(32)).abs().max() < 0.35
+    assert step.fill_diagonal_(0).abs().max() < 1e-5
+
+
+def test_explained_variance(rng):
+    settings = config("board=2x2", "rollout.games=2")
+    batch = experience(settings).collect(Fixed(), 0)
+    batch = Batch(**batch.columns() | {"values": batch.returns / 2})  # a quarter is left
+    metrics = learner(settings, Fixed()).update({settings.variant: batch}, 0, rng)
+    assert metrics["losses/explained_variance"] == pytest.approx(0.75, abs=1e-3)
+
+
+def test_margins_are_boxes_in_a_trajectory_and_shares_in_a_batch():
+    positions = Position("2x2").games.positions()
+    mask = positions.drawn == 0
+    assert estimate(Fixed(), positions, mask).margins.tolist() == [2]
+    labels = Labels.unknown(positions)._replace(least=np.array([-1]), most=np.array([3]))
+    assert labels.batch(positions, mask).solver_margins.tolist() == [[-0.25, 0.75]]

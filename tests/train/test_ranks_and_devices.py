@@ -1,0 +1,112 @@
+"""Several ranks, and GPUs, which are mocked."""
+
+import itertools
+import os
+import subprocess
+import sys
+import types
+
+import pytest
+import torch
+from training import TINY, Table
+
+from doublecross.core import ranks
+from doublecross.train import export, train
+from doublecross.train.run.process import pick_device
+from doublecross.train.sweeps.jobs import place_of
+
+TORCHRUN = (
+    "-m",
+    "torch.distributed.run",
+    "--nproc-per-node=2",
+    "--standalone",
+    "--local-addr=127.0.0.1",
+)
+# Rank 1 works in an empty folder, as on another machine, and then meets an error of its own.
+TWO_MACHINES = """
+import os, sys
+from pathlib import Path
+from doublecross.cli.main import main
+from doublecross.core.errors import DoublecrossError
+from doublecross.train import loop
+
+def run(*arguments):
+    try:
+        main(list(arguments))
+    except SystemExit as stopped:
+        return stopped.code
+
+def fail(*_):
+    raise DoublecrossError("The fan has stopped.")
+
+rank = os.environ["RANK"]
+os.chdir(rank)
+if os.environ["CASE"] == "error" and rank == "1":
+    loop.Experience.collect = fail
+status = run("train", "start/config.yaml", "init_from=start", "steps=500", "--out", "run")
+names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
+threads = sum("gloo" in name for name in names)
+sys.stdout.write(f"rank {rank}: status {status}, gloo threads {threads}\\n")
+"""
+
+
+@pytest.mark.parametrize(("case", "status"), [("whole", 0), ("error", 2)])
+@pytest.mark.slow
+def test_only_the_leader_needs_files_and_every_rank_ends_cleanly(case, status, tmp_path):
+    train("quick", tmp_path / "0" / "start", [*TINY, "steps=1"])
+    (tmp_path / "1").mkdir()
+    (tmp_path / "ranks.py").write_text(TWO_MACHINES)
+    command = [sys.executable, *TORCHRUN, "ranks.py"]
+    done = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"CASE": case}, capture_output=True, text=True
+    )
+    for rank in (0, 1):
+        assert f"rank {rank}: status {status}, gloo threads 0" in done.stdout, done.stderr
+    assert ("Error on rank 1: The fan has stopped." in done.stderr) == (case == "error")
+    assert (done.returncode, list((tmp_path / "1").iterdir())) == (0, [])
+
+
+def test_more_ranks_than_gpus_share_them(monkeypatch):
+    chosen = []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
+    for rank in range(3):
+        monkeypatch.setenv("LOCAL_RANK", str(rank))
+        assert pick_device("auto").index == chosen[-1]
+    assert chosen == [0, 1, 0]
+
+
+def test_the_runs_of_a_sweep_spread_over_the_gpus_of_all_ranks(monkeypatch):
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "4")
+    places = []
+    for slot, rank in itertools.product(range(2), range(4)):  # as the runs are handed out
+        monkeypatch.setenv("LOCAL_RANK", str(rank))
+        places.append(place_of(slot))
+    assert places == [*range(8)]
+
+
+def test_tensors_travel_between_ranks_by_the_cpu(monkeypatch):
+    sent = []
+    on_gpu = types.SimpleNamespace(is_cuda=True, cpu=lambda: "on the CPU")
+    monkeypatch.setattr(torch.distributed, "all_gather_object", lambda _, value: sent.append(value))
+    ranks.Ranks(0, 2).gather({"pool": [{"weight": on_gpu}], "seed": 3})
+    assert sent == [{"pool": [{"weight": "on the CPU"}], "seed": 3}]
+
+
+def test_exporting_brings_a_users_network_to_the_cpu(tmp_path):
+    class OnGpu(Table):
+        device = "cuda"
+
+        def cpu(self):
+            self.device = "cpu"
+            return self
+
+        def forward(self, x):
+            assert self.device == "cpu"
+            return super().forward(x)
+
+    train("quick", tmp_path / "run", [*TINY, "steps=1"], network=Table())
+    theirs = OnGpu()
+    assert len(export(tmp_path / "run", tmp_path, games=10, onnx=False, network=theirs).tiers) == 3
+    assert theirs.device == "cuda"

@@ -1,0 +1,1 @@
+"""A run's keys, their defaults, and the migrations of stored configs."""

@@ -1,0 +1,65 @@
+"""Each board's settings and solver. As they are written, the settings suit the main board."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import TypeVar
+
+from doublecross.agents.solver import Solver
+from doublecross.core.settings import Section
+from doublecross.envs.board import Board
+from doublecross.train.config.keys import TrainConfig
+
+_WHOLLY_SOLVED = 24  # with this many lines, every position soon sits in the solver's table
+S = TypeVar("S", bound=Section)
+Solvers = Callable[[Board], Solver]
+
+
+def _with(section: S, **changes: object) -> S:
+    return section.model_copy(update=changes)
+
+
+def for_board(config: TrainConfig, name: str) -> TrainConfig:
+    """Return the config of one board alone: its share of the work, scaled to its size."""
+    if not config.boards:
+        return config
+    share = config.shares[name]
+    alone = _with(config, board=name, boards={})
+    board = alone.variant
+    larger = board.cell_count / config.variant.cell_count
+
+    # A game is decided in the last safe moves, which are a smaller share of a larger board's.
+    starts = config.starts
+    earliest = max(0, starts.latest - (starts.latest - starts.earliest) / math.sqrt(larger))
+    from_empty = (1 - starts.share) / max(1, larger) if starts.share else 1
+    # More of a large board's strings are plain chains, which cost the solver little.
+    further = max(0, round(math.log2(larger))) if board.classic else 0
+    labelled = config.supervision.strings + further
+    if board.line_count <= _WHOLLY_SOLVED:
+        labelled = max(labelled, board.line_count)
+
+    def part(count: int) -> int:
+        return math.ceil(share * count)
+
+    hard, scripted = config.hard_examples, config.scripted_positions
+    return _with(
+        alone,
+        rollout=_with(config.rollout, games=part(config.rollout.games)),
+        starts=_with(starts, earliest=earliest, share=1 - from_empty),
+        solver=_with(config.solver, megabytes=part(config.solver.megabytes)),
+        supervision=_with(config.supervision, strings=labelled),
+        scripted_positions=_with(scripted, games=part(scripted.games)),
+        hard_examples=_with(hard, count=part(hard.count), replay=part(hard.replay)),
+        best_response=_with(config.best_response, rows=part(config.best_response.rows)),
+    )
+
+
+def lazy_solvers(config: TrainConfig, threads: int = 1) -> Solvers:
+    """Return what gives each board's one solver. None is built until something asks for it."""
+
+    @functools.cache
+    def solver_for(board: Board) -> Solver:
+        megabytes = for_board(config, board.name).solver.megabytes
+        return Solver(board, megabytes=megabytes, threads=threads)
+
+    return solver_for

@@ -1,0 +1,286 @@
+"""The sections of the training config."""
+
+import os
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from doublecross.agents.names import runs_code, split_name
+from doublecross.core.errors import InputError
+from doublecross.core.settings import Section, plain_key
+
+HELD_OUT = ("doublecross", "chainrule", "solver", "perfect")  # the bots that judge our players
+_MAX_PLAYERS = 64
+
+Measure = Literal["blunder_rate", "regret", "elo", "exploitability"]  # as `evaluate` has them
+
+
+def _listed(given: Any) -> Any:
+    names = [given] if isinstance(given, str) else given or []
+    return [plain_key(str(name)) for name in names] if isinstance(names, list | tuple) else names
+
+
+def _player_names(given: Any) -> Any:
+    names = [given] if isinstance(given, str | os.PathLike) else given or []
+    if not isinstance(names, list | tuple):
+        return names
+    for name in map(str, names):
+        if runs_code(name):
+            raise InputError(f"{name!r} would run code, which no config is allowed to do.")
+    return [_plain_name(name) if isinstance(name, str | os.PathLike) else name for name in names]
+
+
+def _plain_name(name: str | os.PathLike[str]) -> str:
+    head, options = split_name(name)
+    return str(name).strip() if options else head
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=1000)]
+Strings = Annotated[int, Field(ge=0, le=30)]
+Players = Annotated[tuple[str, ...], BeforeValidator(_player_names), Field(max_length=_MAX_PLAYERS)]
+
+
+class ShapesConfig(Section):
+    """Generated shapes, as an entry of `boards`. They share its weight."""
+
+    count: int = Field(8, ge=1, le=64)
+    boxes: tuple[int, int] = (15, 50)
+    seed: int = Field(0, ge=0)
+    weight: float = Field(1, gt=0)
+
+
+class RolloutConfig(Section):
+    """How the games of self-play are played."""
+
+    games: int = Field(384, ge=1)
+    """How many games each rank plays at once."""
+    length: int = Field(8, ge=1)
+    """How many decisions each game contributes to an update."""
+    prune: bool = True
+    """Whether the network chooses only among the pruned moves. This has no effect under misère or
+    without the extra turn.
+    """
+    overlap: bool = True
+    """Whether the next batch is played during the update, by weights that are one update old."""
+    box_reward: Weight = 0.03
+    """What a box counts for in PPO's advantages, beside 1 for a win and −1 for a loss."""
+
+
+class StartsConfig(Section):
+    """Where games begin. A game that begins in the middle has random safe lines drawn first."""
+
+    share: Share = 0.92
+    """The share of games that begin in the middle."""
+    earliest: Share = 0.3
+    """The smallest share of the lines that such a start has drawn."""
+    latest: Share = 0.6
+    """The largest share of the lines that such a start has drawn."""
+    warmup: Share = 0.3
+    """A run begins with late starts only, and widens to the whole range over this share of its
+    length.
+    """
+    safe_only: bool = False
+    """Whether a start stops when the safe lines run out. Otherwise `greedy` plays on."""
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.earliest > self.latest:
+            raise InputError("earliest must not be above latest.")
+        return self
+
+
+class PoolConfig(Section):
+    """Opponents other than the learner itself."""
+
+    share: Share = 0.0
+    """The share of games that are played against the pool. An opponent is drawn in proportion to
+    the square of the learner's losing rate against it.
+    """
+    size: int = Field(8, ge=0, le=64)
+    """How many past versions of the learner are kept. The most beaten one makes room for
+    a new one.
+    """
+    every: int = Field(50, ge=1)
+    """How many updates pass before another past version is added."""
+    players: Players = ()
+    """Up to 64 named players to add to the pool."""
+    allow_held_out: bool = False
+    """Whether those may include `doublecross`, `chainrule`, `solver` and `perfect`."""
+
+    @property
+    def held_out(self) -> list[str]:
+        """The held-out bots that the run trains against."""
+        return [name for name in self.players if split_name(name)[0] in HELD_OUT]
+
+    @model_validator(mode="after")
+    def _fair_and_used(self) -> Self:
+        if self.held_out and not self.allow_held_out:
+            raise InputError(
+                f"{self.held_out[0]} is held out, so that a score against it stays a fair test. "
+                "To train against it all the same, set pool.allow_held_out=true."
+            )
+        if self.players and not self.share:
+            raise InputError("players are named, but share is 0. Set pool.share, such as to 0.2.")
+        return self
+
+
+class SolverConfig(Section):
+    """The solver that ends games early and labels positions."""
+
+    cutoff_share: Share = 0.9
+    """The share of games that end as soon as they are small, with the exact result as the
+    reward.
+    """
+    cutoff_strings: Strings = 10
+    """Such a game ends when it has this many strings left."""
+    megabytes: int = Field(256, ge=1, le=65_536)
+    """The size of the solver's table, on each rank."""
+
+
+class SupervisionConfig(Section):
+    """The solver's exact answers, as targets for the network."""
+
+    weight: Weight = 5.0
+    """The weight of the supervised loss. At 0 there is no supervision of any kind."""
+    strings: Strings = 15
+    """The solver labels positions with up to this many strings."""
+    margin: int = Field(1, ge=1, le=1024)
+    """The labels tell final margins apart up to this many boxes. At 1 they say only who wins."""
+
+
+class ScriptedPositionsConfig(Section):
+    """Small positions from games of random safe lines, which the solver labels."""
+
+    games: int = Field(0, ge=0)
+    """How many such games each rank plays for an update."""
+    smallest: Strings = 6
+    """The fewest strings in a position that is taken. The most is `supervision.strings`."""
+
+
+class HardExamplesConfig(Section):
+    """Larger positions that the network is unsure of. The solver says only who wins them."""
+
+    count: int = Field(0, ge=0)
+    """How many new ones each rank solves for an update."""
+    largest: Strings = 20
+    """The most strings in one. Each has more than `supervision.strings`."""
+    reuse: float = Field(4, ge=1, le=1000)
+    """How often each is learnt from, on average."""
+    replay: int = Field(100_000, ge=0)
+    """How many are kept."""
+
+
+class BestResponseConfig(Section):
+    """Positions that a best response can reach, on boards of up to 24 lines."""
+
+    rounds: int = Field(0, ge=0, le=1000)
+    """How many times the run works out the exact best response to its network. The learning rates
+    fall to zero within each round.
+    """
+    rows: int = Field(3000, ge=1, le=1_000_000)
+    """How many of the positions found are added to each update."""
+    error_share: Share = 0.4
+    """The share of those rows that are positions in which the network has erred."""
+
+
+class OptimConfig(Section):
+    """The optimisers: Muon for the hidden linear layers, and Adam for the rest."""
+
+    minibatch: int = Field(256, ge=2)
+    """The rows in one gradient step."""
+    epochs: int = Field(1, ge=1, le=100)
+    """How many passes are made over an update's batch."""
+    learning_rate: float = Field(5e-3, gt=0, le=1)
+    """Adam's rate. Both rates fall to zero over the second half of the run, and much of the
+    strength comes only then.
+    """
+    muon_rate: Share = 0.01
+    """Muon's rate. At 0, Adam trains every layer."""
+    weight_decay: Share = 0.03
+    """Muon's weight decay."""
+    max_gradient: float = Field(1.0, gt=0)
+    """The norm at which the gradient is clipped."""
+
+
+class PPOConfig(Section):
+    """The settings of `algorithm: ppo`."""
+
+    clip: float = Field(0.2, gt=0, le=1)
+    """How far the probability ratio may move from 1 before it is clipped."""
+    gamma: Share = 1.0
+    """The discount from one decision to the next. What the solver proves is not discounted."""
+    gae_lambda: Share = 0.8
+    """The λ of generalised advantage estimation."""
+    entropy: Weight = 0.01
+    """The weight of the entropy bonus at the start of the run."""
+    final_entropy: Weight = 0.003
+    """The weight of the entropy bonus at the end."""
+    value_weight: Weight = 1.5
+    """The weight of the value head's squared error."""
+    margin_weight: Weight = 1.5
+    """The weight of the margin head's squared error. The margin is a share of the boxes left."""
+
+
+class AlphaZeroConfig(Section):
+    """The settings of `algorithm: alphazero`."""
+
+    visits: int = Field(16, ge=2, le=100_000)
+    """The most visits that the search makes for one decision."""
+    candidates: int = Field(8, ge=2, le=10_000)
+    """How many lines the search starts with."""
+    leaf_strings: Strings = 12
+    """The solver values a leaf with up to this many strings. At 0 the search has no solver."""
+    value_scale: float = Field(0.1, gt=0, le=1000)
+    """How far the search may overrule the policy. A line's logit gains its value, times this, times
+    50 plus the most visits to any line.
+    """
+    gae_lambda: Share = 0.8
+    """The λ of the returns over the search's values."""
+    policy_weight: Weight = 1.0
+    """The weight of the cross-entropy with the search's policy."""
+    value_weight: Weight = 1.5
+    """The weight of the value head's squared error."""
+    margin_weight: Weight = 1.5
+    """The weight of the margin head's squared error."""
+    reuse: float = Field(4, ge=1, le=1000)
+    """How often each decision is learnt from, on average."""
+    replay: int = Field(50_000, ge=0)
+    """How many decisions each rank keeps."""
+
+
+class ReportConfig(Section):
+    """The periodic evaluation, which never affects training."""
+
+    seconds: float = Field(30, gt=0)
+    """The time between evaluations."""
+    steps: Annotated[int, Field(ge=1)] | None = None
+    """Evaluate at every multiple of this many steps instead, so that the curves of several seeds
+    line up.
+    """
+    games: int = Field(100, ge=0, le=100_000)
+    """The games against each opponent. At 0 there are no evaluations."""
+    opponents: Players = ()
+    """Named players to meet, in place of `random`, `greedy`, `doublecross` and `chainrule`. The
+    curves of mistakes and habits come from the games against the first. A player that searches gets
+    a fifth of the games, and a network plays from random openings.
+    """
+    measures: Annotated[tuple[Measure, ...], BeforeValidator(_listed)] = ()
+    """Any of `blunder_rate`, `regret`, `elo` and `exploitability`, measured as `evaluate` does. The
+    last needs a board of up to 24 lines, and can take minutes on 3x3.
+    """
+
+    @model_validator(mode="after")
+    def _measures_need_evaluations(self) -> Self:
+        if self.measures and not self.games:
+            raise InputError("measures are taken at evaluations, so games cannot be 0.")
+        return self
+
+
+class CheckpointsConfig(Section):
+    """How the run is saved."""
+
+    seconds: float = Field(30, ge=0)
+    """The longest time between checkpoints."""
+    keep: int = Field(40, ge=3, le=10_000)
+    """How many checkpoints are kept."""

@@ -1,0 +1,1 @@
+"""Rows to learn from: their sources, batches, replay and minibatches."""

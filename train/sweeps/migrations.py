@@ -1,0 +1,19 @@
+"""Resuming a sweep that was begun when some config keys were spelt otherwise."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from doublecross.train.config.migrations import current_key
+from doublecross.train.sweeps.axes import Axis
+
+
+def current_axes(axes: Sequence[Axis], stored: Sequence[str]) -> list[Axis]:
+    """Take either spelling of a key. Its folders and its players keep the one that is `stored`."""
+    labels = {current_key(key): key for key, _, _ in (text.partition("=") for text in stored)}
+    respelt = (replace(axis, key=current_key(axis.key)) for axis in axes)
+    return [replace(axis, stored_as=labels.get(axis.key, "")) for axis in respelt]
+
+
+def current_overrides(overrides: Sequence[str]) -> list[str]:
+    parts = (override.partition("=") for override in overrides)
+    return [current_key(key) + equals + value for key, equals, value in parts]

@@ -1,0 +1,1 @@
+"""The sources of rows that ask the solver. `sources.py` lists them."""
