@@ -6,7 +6,7 @@ from doublecross.agents.player import Player, Seed, random_lines
 from doublecross.agents.solver import Solver, book
 from doublecross.agents.solver.traps import ease
 from doublecross.core.errors import InputError
-from doublecross.core.threads import cores
+from doublecross.core.machine import cores
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.choices import choices

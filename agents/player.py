@@ -27,8 +27,13 @@ def generator(seed: Seed) -> np.random.Generator:
 
 def random_lines(rng: np.random.Generator, mask: Array) -> Array:
     """[N] one of the marked lines of each game, all equally likely."""
-    so_far = np.cumsum(mask, 1, np.int16)
-    return np.asarray((so_far > (rng.random(len(mask)) * so_far[:, -1])[:, None]).argmax(1))
+    return weighted_lines(rng, mask, np.int16)
+
+
+def weighted_lines(rng: np.random.Generator, weights: Array, sums: Any = np.float64) -> Array:
+    """[N] a line of each game, drawn in proportion to its weight."""
+    so_far = np.cumsum(weights, 1, sums)
+    return np.asarray((so_far > (rng.random(len(weights)) * so_far[:, -1])[:, None]).argmax(1))
 
 
 def evenly(mask: Array) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from pydantic import Field
 
-from doublecross.agents.player import evenly, random_lines
+from doublecross.agents.player import evenly, random_lines, weighted_lines
 from doublecross.core.settings import Section
 from doublecross.core.types import Array
 from doublecross.envs.chains import line_facts
@@ -22,8 +22,7 @@ Logits = Callable[[Positions, Array], Array]  # from N positions and their mask 
 
 def sample(rng: np.random.Generator, logits: Array, temperature: float | Array = 1) -> Array:
     """[N] a line drawn from each row's softmax."""
-    so_far = np.cumsum(_weights(logits, temperature), 1, np.float64)
-    return np.asarray((so_far > (rng.random(len(logits)) * so_far[:, -1])[:, None]).argmax(1))
+    return weighted_lines(rng, _weights(logits, temperature))
 
 
 def _weights(logits: Array, temperature: float | Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from doublecross.agents.names import load
 from doublecross.agents.solver import Solver
 from doublecross.arena.solved import DRAWN, PLAY, SolvedPositions
-from doublecross.core.threads import cores
+from doublecross.core.machine import cores
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.rules import WAIT, Games

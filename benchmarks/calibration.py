@@ -15,7 +15,7 @@ from doublecross.analysis import analyse
 from doublecross.analysis.evaluations import FITTED_SIZE, evidence
 from doublecross.arena import play_match
 from doublecross.arena.match import wilson
-from doublecross.core.threads import cores
+from doublecross.core.machine import cores
 from doublecross.envs import Position, Record
 
 PLAYERS = "greedy", "hard:temperature=1", "hard:temperature=2"

@@ -15,10 +15,11 @@ from size import sized
 from doublecross.agents import load
 from doublecross.agents.network import Network
 from doublecross.agents.network.inputs import inputs_for, to_tensors
+from doublecross.agents.network.model import evaluate
 from doublecross.arena.habits import positions_from_play
 from doublecross.envs import VectorEnv
 from doublecross.train import load_config
-from doublecross.train.algorithms.muon import Muon
+from doublecross.train.algorithms.muon import Muon, step_in_torch
 
 CONFIG = load_config("5x5")
 COMPILE = sized(torch.compile, lambda function, **_: function)
@@ -38,7 +39,7 @@ def kernels():
     games = positions_from_play(bot, 32, 256, np.random.default_rng(0))
     x = to_tensors(inputs_for(network, bot.board, games.positions(), games.drawn == 0), "cpu")
     ways = {
-        "our kernels": lambda x: network.heads(x, compiled=True),
+        "our kernels": lambda x: evaluate(network, x),
         "torch": network.heads,
         "torch.compile": COMPILE(network.heads, dynamic=True),
     }
@@ -61,8 +62,14 @@ def muon():
     for matrix in matrices:
         matrix.grad = torch.randn_like(matrix)
     ours, theirs = Muon(matrices, 0.01, 0.03), torch.optim.Muon(matrices, 0.01, 0.03)
-    ways = {"ours": ours.step, "torch.optim.Muon": theirs.step}
-    compare("Muon", ways | {"that under torch.compile": COMPILE(theirs.step)})
+
+    @torch.no_grad()
+    def in_torch():
+        for matrix in matrices:
+            step_in_torch(matrix, ours.state[matrix]["momentum"], 0.01, 0.03)
+
+    ways = {"ours": ours.step, "its twin in torch": in_torch, "torch.optim.Muon": theirs.step}
+    compare("Muon", ways)
 
 
 def threads():

@@ -1,132 +1,127 @@
-"""How well and how fast the trainer learns: the tables of docs/results.md.
+"""How well the trainer learns: the tables and the picture of docs/results.md.
 
-The last checkpoint of each run is scored from the empty board. A run that is already in
-the `--out` folder is finished, not repeated.
+Each run has one core, and two run at a time, unless the part says otherwise. Its last checkpoint is
+scored from the empty board. A run that is already in the `--out` folder is finished, not repeated.
 """
 
 import argparse
-import time
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import gymnasium
 import numpy as np
+from matplotlib.figure import Figure
 from size import sized
-from strength import NO_LIMIT, SEED, score
+from strength import SEED
 
-from doublecross.agents import Player, Solver, load
+from doublecross.agents import Solver, load
+from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
 from doublecross.arena import play_match
-from doublecross.arena.habits import positions_from_play, thrown_away
+from doublecross.arena.habits import habits, judgement
 from doublecross.arena.match import wilson
-from doublecross.envs.observations import Observer
-from doublecross.train import load_config
-from doublecross.train.sweeps import sweep
+from doublecross.train import train
+from doublecross.train.run.curves import read_curves
 
-RECIPE_MINUTES = sized(load_config("5x5").minutes, 0.01)
-HELD_OUT = "doublecross", "chainrule"
-NO_SOLVER = "supervision.weight=0", "solver.cutoff_share=0"
-ABLATIONS = {
-    "everything": ["5x5"],
-    "alphazero": ["5x5", "algorithm=alphazero", "rollout.games=96", "alphazero.reuse=2"],
-    "no-cycles": ["5x5", "network.cycles=false"],
-    "no-hard-examples": ["5x5", "hard_examples.count=0"],
-    "no-margin-head": ["5x5", "ppo.margin_weight=0"],
-    "no-scripted-positions": ["5x5", "scripted_positions.games=0"],
-    "no-supervision": ["5x5", "supervision.weight=0"],
-    "no-cutoffs": ["5x5", "solver.cutoff_share=0"],
-    "no-starts": ["5x5", "starts.share=0"],
-    "no-pruning": ["5x5", "rollout.prune=false"],
-    "with-pool": ["5x5", "pool={share: 0.2, size: 4, every: 20}"],
-    "no-muon": ["5x5", "optim.muon_rate=0"],
-    "no-solver": ["5x5", *NO_SOLVER],
-    "neither": ["5x5", *NO_SOLVER, "rollout.prune=false"],
-    "raw-input": ["5x5", "observation=planes", "rollout.prune=false"],
+RING = "shape-111111-111111-110011-110011-111111-111111"
+TAUGHT = "teacher=solver minutes=3"
+# Each row has its name, and what it changes in the config `selfplay`.
+PARTS = {
+    "headline": {"5x5 on two cores": "minutes=1.5"},
+    "alone": {"5x5": "", "3x3": "board=3x3 minutes=1", "7x7": "board=7x7 minutes=10"},
+    "teacher": {x: f"board={x} {TAUGHT}" for x in ("4x4", "7x7", "9x9", "3x8", "tri6", RING)},
+    "variants": {
+        "misere": "board=4x4 minutes=1 misere=true",
+        "no-extra-turn": "board=4x4 minutes=1 extra_turn=false",
+    },
+    "ablation": {
+        "everything": "minutes=1",
+        "no-late-starts": "minutes=1 starts.share=0",
+        "alphazero": "minutes=1 algorithm=alphazero",
+        "teacher": "minutes=1 teacher=solver",
+    },
+    "raw": {"planes": "board=3x3 minutes=2 observation=planes"},
 }
-JUDGED_GAMES = sized(3000, 4)
-BRIEFLY = sized((), ("steps=3000", "rollout.games=32", "report.games=0"))
+SKILLS = ["takes a box", "draws a safe line", "double-deals", "keeps control", "score"]
+BRIEFLY = sized([], ["steps=3000", "rollout.games=32"])
 
 
-def train(options, config, *overrides, seeds=1, jobs=1):
-    """Sweep, and return the runs' folders by setting. Each part's report is in its folder."""
-    out = options.out / options.part
-    overrides = *overrides, *BRIEFLY
-    findings = sweep(config, out, overrides, seeds=seeds, jobs=jobs, games=2, resume=True)
-    folders = {}
-    for run in findings.runs:
-        assert not run["error"], run["error"]
-        print(f"{run['folder']}: {run['steps_done']:,} steps in {run['seconds']:.0f} s")
-        folders.setdefault(run["setting"], []).append(str(out / run["folder"]))
-    return folders
+def trained(folder, seed, changes, threads):
+    keys = [*changes.split(), f"seed={seed}", f"threads={threads}", "report.games=0", *BRIEFLY]
+    steps = train("selfplay", folder, keys, resume=True).steps
+    player = load(folder, seed=SEED)
+    # Where chains do not count, `doublecross` is just `greedy`.
+    judge, games = ("doublecross", 1000) if player.board.classic else ("solver", 200)
+    match = play_match(player, load(judge, player.board, SEED + 1), sized(games, 2))
+    return match.points, steps
 
 
-def recipe(options):
-    for run in train(options, "5x5", "seed=1", *options.set, seeds=options.seeds)["default"]:
-        for bot in HELD_OUT:
-            score(run, bot, "5x5")
-        score(run, "hard", "5x5", 2000, opening=None)
+def table(part, options):
+    threads = 2 if part == "headline" else 1
+    rows = sized(PARTS[part], dict([*PARTS[part].items()][:1]))
+    rows = {name: changes for name, changes in rows.items() if name in (options.only or rows)}
+    with ProcessPoolExecutor(2 // threads, multiprocessing.get_context("spawn")) as pool:
+        runs = {
+            name: [
+                pool.submit(trained, options.out / part / name / f"{seed}", seed, changes, threads)
+                for seed in range(1, sized(3, 1) + 1)
+            ]
+            for name, changes in rows.items()
+        }
+        for name, seeds in runs.items():
+            points, steps = zip(*(run.result() for run in seeds), strict=True)
+            each = ((x.mean(), *wilson(x.mean(), len(x))) for x in points)
+            scores = ", ".join("{:.3f} ({:.3f} to {:.3f})".format(*x) for x in each)
+            print(
+                f"| {name} | {np.mean(steps):,.0f} | {np.mean(points):.3f} | {scores} |", flush=True
+            )
 
 
-def quick(options):
-    for run in train(options, "quick", "seed=1", "threads=1", seeds=options.seeds)["default"]:
-        for bot in ("doublecross", "perfect"):
-            score(run, bot, "3x3")
+def skills(path):
+    """Against `doublecross`: how often a network does each thing when it should, and its score."""
+    player = load(path, seed=SEED)
+    match = play_match(player, load("doublecross", player.board, SEED + 1), sized(100, 20))
+    solver = Solver(player.board, megabytes=16)
+    found = habits(match, 0, solver) | judgement(match, 0, solver)
+    names = "misses_box", "needless_third_side", "double_deals", "loses_control"
+    missed, needless, dealt, lost = np.array([found[name] for name in names], float)
+    return 1 - missed, 1 - needless, dealt, 1 - lost, match.points.mean()
 
 
-def ablation(options):
-    configs = {}
-    for name in options.only:
-        base, *changes = ABLATIONS[name]
-        configs[name] = load_config(base, [*options.set, *changes])  # the ablated part comes last
-    settings = "seed=1", f"minutes={options.minutes or 2}", "threads=1", "report.games=0"
-    folders = train(options, configs, *settings, seeds=options.seeds, jobs=options.jobs)
-    solver, loose = Solver("5x5", megabytes=512), load("hard:temperature=1", seed=SEED)
-    games = positions_from_play(loose, 34, JUDGED_GAMES, np.random.default_rng(SEED))
+def discovery(options):
+    """Draw when each skill appears, in the 5x5 runs of the part `alone`."""
+    minutes = np.geomspace(1 / 60, 5, 80)
+    seeds = []
+    for run in sorted((options.out / "alone" / "5x5").iterdir()):
+        paths = checkpoints(run)
+        clock = read_curves(run)["charts/minutes"]
+        times = np.log(np.interp([checkpoint_steps(path) for path in paths], *clock))
+        curves = np.full((len(SKILLS), len(minutes)), np.nan)
+        for curve, found in zip(curves, np.transpose(list(map(skills, paths))), strict=True):
+            if (known := ~np.isnan(found)).any():  # a weak network has no won position to keep
+                curve[:] = np.interp(np.log(minutes), times[known], found[known], left=np.nan)
+        seeds.append(curves)
 
-    def metrics(run):
-        thrown = thrown_away(load(run, seed=SEED), games, solver, NO_LIMIT).mean()
-        return score(run, "doublecross", "5x5"), thrown
-
-    table = {name: np.transpose([metrics(run) for run in runs]) for name, runs in folders.items()}
-    for name, by_metric in table.items():
-        cells = (f"{s.mean():.3f} ({', '.join(f'{x:.3f}' for x in s)}) |" for s in by_metric)
-        print(f"| {name} |", *cells)
-
-
-def maskable(options):
-    """sb3-contrib's MaskablePPO with its defaults, against `greedy`, for the time of `5x5`."""
-    from sb3_contrib import MaskablePPO
-
-    class Trained(Player):
-        def choose(self, games):
-            seen = Observer(self.board)(games)
-            lines, _ = model.predict(seen, action_masks=seen["action_mask"], deterministic=True)
-            return lines.astype(np.int64)
-
-    game = gymnasium.make("doublecross.envs:DotsAndBoxes-v0", opponent="greedy", reward="margin")
-    for seed in range(1, options.seeds + 1):
-        model = MaskablePPO("MultiInputPolicy", game, seed=seed)
-        end = time.monotonic() + 60 * (options.minutes or RECIPE_MINUTES)
-        model.learn(10**9, callback=lambda *_, end=end: time.monotonic() < end)
-        print(f"MaskablePPO, seed {seed}, after {model.num_timesteps:,} of its own moves:")
-        for bot in ("doublecross", "greedy"):
-            points = play_match(
-                Trained(game.unwrapped.board), load(bot, seed=SEED), sized(1000, 2)
-            ).points
-            low, high = wilson(points.mean(), len(points))
-            print(f"| {bot} | {points.mean():.3f} ({low:.3f} to {high:.3f}) |", flush=True)
+    figure = Figure((9, 3.8), dpi=110, layout="constrained")
+    axes = figure.add_subplot(
+        xscale="log", xlabel="minutes of self-play on one core", ylim=(0, 1.02)
+    )
+    for label, ys in zip(SKILLS, np.transpose(seeds, (1, 0, 2)), strict=True):
+        style = {"color": "black", "ls": "--"} if label == "score" else {}
+        (line,) = axes.plot(minutes, ys.mean(0), label=label, **style)
+        axes.fill_between(minutes, ys.min(0), ys.max(0), color=line.get_color(), alpha=0.15, lw=0)
+    ticks = [0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 5]
+    axes.set_xticks(ticks, map(str, ticks))
+    axes.set(ylabel="share of its chances", title="PPO on 5x5, against the bot doublecross")
+    axes.grid(alpha=0.3)
+    figure.legend(loc="outside right center", frameon=False)
+    figure.savefig(options.out / "discovery.png")
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (recipe, quick, ablation, maskable)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("parts", nargs="+", choices=[*PARTS, "discovery"])
+    parser.add_argument("--only", nargs="+", help="the names of some rows")
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
-    parser.add_argument("--seeds", type=int, default=sized(3, 1), help="how many, from seed 1")
-    parser.add_argument("--minutes", type=float, help="for ablation and maskable")
-    parser.add_argument("--jobs", type=int, default=2, help="ablation runs at a time")
-    parser.add_argument(
-        "--only", nargs="+", choices=ABLATIONS, default=sized(list(ABLATIONS), ["no-muon"])
-    )
-    parser.add_argument("--set", nargs="+", default=[], help="overrides for recipe and ablation")
     options = parser.parse_args()
     for part in options.parts:
-        parts[part](argparse.Namespace(**vars(options), part=part))
+        discovery(options) if part == "discovery" else table(part, options)

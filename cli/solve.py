@@ -12,7 +12,7 @@ from doublecross.analysis.coach import advise, count_in_words
 from doublecross.analysis.review import review_game
 from doublecross.cli import common, subject
 from doublecross.cli.common import given, print_json, progress_bar, say
-from doublecross.core.threads import cores
+from doublecross.core.machine import cores
 from doublecross.envs import Position, Record, line_name
 from doublecross.envs.render import diagram
 from doublecross.envs.render.text import NAMES

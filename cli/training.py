@@ -32,11 +32,12 @@ def train(
     algorithm: common.Algorithm = None,
 ) -> None:
     """Train a network by self-play."""
-    from doublecross.train import load_config
+    from doublecross.train.config.loading import class_overrides, load_config
 
     with join_ranks() as ranks:
         source, folder = ranks.from_leader(lambda: _places(Path(config), out, resume))
-        _train(load_config(source, overrides or (), ranks), folder, resume, network, algorithm)
+        keys = [*(overrides or ()), *class_overrides(network, algorithm)]
+        _train(load_config(source, keys, ranks), folder, resume, network, algorithm)
 
 
 def _places(source: Path, out: Path | None, resume: bool) -> tuple[Path, Path]:
@@ -53,9 +54,6 @@ def _train(
     from doublecross.train import Status
     from doublecross.train import train as run
 
-    others = len(settings.shares) - 1
-    boards = f"{settings.variant}" + f" and {others} more board{'s' * (others > 1)}" * (others > 0)
-    say(f"Training on {boards}, in {out}.", err)
     flag = ("--network", network) if network else ()
     latest = None
 
@@ -76,7 +74,7 @@ def _train(
             say(f"Stopped. Continue with: {again}", err)
         raise
     score = "" if status.score is None else f" Score against {status.examiner}: {status.score:.2f}."
-    say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s.{score}")
+    say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s, in {out}.{score}")
     if held_out := settings.pool.held_out:
         say(f"It trained against {', '.join(held_out)}, so its scores there are no fair test.")
     say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers", *flag))
@@ -112,12 +110,17 @@ def plot(
     minutes: Annotated[
         bool, typer.Option("--minutes", help="Plot against time instead of steps.")
     ] = False,
+    decisions: Annotated[
+        bool, typer.Option("--decisions", help="Plot against the learner's own decisions.")
+    ] = False,
 ) -> None:
     """Draw the curves of several runs or seeds into one picture."""
     from doublecross.train.run.plot import TAGS
     from doublecross.train.run.plot import plot as draw
 
-    draw(runs, out, tag or TAGS, minutes)
+    if minutes and decisions:
+        raise InputError("A plot has one axis. Give --minutes or --decisions.")
+    draw(runs, out, tag or TAGS, "minutes" if minutes else "decisions" if decisions else "steps")
     say(f"Wrote {out}")
 
 

@@ -12,8 +12,6 @@ from doublecross.core.settings import Section, check_keys, parse_yaml, plain_key
 from doublecross.core.types import PathLike
 from doublecross.envs.board import STARTS, Board, make_board
 
-VERSION = 1
-
 
 def spell_out(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Replace a `Board` among the fields by its name and its rules. Rules given beside it win."""
@@ -26,7 +24,7 @@ def spell_out(fields: Mapping[str, Any]) -> dict[str, Any]:
 class Settings(Section):
     """What every settings file has: a format version, a variant of the game and a seed."""
 
-    version: int = VERSION
+    version: int = 1
     """The version of the file's format."""
     board: str = "5x5"
     """The board, such as `5x5`, `tri4` or `shape-011-111`."""
@@ -77,7 +75,8 @@ Config = TypeVar("Config", bound=Settings)
 
 def validate(model: type[Config], fields: Mapping[str, Any], source: object) -> Config:
     """Return the config, or refuse it for its version or its keys."""
-    check_version(fields.get("version", VERSION), VERSION, source)
+    newest = model.model_fields["version"].default
+    check_version(fields.get("version", newest), newest, source)
     return check_keys(model, fields, source)
 
 

@@ -5,12 +5,12 @@ import numbers
 from typing import Any
 
 import numpy as np
-import psutil
 
 from doublecross.core.errors import InputError
+from doublecross.core.machine import memory
 from doublecross.core.types import Array
 
-MEMORY = psutil.virtual_memory().total  # bytes
+MEMORY = memory()  # bytes
 
 
 def shown(value: object) -> str:

@@ -1,17 +1,23 @@
 """Working with the other processes that `torchrun` started, or alone."""
 
 import contextlib
+import datetime
 import os
+import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from doublecross.core.errors import DoublecrossError
+from doublecross.core.errors import DoublecrossError, argument
 
 if TYPE_CHECKING:
     from torch import Tensor
 
 T = TypeVar("T")
+SILENT_SECONDS = 60
+_BEAT_SECONDS = 1
 SHARED = "Rank 0 met this error."  # a note on an error that every rank raises
 
 
@@ -24,7 +30,8 @@ def _talking() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:  # all that torch.distributed raises
-        raise RankLostError(f"Another rank has stopped: see its message. ({error})") from error
+        advice = f"See its message, and go on with {argument('resume', True)}."
+        raise RankLostError(f"Another rank has stopped. {advice} ({error})") from error
 
 
 def _on_cpu(value: Any) -> Any:
@@ -108,6 +115,46 @@ def _output_to_stderr() -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def _watching() -> Iterator[None]:
+    """End this process if another rank stops answering, as when its machine is cut off.
+
+    Ranks may rightly wait long for each other's work, so a thread of each beats in a group apart.
+    """
+    import torch
+    import torch.distributed as dist
+
+    with _output_to_stderr():
+        group = dist.new_group(timeout=datetime.timedelta(seconds=SILENT_SECONDS))
+    leaving = threading.Event()
+
+    def beat() -> None:
+        left = torch.zeros(1)
+        while not left:
+            left += leaving.wait(_BEAT_SECONDS)
+            began = time.monotonic()
+            try:
+                dist.all_reduce(left, group=group)
+            except RuntimeError:
+                if time.monotonic() - began < SILENT_SECONDS:
+                    return  # its connections have closed, so the work will hear of it too
+                print(
+                    f"Error on rank {own_rank()}: another rank has not answered for "
+                    f"{SILENT_SECONDS} s, so its machine or the network is down. What was saved is "
+                    "intact: start all ranks again, with --resume.",
+                    file=sys.stderr,
+                    flush=True,
+                )
+                os._exit(2)  # the work is waiting for that rank, where nothing can interrupt it
+
+    (watchdog := threading.Thread(target=beat, daemon=True)).start()
+    try:
+        yield
+    finally:
+        leaving.set()
+        watchdog.join()
+
+
+@contextlib.contextmanager
 def join_ranks() -> Iterator[Ranks]:
     """Join the other ranks, if there are any."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
@@ -124,7 +171,8 @@ def join_ranks() -> Iterator[Ranks]:
         with _output_to_stderr():  # some builds of Gloo greet, which would spoil --json
             dist.init_process_group("gloo")  # unlike NCCL, it lets ranks share a GPU
     try:
-        yield Ranks(dist.get_rank(), dist.get_world_size())
+        with _watching() if ours else contextlib.nullcontext():
+            yield Ranks(dist.get_rank(), dist.get_world_size())
     finally:
         if ours:
             dist.destroy_process_group()

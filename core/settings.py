@@ -123,6 +123,22 @@ def with_overrides(
     return result
 
 
+def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay each set of keys over the last, section by section."""
+    fields: dict[str, Any] = {}
+    for key, value in (item for layer in layers for item in layer.items()):
+        old = fields.get(key)
+        fields[key] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
+    return fields
+
+
+def value_at(fields: Mapping[str, Any], key: str) -> Any:
+    """Return the value of a dotted key in nested mappings, or None."""
+    section, dot, rest = key.partition(".")
+    value = fields.get(section)
+    return (value_at(value, rest) if isinstance(value, Mapping) else None) if dot else value
+
+
 def known_keys(model: type[BaseModel], prefix: str = "") -> list[str]:
     """Return every dotted key of a model."""
     keys = []

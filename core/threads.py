@@ -1,12 +1,15 @@
 """Threads that stand by, since starting one costs more than much of the work they are given."""
 
+import contextlib
 import functools
 import os
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-
-import psutil
+from typing import Any, TypeVar
 
 MAX_THREADS = 1024
+T = TypeVar("T")
+_threads = 1
 
 
 def standing_threads() -> ThreadPoolExecutor:
@@ -20,9 +23,31 @@ def _pool_of(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, f"doublecross-{process}")
 
 
-def cores(most: int = 8) -> int:
-    """The cores to use, or a fair share under torchrun. One task gains little from more than 8."""
-    count = min(psutil.cpu_count(logical=False) or 1, most)
-    if hasattr(os, "sched_getaffinity"):
-        count = min(count, len(os.sched_getaffinity(0)))
-    return max(1, count // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
+@contextlib.contextmanager
+def sharing_among(threads: int) -> Iterator[None]:
+    """Within this, `in_parallel` uses so many threads. Elsewhere it uses one."""
+    global _threads
+    before, _threads = _threads, threads
+    try:
+        yield
+    finally:
+        _threads = before
+
+
+def in_parallel(work: Callable[..., T], jobs: Sequence[Sequence[Any]]) -> list[T]:
+    """Return `work(*job)` for each job. This thread begins, and helpers take what is left."""
+    results: list[Any] = [None] * len(jobs)
+    waiting = iter(range(len(jobs)))
+
+    def take_jobs() -> None:
+        for k in waiting:
+            results[k] = work(*jobs[k])
+
+    helpers = [standing_threads().submit(take_jobs) for _ in range(min(_threads, len(jobs)) - 1)]
+    try:
+        take_jobs()
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return results

@@ -5,6 +5,7 @@ late positions, which have few strings, cost little. `docs/porting.md` lists eve
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -165,27 +166,40 @@ def pack(parts: Sequence[Features[Array]]) -> Features[Array]:
 
     A drawn line's slot may then be any, since the mask hides it.
     """
-    line_count = max(part.mask.shape[1] for part in parts)
-    moved: list[Features[Array]] = []
+    if len(parts) == 1:
+        return parts[0]
+    shape = sum(len(part.mask) for part in parts), max(part.mask.shape[1] for part in parts)
+    slots, mask = np.zeros(shape, np.int64), np.zeros(shape, bool)
+    moved: list[tuple[Array, ...]] = []
     strings = junctions = games = 0
-    for part in parts:
-        moved.append(
-            part._replace(
-                ends=part.ends + junctions * (part.ends > 0),
-                games=part.games + games,
-                junctions=part.junctions[bool(moved) :],
-                slots=widen(part.slots + strings * ROLES, line_count),
-                mask=widen(part.mask, line_count),
-            )
-        )
-        strings += len(part.tokens)
-        junctions += len(part.junctions) - 1
-        games += len(part.mask)
-    return Features(*map(np.concatenate, zip(*moved, strict=True)))
+    for x in parts:
+        place = slice(games, games + len(x.mask)), slice(x.mask.shape[1])
+        slots[place], mask[place] = x.slots + strings * ROLES, x.mask
+        ends, its_junctions = x.ends + junctions * (x.ends > 0), x.junctions[bool(moved) :]
+        moved.append((x.tokens, x.lengths, ends, x.games + games, its_junctions, x.summary))
+        strings += len(x.tokens)
+        junctions += len(x.junctions) - 1
+        games += len(x.mask)
+    *by_string, summary = map(np.concatenate, zip(*moved, strict=True))
+    return Features(*by_string, slots, summary, mask)  # type: ignore[call-arg]
 
 
-def widen(by_line: Array, line_count: int) -> Array:
-    """[N, line_count] these columns, and then zeros."""
-    wide = np.zeros((len(by_line), line_count), by_line.dtype)
-    wide[:, : by_line.shape[1]] = by_line
-    return wide
+def split(features: Features[Array], count: int) -> list[tuple[slice, Features[Array]]]:
+    """Cut a batch into up to `count` parts with about as many strings, each beside its games."""
+    x, strings = features, len(features.tokens)
+    if count == 1:
+        return [(slice(None), x)]
+    games = sorted({0, *x.games[np.arange(1, count) * strings // count].tolist(), len(x.mask)})
+    firsts = np.searchsorted(x.games, games).tolist()
+    parts = []
+    junction = 0  # the last of the earlier parts
+    for (first, last), (start, end) in zip(pairwise(games), pairwise(firsts), strict=True):
+        ends = np.maximum(x.ends[start:end] - junction, 0)
+        junctions = x.junctions[junction : junction + ends.max(initial=0) + 1].copy()
+        junctions[0] = 0
+        junction += len(junctions) - 1
+        by_string = x.tokens[start:end], x.lengths[start:end], ends, x.games[start:end] - first
+        slots = np.maximum(x.slots[first:last] - start * ROLES, 0)
+        by_game = slots, x.summary[first:last], x.mask[first:last]
+        parts.append((slice(first, last), Features(*by_string, junctions, *by_game)))
+    return parts

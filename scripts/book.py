@@ -22,7 +22,7 @@ from doublecross.agents.solver.book import (
     positions_of,
     unpack_lines,
 )
-from doublecross.core.threads import cores
+from doublecross.core.machine import cores
 from doublecross.core.types import Array, PathLike
 from doublecross.envs.rules import Games
 

@@ -23,13 +23,9 @@ TINY = [
 ]
 
 
-PLAIN = {  # PPO from the empty board, with no help
-    "minutes": 5,
-    "rollout": {"prune": False, "overlap": False},
-    "starts": {"share": 0},
-    "solver": {"cutoff_share": 0},
-    "supervision": {"weight": 0},
-}
+BRIEF = ["steps=1", "rollout.games=10", "report.games=0"]
+PLAIN = {"minutes": 5, "boards": [], "starts": {"share": 0}}  # PPO from the empty board
+OWN = [key for key in TINY if not key.startswith("network")]  # for a network of a user's own
 
 
 def ending(run):
@@ -69,7 +65,10 @@ def trainer(config, network=None):
 
 
 def experience(config):
-    return trainer(config).boards[0]
+    """The main board's, with a method `collect` that plays and returns its batch."""
+    whole = trainer(config)
+    whole.boards[0].collect = lambda *arguments: whole.collect(*arguments)[config.variant]
+    return whole.boards[0]
 
 
 def learner(config, network):

@@ -26,7 +26,8 @@ from doublecross.train.data.source import Source
 from doublecross.train.run.run import Run
 from doublecross.train.run.setup import Setup, prepare
 from doublecross.train.run.status import Callback, Status
-from doublecross.train.selfplay.games import SelfPlay
+from doublecross.train.selfplay.games import SelfPlay, collect
+from doublecross.train.selfplay.trajectory import Trajectory
 from doublecross.train.teacher.sources import teachers_sources
 
 
@@ -91,18 +92,14 @@ class Experience:
         opponents: Sequence[Player] = (),
     ) -> None:
         self.board = config.variant
-        self.algorithm = algorithm
         self.rng = rng
         self.self_play = SelfPlay(config, rng, solvers, watch, opponents)
         context = config, rng, solvers, watch
         self.sources: dict[str, Source] = {"replay": Played(algorithm, share, *context)}
         self.sources |= {name: kind(*context) for name, kind in teachers_sources(config).items()}
 
-    def collect(self, network: nn.Module, progress: float) -> Batch:
-        # 1. Collect: the algorithm plays.
-        trajectory = self.self_play.collect(self.algorithm.act, network, progress)
-
-        # 2. Targets: the sources label what they can of those games, and then give their rows.
+    def batch(self, trajectory: Trajectory, network: nn.Module, progress: float) -> Batch:
+        """The sources label what they can of the games, and then give their rows."""
         sources = self.sources.values()
         for source in sources:
             trajectory = source.label(trajectory)
@@ -146,10 +143,17 @@ class Trainer:
         self.ahead: dict[Board, Batch] = {}  # played, and not yet learnt from
 
     def collect(self, network: nn.Module, progress: float) -> dict[Board, Batch]:
-        return {each.board: each.collect(network, progress) for each in self.boards}
+        # 1. Collect: the algorithm plays on every board.
+        plays = [each.self_play for each in self.boards]
+        trajectories = collect(plays, self.algorithm.act_on_boards, network, progress)
+        # 2. Targets: each board's games become rows to learn from.
+        return {
+            each.board: each.batch(trajectory, network, progress)
+            for each, trajectory in zip(self.boards, trajectories, strict=True)
+        }
 
-    def step(self, updates: int, progress: float) -> tuple[dict[str, float], int]:
-        """Make the update after so many. Return its metrics, and the lines drawn for it."""
+    def step(self, updates: int, progress: float) -> tuple[dict[str, float], int, int]:
+        """Make the update after so many. Return its metrics, its steps and its decisions."""
         self.algorithm.progress = progress
         if updates % self.config.pool.every == 0:
             for each in self.boards:
@@ -175,7 +179,8 @@ class Trainer:
         for each in self.boards:
             for source in each.sources.values():
                 metrics |= source.metrics()
-        return metrics, sum(batch.steps for batch in batches.values())
+        rows = batches.values()
+        return metrics, sum(batch.steps for batch in rows), sum(batch.decisions for batch in rows)
 
     def state(self) -> dict[str, Any]:
         """What this rank needs to resume, besides the network and the optimisers."""

@@ -14,34 +14,26 @@ LONGEST = 4  # strings to a cycle
 _SIDES = 4  # of a junction, at most
 
 
-def count_cycles(ends: Tensor, junction_count: int, line_count: int) -> Tensor:
+def count_cycles(ends: Tensor, junction_count: int) -> Tensor:
     """[S, LONGEST] how many cycles of one, two, three and four strings pass through each string.
 
-    This counts walks, in operations that ONNX and GPUs have. A game's junctions are consecutive
-    and fewer than its lines, so the remainder by `line_count` tells them apart.
+    This follows every path of up to three strings at once, in operations that ONNX and GPUs have.
     """
     a, b = ends.unbind(1)
-    links = ((a > 0) & (b > 0) & (a != b))[:, None]
+    links = (a > 0) & (b > 0) & (a != b)
+    here, there = torch.cat([a * links, b * links]), torch.cat([b * links, a * links])
+    degrees = a.new_zeros(junction_count).scatter_add(0, here, torch.ones_like(here))
+    sides = torch.arange(_SIDES, device=ends.device)
+    places = (degrees.cumsum(0) - degrees)[:, None] + sides
+    exists = sides < degrees[:, None]
+    neighbours = there[here.argsort()][places * exists] * exists  # [J + 1, _SIDES], 0 for none
 
-    def step(walks: Tensor) -> Tensor:
-        further = torch.zeros_like(walks)
-        for here, there in ((a, b), (b, a)):
-            rows = walks.index_select(0, there) * links
-            further = further.scatter_add(0, here[:, None].expand_as(rows), rows)
-        return further
-
-    def between(walks: Tensor, start: Tensor, end: Tensor) -> Tensor:
-        return walks.index_select(0, start).gather(1, places.index_select(0, end))[:, 0]
-
-    lines = torch.arange(line_count, device=ends.device)
-    numbers = torch.arange(junction_count, device=ends.device)[:, None]
-    places = numbers % lines.new_full((), line_count)
-    one = step((places == lines).float())
-    two = step(one)
-    direct = between(one, a, b)
-    doubling_back = direct * (between(two, a, a) + between(two, b, b) - direct**2)
-    longer = direct - 1, between(two, a, b), between(step(two), a, b) - doubling_back
-    return torch.cat([((a > 0) & (a == b)).float()[:, None], torch.stack(longer, 1) * links], 1)
+    second = neighbours[a]
+    third = neighbours[second * (second != b[:, None])].flatten(1)
+    fourth = neighbours[third * (third != a[:, None])].flatten(1)
+    two, three, four = ((last == b[:, None]).sum(1) for last in (second, third, fourth))
+    longer = torch.stack([two - 1, three, four], 1) * links[:, None]
+    return torch.cat([((a > 0) & (a == b)).float()[:, None], longer.float()], 1)
 
 
 @kernel

@@ -6,14 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, relu
 
-from doublecross.agents.network.cycles import LONGEST, count_cycles, trace_cycles
-from doublecross.agents.network.fused import FusedRound
+from doublecross.agents.network.cycles import LONGEST, count_cycles
+from doublecross.agents.network.fused import MASKED, anatomy, run_fused
+from doublecross.agents.network.kernels import SCALE
 from doublecross.agents.network.migrations import supply_margin
 from doublecross.agents.network.simd import LANES
 from doublecross.envs.features import ROLES, SUMMARY, TOKENS, Features
 
-# Finite, unlike minus infinity, so that entropy and gradients are too.
-MASKED = -1e9
 T = TypeVar("T")
 
 
@@ -27,7 +26,7 @@ class Outputs(NamedTuple, Generic[T]):
 
 def _add_rows(total: Tensor, where: Tensor, rows: Tensor) -> Tensor:
     # `index_add` would export as ScatterND, whose repeated indices ONNX runtimes may race on.
-    return total.scatter_add_(0, where[:, None].expand_as(rows), rows)
+    return total.scatter_add(0, where[:, None].expand_as(rows), rows)
 
 
 class Round(nn.Module):
@@ -45,13 +44,13 @@ class Round(nn.Module):
 
     def forward(self, strings: Tensor, ends: Tensor, junctions: Tensor) -> Tensor:
         a, b = ends.T.contiguous()
-        heard = self.sides.weight.index_select(0, junctions)
+        heard = self.sides(junctions)
         heard = _add_rows(_add_rows(heard, a, strings), b, strings)
         # A product of two readings expresses "one or the other" directly, and parity is made of it.
         gate, signal = self.junction(layer_norm(heard, heard.shape[1:])).chunk(2, 1)
         reply = self.reply(gate * signal) * (junctions > 0)[:, None]
-        mixed = self.string(strings).add_(reply.index_select(0, a)).add_(reply.index_select(0, b))
-        return torch.addmm(strings, mixed.relu_(), self.update.weight.T)
+        mixed = self.string(strings) + reply.index_select(0, a) + reply.index_select(0, b)
+        return cast(Tensor, strings + self.update(relu(mixed)))
 
 
 class Network(nn.Module):
@@ -83,53 +82,51 @@ class Network(nn.Module):
         self.cycles = nn.Parameter(torch.randn(LONGEST, width) / 2) if cycles else None
         self.margin = nn.Linear(hidden, 1)  # last, since stored optimisers go by the order
         self.register_load_state_dict_pre_hook(supply_margin)  # type: ignore[no-untyped-call]
+        fits = width % LANES == hidden % LANES == 0 and self.length.dtype == torch.float32
+        # The kernels stand in for the layers only as long as those stay as they are now.
+        self.fusable = anatomy(self)[0] if fits and self.length.is_cpu else None
 
     def forward(self, x: Features[Tensor]) -> tuple[Tensor, Tensor]:
         return self.heads(x)[:2]
 
-    def heads(self, x: Features[Tensor], compiled: bool = False) -> Outputs[Tensor]:
-        """Return the margins too. The `compiled` kernels trust `x`, and need it on the CPU."""
+    def heads(self, x: Features[Tensor]) -> Outputs[Tensor]:
+        """Return the margins too."""
 
         def pool(strings: Tensor) -> Tensor:
             total = strings.new_zeros(x.summary.shape[0], strings.shape[1])
-            return _add_rows(total, x.games, strings) / 8
+            return _add_rows(total, x.games, strings) * SCALE
 
         *early, last = self.rounds
-        strings = self.token.weight.index_select(0, x.tokens)
-        strings = strings + x.lengths[:, None] / 8 * self.length
+        strings = self.token(x.tokens) + x.lengths[:, None] * SCALE * self.length
         if self.cycles is not None:
-            strings = torch.addmm(strings, _cycles(x, compiled), self.cycles)
+            cycles = count_cycles(x.ends, x.junctions.shape[0])
+            strings = torch.addmm(strings, cycles, self.cycles)
         for step in early:
-            strings = self.pass_messages(step, strings, x, compiled)
+            strings = step(strings, x.ends, x.junctions)
         # The last round knows the whole position, so it can ask what each string does for it.
         context = relu(self.context(torch.cat([pool(strings), x.summary], 1)))
         strings = strings + self.broadcast(context).index_select(0, x.games)
-        strings = self.pass_messages(last, strings, x, compiled)
+        strings = last(strings, x.ends, x.junctions)
 
         whole = context + self.trunk(torch.cat([pool(strings), context], 1))
-        asked = self.answer(strings).add_(self.question(whole).index_select(0, x.games))
-        logits = self.policy(asked.relu_()).flatten().gather(0, x.slots.flatten())
+        asked = self.answer(strings) + self.question(whole).index_select(0, x.games)
+        logits = self.policy(relu(asked)).flatten().gather(0, x.slots.flatten())
         return Outputs(logits.view_as(x.slots), self.value(whole)[:, 0], self.margin(whole)[:, 0])
-
-    def pass_messages(
-        self, step: nn.Module, strings: Tensor, x: Features[Tensor], compiled: bool
-    ) -> Tensor:
-        """Run one of `rounds`. A subclass can add layers of its own between them here."""
-        inputs = strings, x.ends, x.junctions
-        fused = compiled and len(self.length) % LANES == 0
-        apply: Any = FusedRound.apply
-        return cast(Tensor, apply(*inputs, *step.parameters()) if fused else step(*inputs))
-
-
-def _cycles(x: Features[Tensor], compiled: bool) -> Tensor:
-    if compiled:
-        return torch.from_numpy(trace_cycles(x.ends.numpy(), len(x.junctions)))
-    return count_cycles(x.ends, x.junctions.shape[0], x.slots.shape[1])
 
 
 def evaluate(network: nn.Module, x: Any) -> Outputs[Tensor]:
     """Run any network on its inputs, and mask its logits. Missing margins are 0."""
-    outputs = network.heads(x, x.mask.is_cpu) if type(network) is Network else network(x)
+    if type(network) is not Network:
+        return _masked(network(x), x.mask)
+
+    def in_torch() -> Outputs[Tensor]:
+        return _masked(network.heads(x), x.mask)
+
+    facts, parameters = ([], []) if torch.compiler.is_exporting() else anatomy(network)
+    return Outputs(*run_fused(x, parameters, in_torch)) if facts == network.fusable else in_torch()
+
+
+def _masked(outputs: Any, mask: Tensor) -> Outputs[Tensor]:
     logits, values, *more = outputs
     margins = more[0] if more else torch.zeros_like(values)
-    return Outputs(logits.masked_fill(~x.mask, MASKED), values, margins)
+    return Outputs(logits.masked_fill(~mask, MASKED), values, margins)

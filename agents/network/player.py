@@ -1,11 +1,14 @@
 """A player that samples a network, among the pruned moves. It has no search and no solver."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import nn
 
+from doublecross.agents.network.fused import MASKED
 from doublecross.agents.network.inputs import GRAPH, inputs_for, layout_of, to_tensors
-from doublecross.agents.network.model import MASKED, Network, Outputs, evaluate
+from doublecross.agents.network.model import Network, Outputs, evaluate
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.sampling import Sampling
 from doublecross.core.types import Array
@@ -13,7 +16,6 @@ from doublecross.envs.board import Board
 from doublecross.envs.mirrors import mirror_images
 from doublecross.envs.rules import Games, Positions
 
-_LINES_AT_ONCE = 1 << 15  # larger batches fall out of the processor's cache
 _EXACT_BITS = 52  # in a float64
 
 
@@ -21,20 +23,28 @@ def predict_all(
     network: nn.Module, board: Board, positions: Positions, mask: Array
 ) -> Outputs[Array]:
     """Run a network on any number of positions. The logits are masked."""
-    device = next(network.parameters()).device
     count = len(mask)
     logits = np.full(mask.shape, MASKED, np.float32)
     values, margins = np.zeros((2, count), np.float32)
-    batch = max(1, _LINES_AT_ONCE // board.line_count) if device.type == "cpu" else count or 1
-    with torch.inference_mode():
-        for first in range(0, count, batch):
-            part = slice(first, first + batch)
-            if not mask[part].any():  # finished games leave the network nothing to look at
-                continue
+    batch = max(1, lines_at_once(network) // board.line_count)
+    for first in range(0, count, batch):
+        part = slice(first, first + batch)
+        if mask[part].any():  # finished games leave the network nothing to look at
             inputs = inputs_for(network, board, positions.select(part), mask[part])
-            out = evaluate(network, to_tensors(inputs, device))
-            logits[part], values[part], margins[part] = (tensor.cpu().numpy() for tensor in out)
+            logits[part], values[part], margins[part] = infer(network, inputs)
     return Outputs(logits, values, margins)
+
+
+def lines_at_once(network: nn.Module) -> int:
+    """The most that a batch should have: to stay in a CPU's cache, or within a GPU's memory."""
+    return 1 << (16 if next(network.parameters()).is_cpu else 20)
+
+
+def infer(network: nn.Module, inputs: Any) -> Outputs[Array]:
+    """Run a network on one batch of its inputs, as arrays."""
+    with torch.inference_mode():
+        outputs = evaluate(network, to_tensors(inputs, next(network.parameters()).device))
+    return Outputs._make(tensor.numpy(force=True) for tensor in outputs)
 
 
 def predict(

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, relu
 
 from doublecross.agents.network.inputs import Observed
-from doublecross.agents.network.model import Network, Outputs
+from doublecross.agents.network.model import Network, Outputs, evaluate
 from doublecross.envs.board import Board
 from doublecross.envs.features import ROLES, SUMMARY, Features
 from doublecross.envs.observations import LINES, MINE, SECOND_SEAT, THEIRS, Observer, grid_places
@@ -85,7 +85,7 @@ class PlanesNetwork(nn.Module):
             summary=pad(summary, (0, SUMMARY - summary.shape[1])),
             mask=x.mask,
         )
-        return self.layers.heads(features, x.mask.is_cpu and not torch.compiler.is_exporting())
+        return evaluate(self.layers, features)
 
 
 def _numbered(marked: Tensor) -> Tensor:

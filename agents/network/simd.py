@@ -12,8 +12,9 @@ from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.np.numpy_support import carray
 
-from doublecross.core.jit import kernel, lean
+from doublecross.core.jit import inline, kernel, lean
 from doublecross.core.types import Array
 
 LANES = 16
@@ -101,6 +102,16 @@ def _total(_: Any, lanes: Any) -> Any:
     return types.float32(_lanes), generate
 
 
+def _floats_at(_: Any, address: Any) -> Any:
+    pointer = types.CPointer(types.float32)
+
+    def generate(context: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(pointer))
+
+    return pointer(types.int64), generate
+
+
+_pointer: Any = intrinsic(_floats_at)
 load: Any = intrinsic(_load)  # (matrix, row, column): the lanes from that column on
 store: Any = intrinsic(_store)  # (matrix, row, column, lanes)
 each: Any = intrinsic(_each)  # (number): that number in every lane
@@ -147,7 +158,8 @@ def _tile(rows: int, across: int) -> Any:
     return intrinsic(typer)
 
 
-_add_wide, _add_narrow, _add_flat = _tile(_ROWS, _ACROSS), _tile(_ROWS, 1), _tile(1, 1)
+_add_wide, _add_narrow = _tile(_ROWS, _ACROSS), _tile(_ROWS, 1)
+_add_pair, _add_flat = _tile(2, 1), _tile(1, 1)
 
 
 @kernel
@@ -156,6 +168,12 @@ def empty_matrix(rows: int, columns: int) -> Array:
     room = np.empty(rows * columns + LANES, np.float32)
     skip = -np.intp(room.ctypes.data) // room.itemsize % LANES
     return room[skip : skip + rows * columns].reshape(rows, columns)
+
+
+@kernel
+def matrix_at(table: Array, k: int) -> Any:
+    """The matrix whose address, rows and columns are in a row of the table. It is not copied."""
+    return carray(_pointer(table[k, 0]), (table[k, 1], table[k, 2]))
 
 
 @lean
@@ -168,6 +186,60 @@ def add_product(out: Array, a: Array, b: Array) -> None:
             _add_wide(out, a, b, row, column, len(b))
         for column in range(wide, width, LANES):
             _add_narrow(out, a, b, row, column, len(b))
-    for row in range(tall, len(a)):
-        for column in range(0, width, LANES):
-            _add_flat(out, a, b, row, column, len(b))
+    for column in range(0, width, LANES):
+        for row in range(tall, len(a) - 1, 2):
+            _add_pair(out, a, b, row, column, len(b))
+        if len(a) % 2:
+            _add_flat(out, a, b, len(a) - 1, column, len(b))
+
+
+@lean
+def clear(rows: Array) -> None:
+    for row in range(len(rows)):
+        for c in range(0, rows.shape[1], LANES):
+            store(rows, row, c, each(0))
+
+
+@lean
+def transpose(out: Array, matrix: Array) -> None:
+    """Write a matrix's columns into the first rows of `out`."""
+    for c in range(matrix.shape[1]):
+        for row in range(len(matrix)):
+            out[c, row] = matrix[row, c]
+
+
+@kernel
+def transposed(matrix: Array) -> Array:
+    """A layer's weights, laid out as `add_product` wants its right-hand side."""
+    out = empty_matrix(matrix.shape[1], len(matrix))
+    transpose(out, matrix)
+    return out
+
+
+@inline
+def set_row(target: Array, to: int, source: Array, row: int) -> None:
+    for c in range(0, source.shape[1], LANES):
+        store(target, to, c, load(source, row, c))
+
+
+@inline
+def add_row(target: Array, to: int, source: Array, row: int) -> None:
+    for c in range(0, source.shape[1], LANES):
+        store(target, to, c, load(target, to, c) + load(source, row, c))
+
+
+@inline
+def dot(a: Array, i: int, b: Array, j: int) -> Any:
+    """The product of a row of one matrix with a row of another."""
+    sums = each(0)
+    for c in range(0, a.shape[1], LANES):
+        sums += load(a, i, c) * load(b, j, c)
+    return total(sums)
+
+
+@lean
+def keep_where_positive(rows: Array, gates: Array) -> None:
+    """A ReLU if the two are one matrix, and otherwise its gradient."""
+    for row in range(len(rows)):
+        for c in range(0, rows.shape[1], LANES):
+            store(rows, row, c, if_positive(load(gates, row, c), load(rows, row, c)))

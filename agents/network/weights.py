@@ -34,7 +34,9 @@ class Shape(Section):
     """The size of the built-in network."""
 
     width: int = Field(32, ge=4, le=1024)
-    """The size of the vector for each string. On a CPU, a multiple of 16 runs in faster kernels."""
+    """The size of the vector for each string. Multiples of 16, here and for `hidden`, run in faster
+    kernels on a CPU.
+    """
     rounds: int = Field(4, ge=1, le=32)
     """How many times messages are passed between strings and junctions."""
     hidden: int = Field(128, ge=4, le=4096)

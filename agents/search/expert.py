@@ -12,7 +12,7 @@ from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.agents.solver import UNSOLVED, Solver, book
 from doublecross.agents.solver.budget import SOLVER_NODES, Budget, table_megabytes
 from doublecross.agents.solver.traps import ease
-from doublecross.core.threads import cores
+from doublecross.core.machine import cores
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.choices import choices

@@ -11,8 +11,8 @@ from doublecross.agents.solver.budget import Budget
 from doublecross.agents.solver.margins import UNSOLVED
 from doublecross.agents.solver.table import UNBOUNDED, check_megabytes
 from doublecross.core.errors import DoublecrossError
+from doublecross.core.machine import cores
 from doublecross.core.tables import html_table
-from doublecross.core.threads import cores
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, Rules
 from doublecross.envs.notation import Moves, line_name

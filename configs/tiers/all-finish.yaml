@@ -1,5 +1,6 @@
 # The last part of the run behind the shipped classic tiers. Train `all-polish` first.
 # It solves more hard examples, and larger ones, from where games are decided.
+version: 1
 init_from: runs/all-polish
 boards:
   5x5: 132

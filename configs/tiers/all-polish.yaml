@@ -1,5 +1,6 @@
 # The second part of the run behind the shipped classic tiers. Train `all` first.
 # With the ends of games learnt, it spends more on PPO, on openings and on the largest boards.
+version: 1
 init_from: runs/all
 boards:
   5x5: 120

@@ -1,4 +1,5 @@
 # The run behind the shipped classic tiers: one network for every board.
+version: 1
 boards:
   5x5: 120
   2x2: 1

@@ -1,5 +1,6 @@
 # The last part of the run behind the small boards' misère tiers. Train `unexploitable-misere` first.
 # Its rounds are many and short, so that the last ones change little and find few new errors.
+version: 1
 init_from: runs/unexploitable-misere
 boards: {3x3: 45, 2x3: 2, 3x2: 2, 2x2: 1}
 misere: true

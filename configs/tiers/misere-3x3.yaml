@@ -1,4 +1,5 @@
 # The first part of the run behind the small boards' misère tiers. The solver labels every position.
+version: 1
 boards: {3x3: 46, 2x3: 3, 2x2: 1}
 misere: true
 seed: 0

@@ -1,4 +1,5 @@
 # Chain theory does not hold here, so each open line counts as a string, and no move is pruned.
+version: 1
 boards: {4x4: 12, 3x3: 7, 5x5: 1}
 misere: true
 seed: 0

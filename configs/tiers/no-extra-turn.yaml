@@ -1,4 +1,5 @@
 # Chain theory does not hold here, so each open line counts as a string, and no move is pruned.
+version: 1
 boards: {4x4: 16, 3x3: 2, 5x5: 2}
 extra_turn: false
 seed: 0

@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 import torch
 from reference import random_position, stack
+from torch.nn.utils import parametrizations, prune
 
-from doublecross.agents.network import Network, predict
+from doublecross.agents.network import Network, fused, predict
 from doublecross.agents.network.cycles import count_cycles, trace_cycles
 from doublecross.agents.network.inputs import to_tensors
 from doublecross.agents.network.model import evaluate
 from doublecross.agents.network.player import predict_all
 from doublecross.agents.network.simd import add_product
 from doublecross.agents.sampling import sample
+from doublecross.core.threads import sharing_among
 from doublecross.envs import Position, line_number, make_board
 from doublecross.envs.features import encode, pack
 from doublecross.envs.notation import line_names
@@ -77,19 +79,54 @@ def test_the_product_of_matrices(shape, rng):
         np.testing.assert_allclose(out, wanted, atol=1e-3)
 
 
-@pytest.mark.parametrize("width", [16, 48, 40])
-@pytest.mark.parametrize("board", ["1x1", "5x5", "tri5"])
-def test_the_kernels_give_the_outputs_and_gradients_of_torch(width, board, rng):
-    network = Network(width, 3, 32, cycles=True)
-    x = to_tensors(features_of(board, rng, 30), "cpu")  # on 5x5, several blocks of junctions
+def results(network, x, weights, fused):
+    outputs = evaluate(network, x) if fused else network.heads(x)
+    outputs = outputs._replace(logits=outputs.logits.where(x.mask, 0))
+    loss = sum((output * weight).sum() for output, weight in zip(outputs, weights, strict=True))
+    return *outputs, *torch.autograd.grad(loss, list(network.parameters()))
+
+
+def assert_as_torch(network, x):
     weights = [torch.randn(output.shape) for output in network.heads(x)]
+    ours, theirs = (results(network, x, weights, fused) for fused in (True, False))
+    torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-3)
 
-    def results(compiled):
-        outputs = network.heads(x, compiled)
-        loss = sum((output * weight).sum() for output, weight in zip(outputs, weights, strict=True))
-        return *outputs, *torch.autograd.grad(loss, list(network.parameters()))
 
-    torch.testing.assert_close(results(True), results(False), atol=2e-4, rtol=1e-3)
+@pytest.mark.parametrize("shape", [(16, 3, 32, True), (48, 1, 16, False), (32, 2, 48, True)])
+@pytest.mark.parametrize("board", ["1x1", "5x5", "tri5"])
+def test_the_kernels_give_the_outputs_and_gradients_of_torch(shape, board, rng, monkeypatch):
+    monkeypatch.setattr(fused, "_STRINGS_A_PAIR", 600)  # on 5x5, parts of several blocks
+    network, x = Network(*shape), to_tensors(features_of(board, rng, 40), "cpu")
+    assert evaluate(network, x).values.grad_fn.name() == "FusedBackward"
+    with sharing_among(2):
+        assert_as_torch(network, x)
+    with torch.no_grad():
+        torch.testing.assert_close(evaluate(network, x)[1:], network.heads(x)[1:])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda network: prune.l1_unstructured(network.rounds[0].reply, "weight", 0.5),
+        lambda network: prune.remove(prune.identity(network.answer, "weight"), "weight"),
+        lambda network: parametrizations.spectral_norm(network.rounds[1].update),
+        lambda network: network.rounds[0].register_forward_hook(lambda _, __, out: 2 * out),
+        lambda network: network.trunk.__setitem__(1, torch.nn.GELU()),
+    ],
+)
+def test_a_network_that_has_been_changed_runs_as_torch_would_run_it(change, rng):
+    change(network := Network(16, 2, 16))
+    assert_as_torch(network.eval(), to_tensors(features_of("4x4", rng), "cpu"))
+
+
+def test_a_gradient_can_have_a_gradient(rng):
+    def second(run):
+        loss = run(x).values.square().sum()
+        (first,) = torch.autograd.grad(loss, network.length, create_graph=True)
+        return torch.autograd.grad(first.square().sum(), network.context.weight)
+
+    network, x = Network(16, 2, 16), to_tensors(features_of("3x3", rng), "cpu")
+    torch.testing.assert_close(second(lambda x: evaluate(network, x)), second(network.heads))
 
 
 def slow_cycles(ends):
@@ -115,7 +152,7 @@ def test_cycles_are_counted_right(rng):
             assert trace_cycles(x.ends, len(x.junctions)).tolist() == wanted.tolist()
             seen += wanted.sum(0)
         x = encode(games.board, games.positions())
-        by_walks = count_cycles(torch.from_numpy(x.ends), len(x.junctions), games.board.line_count)
+        by_walks = count_cycles(torch.from_numpy(x.ends), len(x.junctions))
         assert by_walks.tolist() == trace_cycles(x.ends, len(x.junctions)).tolist()
     assert seen.all()
 

@@ -168,4 +168,4 @@ def test_training_curves_and_sweeps_show_the_same_measures(tmp_path):
     assert report["regret_low"] < row["evaluate_regret"] < report["regret_high"]
     assert "<th>Exploitability" in (tmp_path / "report.html").read_text("utf-8")
     with pytest.raises(InputError, match="at most 24 lines"):
-        train("4x4", tmp_path / "large", ["report.measures=exploitability"])
+        train("5x5", tmp_path / "large", ["report.measures=exploitability"])

@@ -35,7 +35,7 @@ def test_tournament(command):
     status, out, _ = command(
         "tournament", "--config", "ladder", "greedy", "random", "--games", 10, "--no-extra-turn"
     )
-    assert out.startswith("5x5, no extra turn: 100 games")
+    assert out.startswith("5x5, no extra turn: 10 games")
     assert (
         "doublecross is stronger than greedy"
         in command("tournament", "doublecross", "greedy", "--sequential")[1]
@@ -181,7 +181,7 @@ def test_solve_reviews_a_record(command, tmp_path):
 def test_train_resumes_by_its_folder(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert command("train", "quick", "steps=100", "rollout.games=8", "report.games=2")[0] == 0
-    status, out, err = command("train", "runs/quick", "steps=500", "--resume")
+    status, out, _ = command("train", "runs/quick", "steps=500", "--resume")
     assert status == 0
     assert re.search(r"Trained for [56]\d\d steps", out)
     assert "against doublecross" in out

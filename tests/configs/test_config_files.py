@@ -47,7 +47,7 @@ def test_overrides():
         ("seed=-1", "seed: A seed is"),
         ("pool.players=[doublecross]", "doublecross is held out"),
         ("pool.players=[greedy]", "Set pool.share"),
-        ("version=2", "Upgrade doublecross"),
+        ("version=3", "Upgrade doublecross"),
         ("seed", "key=value"),
         ("pool.players=['Solver:nodes=9']", "held out.*pool.allow_held_out=true"),
         ("report.opponents='python:os.getpid'", "would run code"),

@@ -13,7 +13,6 @@ from doublecross.envs import make_board
 FOLDER = ROOT / "benchmarks"
 HELPERS = {"size.py", "expert.mjs"}
 ARGUMENTS = {
-    "alone.py": ["selfplay discovery raw raw5x5 ablation"],
     "calibration.py": ["", "--fit"],
     "coach.py": [""],
     "env_speed.py": [""],
@@ -26,7 +25,8 @@ ARGUMENTS = {
         "bots tiers mask elsewhere variants levels memory",
         "perfect expert speed shapes truth exploitability openspiel",
     ],
-    "training.py": ["recipe quick ablation maskable"],
+    "training.py": ["headline alone discovery teacher variants ablation raw"],
+    "training_speed.py": [""],
 }
 
 

@@ -29,6 +29,7 @@ from doublecross.play.computer import Computer
 from doublecross.play.lobby import Lobby
 from doublecross.play.results import Results
 from doublecross.train import TrainConfig, export, load_config, train
+from doublecross.train.config.effects import idle_keys
 from doublecross.train.config.migrations import current_key
 from doublecross.train.loop import Trainer
 from doublecross.train.run.curves import read_curves
@@ -51,7 +52,8 @@ def changes(old, new, path=""):
             for inner, x in (value.items() if isinstance(value, dict) else [("", value)])
         }
         now = {k: functools.reduce(dict.get, current_key(k).split("."), fields) for k in flat}
-        return [key for key in flat if flat[key] != now[key] and key != "version"]
+        free = {"version", *idle_keys(new)}
+        return [key for key in flat if flat[key] != now[key] and current_key(key) not in free]
     if isinstance(old, dict):
         return [x for key in old for x in changes(old[key], new.get(key), f"{path}/{key}")]
     if isinstance(old, list) and old and isinstance(old[0], dict):

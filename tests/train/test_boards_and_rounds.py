@@ -112,7 +112,7 @@ def test_curves_and_evaluations_are_by_board_and_variants_face_the_solver(tmp_pa
 
 def test_the_searchs_policy_is_better_than_the_networks():
     settings = "supervision.weight=0", "starts={share: 1, earliest: 0.3}", "rollout.length=1"
-    searching = "algorithm=alphazero", "alphazero={leaf_strings: 30, candidates: 16}"
+    searching = "algorithm=alphazero", "alphazero={leaf_strings: 30, candidates: 16, visits: 16}"
 
     def chance_of_a_mistake(*more):
         batch = experience(load_config("quick", [*settings, *more])).collect(Network(), 1)
@@ -167,7 +167,8 @@ def test_rounds_against_the_best_response_resume_exactly(tmp_path):
 def test_rounds_against_the_best_response_close_gaps_that_self_play_leaves(tmp_path):
     def exploitability(rounds):
         settings = "board=2x2", "steps=2500", "network={rounds: 2}", "rollout={games: 8, length: 4}"
-        more = f"best_response={{rounds: {rounds}, rows: 1000}}", "report.games=0"
+        more = ["report.games=0", "scripted_positions.games=0"]
+        more += [f"best_response={{rounds: {rounds}, rows: 1000}}"] * bool(rounds)
         train("quick", run := tmp_path / str(rounds), [*settings, *more])
         return best_response(f"{run}:variety=2.25").exploitability
 
@@ -179,4 +180,4 @@ def test_rounds_against_the_best_response_close_gaps_that_self_play_leaves(tmp_p
 )
 def test_a_best_response_needs_a_small_board_and_supervision(change, message):
     with pytest.raises(InputError, match=message):
-        load_config("unexploitable", [change])
+        load_config("quick", ["best_response.rounds=2", change])

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from paths import STORED
-from training import TINY, Table, ending, interrupted
+from training import OWN, TINY, Table, ending, interrupted
 
 from doublecross.agents import load, names
 from doublecross.agents.checkpoints import checkpoints
@@ -25,9 +25,11 @@ def contents(folder):
 
 
 def test_a_refused_resume_changes_nothing(tmp_path):
-    before = contents(interrupted(tmp_path))["config.yaml"]
+    before = contents(
+        interrupted(tmp_path, "network={width: 32, rounds: 4, hidden: 128, cycles: false}")
+    )["config.yaml"]
     with pytest.raises(InputError, match="the network that it had"):
-        train("quick", tmp_path, [*TINY, "steps=9999"], resume=True, network=Table())
+        train("quick", tmp_path, [*OWN, "steps=9999"], resume=True, network=Table())
     assert contents(tmp_path)["config.yaml"] == before
 
 

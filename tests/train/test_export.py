@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib import metadata
 
 import numpy as np
 import onnxruntime
@@ -56,6 +57,12 @@ def test_the_variety_can_be_chosen_for_a_run(trained, tiers, command, tmp_path):
     for run, variety in ((trained, -1), (trained, float("nan")), ("hard", 4)):
         with pytest.raises(InputError, match="The variety is a number"):
             export(run, tmp_path / "refused", variety=variety)
+
+
+def test_a_card_says_what_its_run_learnt_from(tiers):
+    card = read_weights(tiers / "hard.safetensors").header.card
+    assert "pruning by a script; the solver" in card["learns_from"]
+    assert card["library_version"] == metadata.version("doublecross")
 
 
 def test_a_run_gives_ten_levels_in_order(tiers):

@@ -8,16 +8,21 @@ from training import PLAIN, experience, learner
 from doublecross.agents import Solver, load
 from doublecross.agents.network import Network, predict
 from doublecross.arena import play_match
+from doublecross.core.threads import sharing_among
 from doublecross.envs.rules import Positions
 from doublecross.train import load_config, train
-from doublecross.train.algorithms.muon import orthogonalise
+from doublecross.train.algorithms.muon import Muon, orthogonalise, step_in_torch
 from doublecross.train.data.minibatch import minibatches
+from doublecross.train.selfplay.games import collect
 from doublecross.train.selfplay.pool import Pool
 from doublecross.train.selfplay.starts import make_starts
 
 
 def small(*overrides):
-    return load_config("quick", ["rollout.games=32", "solver.megabytes=1", *overrides])
+    """With the solver's labels, and no rows but those of the games."""
+    few = {"rollout": {"games": 32}, "solver": {"megabytes": 1}, "supervision": {"margin": 1}}
+    fields = {"board": "3x3", "steps": 1, "teacher": "solver", "scripted_positions": {"games": 0}}
+    return load_config(fields | few, overrides)
 
 
 @pytest.mark.parametrize("scale", [1, 1e4])
@@ -111,11 +116,51 @@ def test_opponents_lines_are_not_the_learners():
     assert play.self_play.pool.scores[0] < 0.45  # an untrained network loses to greedy
 
 
-def test_orthogonalise():
-    for shape in ((3, 8, 20), (3, 20, 8)):
-        singular = torch.linalg.svdvals(orthogonalise(100 * torch.randn(shape)))
-        assert singular.min() > 0.6
-        assert singular.max() < 1.25
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+def test_orthogonalise(shape):
+    singular = torch.linalg.svdvals(orthogonalise(100 * torch.randn(shape)))
+    assert 0.6 < singular.min() < singular.max() < 1.25
+
+
+def test_muons_kernel_takes_the_steps_of_its_twin():
+    matrices = [torch.randn(shape) for shape in ((16, 48), (64, 32), (32, 32), (12, 20))]
+    twins = [(matrix.clone(), torch.zeros_like(matrix)) for matrix in matrices]
+    muon = Muon(matrices, 0.1, 0.2)
+    for _ in range(3):
+        for matrix, (twin, momentum) in zip(matrices, twins, strict=True):
+            matrix.grad = twin.grad = torch.randn_like(matrix)
+            step_in_torch(twin, momentum, 0.1, 0.2)
+        with sharing_among(2):
+            muon.step()
+    torch.testing.assert_close(matrices, [twin for twin, _ in twins], atol=1e-4, rtol=0)
+
+
+def test_momentum_without_a_gradient_never_becomes_denormal():
+    ours = learner(small(), network := Network(16, 1, 16))
+    ours._descend(sum(parameter.sum() for parameter in network.parameters()))
+    for _ in range(850):
+        ours._descend(network.value.bias.sum())
+    states = [x for state in ours.state() for slots in state.values() for x in slots.values()]
+    assert min(x.abs().min() for x in states) >= torch.finfo().tiny
+
+
+@pytest.mark.parametrize(("value", "ends"), [(-0.95, True), (0.85, False)])
+def test_a_game_that_the_network_is_sure_of_ends_on_its_estimates(value, ends):
+    config = load_config(PLAIN, ["rollout={games: 1, length: 2, resign_share: 1}"])
+    said = {"values": np.array([value]), "margins": np.array([-3.0])}
+
+    def act(network, looks, rngs):
+        return [(looks[0][1].argmax(1), said)]
+
+    (trajectory,) = collect([experience(config).self_play], act, Network(), 0)
+    first = [x[0, 0] for x in (trajectory.rewards, trajectory.boxes, trajectory.next_signs)]
+    assert first == pytest.approx([value, -3, 0] if ends else [0, 0, -1])
+    assert trajectory.positions.drawn.sum(1).tolist() == [0, 0 if ends else 1]
+
+
+def test_games_from_the_empty_board_are_at_every_stage():
+    play = experience(load_config(PLAIN, ["board=3x3", "rollout={games: 48, length: 1}"]))
+    assert np.bincount(play.collect(Network(), 0).drawn.sum(1)).tolist() == [2] * 24
 
 
 def test_a_short_run_learns(trained):
@@ -141,8 +186,8 @@ def test_ppo_learns_with_no_solver_and_no_pruning(tmp_path, monkeypatch):
 def test_a_trajectory_is_told_from_each_movers_view():
     config = load_config(PLAIN, ["board=1x2", "rollout={games: 1, length: 7}"])
     lines = iter([0, 2, 4, 5, 1, 3, 0])  # B closes the left box, and A then gives it the other
-    act = lambda *_: ([next(lines)], {})  # noqa: E731
-    trajectory = experience(config).self_play.collect(act, Network(), 0)
+    play = experience(config).self_play
+    (trajectory,) = collect([play], lambda *_: [([next(lines)], {})], Network(), 0)
     assert trajectory.positions.to_play.tolist() == [0, 1, 0, 1, 1, 0, 0]
     assert trajectory.next_signs.ravel().tolist() == [-1, -1, -1, 1, -1, 0, -1]
     assert trajectory.boxes.ravel().tolist() == [0, 0, 0, 1, 0, -1, 0]

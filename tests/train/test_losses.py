@@ -9,7 +9,7 @@ import torch
 from training import experience, learner
 
 from doublecross.agents.network import Network, Outputs
-from doublecross.agents.network.model import MASKED
+from doublecross.agents.network.fused import MASKED
 from doublecross.envs import Position
 from doublecross.envs.rules import Positions
 from doublecross.train import PPO, AlphaZero, load_config
@@ -24,7 +24,7 @@ HALVES, QUARTERS = log(2), log(4) / 4 + 3 * log(4 / 3) / 4  # the entropies of t
 
 
 def config(*overrides):
-    return load_config({"steps": 1}, overrides)
+    return load_config({"version": 1, "steps": 1}, overrides)
 
 
 def rows_of(share=1, **columns):
@@ -74,7 +74,7 @@ def test_alphazeros_loss():
     )
     batch.outputs = outputs([[0.5, 0.5, 0], [0.75, 0.25, 0]], [0.0, 1], [0.5, 0.5])
     weights = "alphazero={policy_weight: 4, value_weight: 2, margin_weight: 3}"
-    loss, metrics = AlphaZero(config(weights)).loss(None, batch, 0)
+    loss, metrics = AlphaZero(config("algorithm=alphazero", weights)).loss(None, batch, 0)
     cross_entropy = (log(2) + log(4)) / 2
     expected = {"policy_loss": cross_entropy, "entropy": (HALVES + QUARTERS) / 2}
     assert numbers(metrics) == expected | {"value_loss": 2.5, "margin_loss": 0.25}
@@ -111,8 +111,11 @@ def test_a_row_with_a_temperature_asks_only_for_a_sound_line_at_that_temperature
 
 
 def test_the_rates_fall_to_zero_over_the_second_half_or_within_each_round():
-    assert [rate_factor(x) for x in (0, 0.5, 0.75, 1)] == [1, 1, 0.5, 0]
-    by_round = [rate_factor(x, rounds=4) for x in (0, 0.125, 0.25, 0.625)]
+    assert [rate_factor(x, config()) for x in (0, 0.5, 0.75, 1)] == [1, 1, 0.5, 0]
+    by_round = [
+        rate_factor(x, config("board=2x2", "best_response.rounds=4"))
+        for x in (0, 0.125, 0.25, 0.625)
+    ]
     assert by_round == [1, 0.5, 0.75, 0.75**2 / 2]
 
 
@@ -181,7 +184,7 @@ def test_what_the_solver_proves_replaces_the_estimates():
 
 
 def test_alphazeros_targets():
-    alphazero = AlphaZero(config("alphazero.gae_lambda=0.5"))
+    alphazero = AlphaZero(config("algorithm=alphazero", "alphazero.gae_lambda=0.5"))
     targets = alphazero.targets(three_decisions())
     # The TD errors of the search's values are 1, -0.5 and -0.1.
     assert targets["returns"].ravel() == pytest.approx([0.775, 0.55, -0.6])
@@ -258,6 +261,6 @@ def test_explained_variance(rng):
 def test_margins_are_boxes_in_a_trajectory_and_shares_in_a_batch():
     positions = Position("2x2").games.positions()
     mask = positions.drawn == 0
-    assert estimate(Fixed(), positions, mask).margins.tolist() == [2]
+    assert estimate(Fixed(), [(positions, mask)])[0].margins.tolist() == [2]
     labels = Labels.unknown(positions)._replace(least=np.array([-1]), most=np.array([3]))
     assert labels.batch(positions, mask).solver_margins.tolist() == [[-0.25, 0.75]]

@@ -175,7 +175,7 @@ def test_a_callbacks_error_loses_nothing():
 
 def test_the_pool_and_the_evaluation_take_any_named_player(trained):
     shutil.copy(checkpoints(trained)[0], "rival.safetensors")
-    pool = "pool={share: 1, size: 0, players: [easy, rival.safetensors]}"
+    pool = "pool={share: 1, size: 1, players: [easy, rival.safetensors]}"
     settings = [*SHORT, pool, "report={games: 4, opponents: [rival.safetensors, level3]}"]
     assert train("quick", "run", settings).examiner == "rival.safetensors"
     scores = {tag for tag in read_curves("run") if tag.startswith("score/")}

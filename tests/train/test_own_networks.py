@@ -83,7 +83,7 @@ def test_a_wrong_network_is_refused_before_any_work(network, overrides, cause):
 
 @pytest.mark.parametrize("layout", ["flat", "planes"])
 def test_our_raw_networks_see_what_the_environment_shows_and_need_no_flag(layout):
-    settings = f"observation={layout}", "network={width: 8, rounds: 1, hidden: 16}", "steps=2000"
+    settings = f"observation={layout}", "network={rounds: 1, hidden: 16}", "steps=2000"
     train(PLAIN, "run", [*settings, "board=2x3", "rollout.games=16", "report.games=0"])
     player, envs = load("run"), VectorEnv(1, "2x3", observation=layout)
     shown, _ = envs.reset(options={"moves": [0, 3, 9, 1, 10]})

@@ -8,10 +8,10 @@ import types
 
 import pytest
 import torch
-from training import TINY, Table
+from training import OWN, TINY, Table, experience, learner
 
 from doublecross.core import ranks
-from doublecross.train import export, train
+from doublecross.train import export, load_config, train
 from doublecross.train.run.process import pick_device
 from doublecross.train.sweeps.jobs import place_of
 
@@ -66,6 +66,19 @@ def test_only_the_leader_needs_files_and_every_rank_ends_cleanly(case, status, t
     assert (done.returncode, list((tmp_path / "1").iterdir())) == (0, [])
 
 
+def test_a_networks_buffers_are_averaged_over_the_ranks(rng):
+    class Halving(ranks.Ranks):
+        def average(self, tensor):
+            tensor /= 2
+
+    config, network = load_config("quick", TINY), Table()
+    network.register_buffer("running_mean", torch.ones(1))
+    ours = learner(config, network)
+    ours.ranks = Halving()
+    ours.update({config.variant: experience(config).collect(network, 0)}, 0, rng)
+    assert network.running_mean == 0.5
+
+
 def test_more_ranks_than_gpus_share_them(monkeypatch):
     chosen = []
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
@@ -106,7 +119,7 @@ def test_exporting_brings_a_users_network_to_the_cpu(tmp_path):
             assert self.device == "cpu"
             return super().forward(x)
 
-    train("quick", tmp_path / "run", [*TINY, "steps=1"], network=Table())
+    train("quick", tmp_path / "run", [*OWN, "steps=1"], network=Table())
     theirs = OnGpu()
     assert len(export(tmp_path / "run", tmp_path, games=10, onnx=False, network=theirs).tiers) == 3
     assert theirs.device == "cuda"

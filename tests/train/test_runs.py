@@ -13,17 +13,19 @@ import pytest
 import torch
 from PIL import Image
 from tensorboard.summary.writer.record_writer import RecordWriter
-from training import PLAIN, TINY, Table, ending, interrupted
+from training import OWN, PLAIN, TINY, Table, ending, interrupted
 
 from doublecross.agents import Solver, load
 from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints
-from doublecross.agents.network import Network
+from doublecross.agents.network import Network, kernels
 from doublecross.agents.network.weights import read_weights
 from doublecross.arena import play_match
+from doublecross.core.jit import is_cached
 from doublecross.core.lock import locked
 from doublecross.envs import DoublecrossError, InputError
 from doublecross.envs.features import SUMMARY
 from doublecross.train import load_config, train
+from doublecross.train.run.compiling import backward_signature
 from doublecross.train.run.curves import read_curves
 from doublecross.train.run.plot import _align, _groups, plot
 
@@ -145,6 +147,11 @@ def test_compiling_does_not_use_up_the_minutes(tmp_path, monkeypatch):
     assert status.steps >= 1000
 
 
+def test_the_helper_compiles_the_kernel_that_a_run_needs(trained):
+    assert kernels.backward.signatures == [backward_signature()]
+    assert is_cached(kernels.backward)
+
+
 def test_starting_from_another_board_size(tmp_path, trained):
     frozen = "optim.learning_rate=1e-12", "optim.muon_rate=0", "report.games=0", "rollout.games=8"
     train("quick", tmp_path / "a", ["board=tri5", f"init_from={trained}", "steps=1", *frozen])
@@ -155,7 +162,7 @@ def test_starting_from_another_board_size(tmp_path, trained):
 
 
 def test_a_users_own_network_trains_and_plays(tmp_path):
-    train("quick", tmp_path, [*TINY, "optim.learning_rate=0.1"], network=Table())
+    train("quick", tmp_path, [*OWN, "optim.learning_rate=0.1"], network=Table())
     player = load(tmp_path, seed=0, network=Table())
     assert play_match(player, load("careless", "3x3", 1), 200).points.mean() > 0.6
     with pytest.raises(InputError, match="custom network"):
@@ -171,19 +178,19 @@ def test_a_users_third_output_learns_the_margin(tmp_path):
         def forward(self, x):
             return *super().forward(x), self.margin(x.summary)[:, 0]
 
-    train("quick", tmp_path, [*TINY, "optim.learning_rate=0.03"], network=WithMargin())
+    train("quick", tmp_path, [*OWN, "optim.learning_rate=0.03"], network=WithMargin())
     _, losses = read_curves(tmp_path)["losses/margin_loss"]
     assert losses[-3:].mean() < losses[0] / 2
 
 
 def test_a_nan_output_is_named_too(tmp_path):
     with pytest.raises(DoublecrossError, match="output is NaN"):
-        train("quick", tmp_path, TINY, network=Table(fails_after=0))
+        train("quick", tmp_path, OWN, network=Table(fails_after=0))
 
 
 def test_a_nan_loss_stops_the_run_with_good_weights_saved(tmp_path):
     with pytest.raises(DoublecrossError, match=r"(?s)NaN.*intact"):
-        train("quick", tmp_path, TINY, network=Table(fails_after=8))
+        train("quick", tmp_path, OWN, network=Table(fails_after=8))
     assert all(t.isfinite().all() for t in read_weights(checkpoints(tmp_path)[-1]).network.values())
 
 
@@ -202,10 +209,10 @@ def test_other_recipes_change_every_layer(name, tmp_path):
 def test_curves_and_their_picture(trained, undisturbed, tmp_path):
     curves = read_curves(trained)
     wanted = "charts/SPS", "time/update", "losses/approx_kl", "score_by_seat/doublecross_second"
-    assert {*wanted, "rating/against_past_selves", "habits/double_deals"} <= curves.keys()
+    assert {*wanted, "rating/elo", "habits/double_deals"} <= curves.keys()
     assert any(tag.startswith("mistakes/") for tag in curves)
     assert all((np.diff(steps) > 0).all() for steps, _ in curves.values())
-    plot([trained, undisturbed], tmp_path / "curves.png", by_minutes=True)
+    plot([trained, undisturbed], tmp_path / "curves.png", axis="minutes")
     with Image.open(tmp_path / "curves.png") as image:
         assert image.width == 1100
         assert image.height in (702, 724)  # long paths take a second row of the legend
@@ -240,7 +247,7 @@ def test_two_ranks_play_their_own_games_and_resume(tmp_path):
 
 
 def test_only_seeds_of_one_experiment_share_a_line(tmp_path):
-    short = [*TINY, "steps=1"]
+    short = [*OWN, "steps=1"]
     for name, seed, network in (("a", 0, None), ("b", 1, None), ("c", 2, Table())):
         train("quick", tmp_path / name, [*short, f"seed={seed}"], network=network)
     assert [len(runs) for runs in _groups([tmp_path]).values()] == [2, 1]

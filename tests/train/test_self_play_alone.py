@@ -2,15 +2,16 @@
 
 import numpy as np
 import pytest
-import torch
 from reference import stack
-from training import TINY
+from training import PLAIN
 
 from doublecross.agents import Solver, load
 from doublecross.agents.network import predict
 from doublecross.agents.network.raw import PlanesNetwork
+from doublecross.agents.player import random_lines
 from doublecross.envs import Position, make_board
 from doublecross.envs.chains import line_facts
+from doublecross.envs.rules import WAIT, Games
 from doublecross.train import load_config, train
 from doublecross.train.selfplay.starts import make_starts
 
@@ -36,6 +37,19 @@ def test_safe_starts_stop_where_the_safe_lines_run_out(rng):
     assert starts(False)[:, board.cell_lines].sum(2).max() == 4
 
 
+@pytest.mark.parametrize("board", ["4x4", "tri4"])
+def test_safe_starts_are_games_of_safe_lines_drawn_evenly(board, rng):
+    config = load_config(PLAIN, [f"board={board}", "starts={share: 1, earliest: 0.2, latest: 0.3}"])
+    games = make_starts(config.variant, config.starts, 4000, 1, rng)
+    slow = Games.new(config.variant, 4000)
+    for depth in range(12):
+        safe = line_facts(slow.board, slow.drawn).safe
+        going = safe.any(1) & (depth < games.drawn.sum(1))
+        slow.draw(np.where(going, random_lines(rng, safe), WAIT), may_wait=True)
+    assert games.drawn.mean(0) == pytest.approx(slow.drawn.mean(0), abs=0.04)
+    assert games.to_play.tolist() == (games.drawn.sum(1) % 2).tolist()
+
+
 def test_the_network_on_planes_mirrors_its_answers_and_keeps_games_apart():
     board = make_board("3x3")
     network = PlanesNetwork(board, 16, 3, 16)
@@ -50,13 +64,3 @@ def test_the_network_on_planes_mirrors_its_answers_and_keeps_games_apart():
     assert logits[: len(images)] == pytest.approx(alone[0, board.symmetries], abs=1e-5)
     assert values[: len(images)] == pytest.approx(value[0], abs=1e-5)
     assert len(np.unique(alone.round(5))) > 10
-
-
-def test_denormal_numbers_are_flushed_during_a_run_and_only_then(tmp_path):
-    def tiny(*_):
-        found.append((torch.tensor(1e-30) * 1e-10).item() > 0)
-
-    found = []
-    train("quick", tmp_path, [*TINY, "steps=1"], callbacks=[tiny])
-    tiny()
-    assert (found[0], found[-1]) == (False, True)

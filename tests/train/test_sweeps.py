@@ -271,6 +271,6 @@ def test_ranks_share_the_runs_without_a_shared_disk(tmp_path):
     findings = sweep(TINY[0], study, TINY[1:], **options)
     assert {path: path.stat().st_mtime_ns for path in before} == before
     assert [standings.config.games for standings in findings.tournaments.values()] == [6, 6]
-    (study / "sweep.json").write_text('{"version": 2}')
+    (study / "sweep.json").write_text('{"version": 3}')
     with pytest.raises(InputError, match="Upgrade"):
         sweep(TINY[0], study, TINY[1:], **options)

@@ -19,8 +19,9 @@ from doublecross.train.teacher.scripted import scripted_positions
 
 
 def small(*overrides):
-    tiny = "rollout={games: 4, length: 2}", "scripted_positions.games=32", "solver.megabytes=1"
-    return load_config("5x5", [*tiny, "board=3x3", *overrides])
+    tiny = {"rollout": {"games": 4, "length": 2}, "scripted_positions": {"games": 32}}
+    tiny |= {"board": "3x3", "boards": [], "steps": 1, "solver": {"megabytes": 1}}
+    return load_config(tiny, overrides)
 
 
 @pytest.mark.parametrize("limit", [1, 4])

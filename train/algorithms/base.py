@@ -1,18 +1,19 @@
 """What an algorithm is: how it acts, its targets, its loss, its replay and its saved state."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 from torch import Tensor, nn
 
-from doublecross.agents.sampling import sample
+from doublecross.agents.network import Outputs
+from doublecross.agents.player import weighted_lines
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
 from doublecross.train.data.minibatch import Decisions
 from doublecross.train.data.replay import Replay
-from doublecross.train.selfplay.trajectory import Trajectory, estimate
+from doublecross.train.selfplay.trajectory import Look, Trajectory, estimate
 
 Metrics = dict[str, Tensor]
 
@@ -40,9 +41,15 @@ class Algorithm:
         This default samples the policy. It records that, the values, and the margins in boxes.
         Take all randomness from `rng` or from torch, and the run will resume exactly.
         """
-        logits, values, margins = estimate(network, positions, mask)
-        recorded = {"policy": softmax(logits, 1), "values": values, "margins": margins}
-        return sample(rng, logits), recorded
+        return _sampled(estimate(network, [(positions, mask)])[0], rng)
+
+    def act_on_boards(
+        self, network: nn.Module, looks: Sequence[Look], rngs: Sequence[np.random.Generator]
+    ) -> list[tuple[Array, dict[str, Array]]]:
+        """`act` on each board. The default `act` needs only one pass of the network for all."""
+        if type(self).act is Algorithm.act:
+            return list(map(_sampled, estimate(network, looks), rngs))
+        return [self.act(network, *look, rng) for look, rng in zip(looks, rngs, strict=True)]
 
     def targets(self, trajectory: Trajectory) -> Mapping[str, Array]:
         """Return what `loss` will need, as named arrays [T, N, ...]: a row for each decision."""
@@ -72,6 +79,12 @@ class Algorithm:
         """Take back what `state_dict` returned."""
 
 
+def _sampled(outputs: Outputs[Array], rng: np.random.Generator) -> tuple[Array, dict[str, Array]]:
+    policy = softmax(outputs.logits, 1)
+    recorded = {"policy": policy, "values": outputs.values, "margins": outputs.margins}
+    return weighted_lines(rng, policy), recorded
+
+
 def entropy(log_probs: Tensor) -> Tensor:
     """The mean entropy of B policies [B, L]."""
-    return -(log_probs.exp() * log_probs).sum(1).mean()
+    return -(log_probs.softmax(1) * log_probs).sum(1).mean()

@@ -24,18 +24,20 @@ from doublecross.train.errors import DivergedError
 from doublecross.train.supervision.loss import supervised_loss
 
 _NARROW = 8  # a matrix no wider than this is a head, not a hidden layer
-
+# The momentum of a unit that has stopped firing would decay to denormal numbers, which make an
+# update several times slower on Intel's processors. This much gradient keeps it clear of them.
+_TRICKLE = 1e-14
 _PER_ROUND = 0.75  # each round against the best response starts at this share of the last's rates
 
 
-def rate_factor(progress: float, rounds: int = 0) -> float:
+def rate_factor(progress: float, config: TrainConfig) -> float:
     """What multiplies the learning rates: level for half the run, and then down to zero.
 
-    With `rounds` against a best response it falls to zero in each, so that the next best response
+    With rounds against a best response it falls to zero in each, so that the next best response
     meets settled weights, and finds no errors that are only the last steps' noise.
     """
-    if not rounds:
-        return min(1, 2 * (1 - progress))
+    if not (rounds := config.best_response.rounds):
+        return min(1, 2 * (1 - progress)) if config.optim.schedule == "decay" else 1
     done, within = divmod(progress * rounds, 1)
     return float(_PER_ROUND**done * (1 - within))
 
@@ -70,13 +72,16 @@ class Learner:
         self.parameters = [p for p in network.parameters() if p.requires_grad]
         self.device = self.parameters[0].device
         self.optimisers = make_optimisers(network, config.optim)
+        sizes = [parameter.numel() for parameter in self.parameters]
+        self._flat_gradient = self.parameters[0].new_zeros(sum(sizes))
+        self._gradients = [*map(Tensor.view_as, self._flat_gradient.split(sizes), self.parameters)]
 
     def update(
         self, batches: Mapping[Board, Batch], progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
         """Learn from each board's batch, `progress` of the way through. Return the metrics."""
         optim = self.config.optim
-        decay = rate_factor(progress, self.config.best_response.rounds)
+        decay = rate_factor(progress, self.config)
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = decay * optimiser.defaults["lr"]
         # Every rank takes the same number of steps, however many rows it has.
@@ -91,7 +96,10 @@ class Learner:
                 loss, metrics = self.loss(dealt[which], progress)
                 for name, value in (metrics | {"gradient_norm": self._descend(loss)}).items():
                     history[name].append(torch.as_tensor(value).detach().float())
-        self.network.eval()
+        self.network.eval().zero_grad()
+        for buffer in self.network.buffers():  # such as BatchNorm's, which no gradient moves
+            if buffer.is_floating_point():
+                self.ranks.average(buffer)
 
         means = {f"losses/{name}": torch.stack(x).mean().item() for name, x in history.items()}
         DivergedError.unless_finite("The loss", means["losses/gradient_norm"])
@@ -105,7 +113,8 @@ class Learner:
         algorithm = self.algorithm
         outputs = evaluate(self.network, rows.features)
         if len(own := rows.decisions):
-            own.outputs = Outputs._make(output.index_select(0, own.rows) for output in outputs)
+            selected = (output.index_select(0, own.rows) for output in outputs)
+            own.outputs = outputs if own.share == 1 else Outputs._make(selected)
             loss, metrics = algorithm.loss(self.network, own, progress)
         else:
             loss, metrics = 0 * outputs.values.sum(), {}
@@ -118,17 +127,16 @@ class Learner:
     def _descend(self, loss: Tensor) -> Tensor:
         """Take one step down the gradient averaged over the ranks, and return its norm."""
         gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
-        flat = torch.cat([gradient.flatten() for gradient in gradients])
-        flat += 0 * loss.detach()  # so that one rank's NaN loss stops them all
+        torch._foreach_copy_(self._gradients, gradients)
+        flat = self._flat_gradient
+        flat += 0 * loss.detach() + _TRICKLE  # one rank's NaN loss is to stop them all
         self.ranks.average(flat)
         norm: Tensor = flat.norm()
         flat *= (self.config.optim.max_gradient / (norm + 1e-9)).clamp(max=1)
-        parts = flat.split([p.numel() for p in self.parameters])
-        for parameter, gradient in zip(self.parameters, parts, strict=True):
-            parameter.grad = gradient.view_as(parameter)
+        for parameter, gradient in zip(self.parameters, self._gradients, strict=True):
+            parameter.grad = gradient
         for optimiser in self.optimisers:
             optimiser.step()
-        self.network.zero_grad()
         return norm
 
     def state(self) -> list[Any]:

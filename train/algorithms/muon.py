@@ -1,48 +1,131 @@
 """Muon: momentum descent with each matrix's step made nearly orthogonal.
 
-`torch.optim.Muon` works in bfloat16, which most laptop processors emulate many times slower, and
-on one matrix at a time. This one works in float32, on all matrices of a shape together.
+`torch.optim.Muon` works in bfloat16, which most laptop processors emulate many times slower.
+This one works in float32, and on a CPU in one kernel, whose slow twin is `step_in_torch`.
 """
 
-from collections import defaultdict
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from doublecross.agents.network.simd import (
+    LANES,
+    add_product,
+    clear,
+    each,
+    empty_matrix,
+    load,
+    matrix_at,
+    store,
+    total,
+    transpose,
+    transposed,
+)
+from doublecross.core.jit import kernel
+from doublecross.core.threads import in_parallel
+from doublecross.core.types import Array
+
 _MOMENTUM = 0.9
-_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Keller Jordan's coefficients
+_LEAST_NORM = 1e-7
+# Keller Jordan's coefficients. Three steps with steeper ones are quicker, but learn less.
+_NEWTON_SCHULZ = ((3.4445, -4.7750, 2.0315),) * 5
 
 
-def orthogonalise(matrices: Tensor) -> Tensor:
-    """Bring the singular values of each of [K, rows, columns] matrices near to 1."""
-    if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalise(matrices.mT).mT
-    a, b, c = _NEWTON_SCHULZ
-    x: Tensor = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
-    for _ in range(5):
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+def orthogonalise(matrix: Tensor) -> Tensor:
+    """Bring a matrix's singular values near to 1."""
+    if len(matrix) > matrix.shape[1]:
+        return orthogonalise(matrix.T).T
+    x: Tensor = matrix / matrix.norm().clamp(min=_LEAST_NORM)
+    for a, b, c in _NEWTON_SCHULZ:
+        gram = x @ x.T
+        x = a * x + (b * gram + c * gram @ gram) @ x
     return x
+
+
+def step_in_torch(matrix: Tensor, momentum: Tensor, rate: float, decay: float) -> None:
+    assert matrix.grad is not None
+    momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
+    step = orthogonalise(matrix.grad.lerp(momentum, _MOMENTUM))
+    matrix.mul_(1 - rate * decay).sub_(step, alpha=rate * max(1, len(step) / step.shape[1]) ** 0.5)
+
+
+@kernel
+def _orthogonalise(x: Array) -> Array:
+    rows, columns = x.shape
+    gram, factor = empty_matrix(rows, rows), empty_matrix(rows, rows)
+    flipped, out = empty_matrix(columns, rows), empty_matrix(rows, columns)
+    for a, b, c in _NEWTON_SCHULZ:
+        transpose(flipped, x)
+        clear(gram)
+        add_product(gram, x, flipped)
+        clear(factor)
+        add_product(factor, gram, gram)
+        for i in range(rows):
+            for j in range(0, rows, LANES):
+                store(factor, i, j, each(b) * load(gram, i, j) + each(c) * load(factor, i, j))
+            factor[i, i] += a
+        clear(out)
+        add_product(out, factor, x)
+        x, out = out, x
+    return x
+
+
+@kernel
+def _step(table: Array, rate: float, decay: float) -> None:
+    """`step_in_torch`, for a table of matrices, each followed by its gradient and its momentum."""
+    for k in range(0, len(table), 3):
+        matrix, gradient = matrix_at(table, k), matrix_at(table, k + 1)
+        momentum = matrix_at(table, k + 2)
+        rows, columns = matrix.shape
+        x, squares = empty_matrix(rows, columns), each(0)
+        for i in range(rows):
+            for j in range(0, columns, LANES):
+                new = each(1 - _MOMENTUM) * load(gradient, i, j)
+                store(momentum, i, j, new + each(_MOMENTUM) * load(momentum, i, j))
+                store(x, i, j, new + each(_MOMENTUM) * load(momentum, i, j))
+                squares += load(x, i, j) * load(x, i, j)
+        scale = each(1 / max(np.sqrt(total(squares)), _LEAST_NORM))
+        for i in range(rows):
+            for j in range(0, columns, LANES):
+                store(x, i, j, scale * load(x, i, j))
+        x = _orthogonalise(transposed(x) if rows > columns else x)
+        x = transposed(x) if rows > columns else x
+        kept, length = each(1 - rate * decay), each(rate * np.sqrt(max(1, rows / columns)))
+        for i in range(rows):
+            for j in range(0, columns, LANES):
+                store(matrix, i, j, kept * load(matrix, i, j) - length * load(x, i, j))
+
+
+def _fits_the_kernel(tensor: Tensor) -> bool:
+    plain = tensor.is_cpu and tensor.dtype == torch.float32 and tensor.is_contiguous()
+    return plain and tensor.shape[0] % LANES == tensor.shape[1] % LANES == 0
 
 
 class Muon(torch.optim.Optimizer):
     def __init__(self, matrices: list[Any], lr: float, weight_decay: float) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
+        for matrix in matrices:
+            self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+        self._in_torch = [matrix for matrix in matrices if not _fits_the_kernel(matrix)]
+        # The rest are dealt out by their cost, for two threads.
+        self._halves: list[list[Any]] = [[], []]
+        for matrix in sorted(filter(_fits_the_kernel, matrices), key=_cost, reverse=True):
+            min(self._halves, key=lambda half: sum(map(_cost, half))).append(matrix)
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
-        by_shape = defaultdict(list)
-        for matrix in group["params"]:
-            if not self.state[matrix]:
-                self.state[matrix]["momentum"] = torch.zeros_like(matrix)
-            by_shape[matrix.shape].append(matrix)
-        for (rows, columns), matrices in by_shape.items():
-            gradients = [matrix.grad for matrix in matrices]
-            momenta = [self.state[matrix]["momentum"] for matrix in matrices]
-            torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
-            steps = orthogonalise(torch.stack(gradients).lerp_(torch.stack(momenta), _MOMENTUM))
-            rate = group["lr"] * max(1, rows / columns) ** 0.5
-            torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
-            torch._foreach_sub_(matrices, steps.unbind(), alpha=rate)
+        settings = float(group["lr"]), float(group["weight_decay"])
+        for matrix in self._in_torch:
+            step_in_torch(matrix, self.state[matrix]["momentum"], *settings)
+        in_parallel(_step, [(self._table(half), *settings) for half in self._halves if half])
+
+    def _table(self, matrices: list[Any]) -> Array:
+        triples = ((x, x.grad, self.state[x]["momentum"]) for x in matrices)
+        return np.array([(x.data_ptr(), *x.shape) for triple in triples for x in triple])
+
+
+def _cost(matrix: Tensor) -> int:
+    return matrix.numel() * min(matrix.shape)

@@ -28,10 +28,6 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
     board = alone.variant
     larger = board.cell_count / config.variant.cell_count
 
-    # A game is decided in the last safe moves, which are a smaller share of a larger board's.
-    starts = config.starts
-    earliest = max(0, starts.latest - (starts.latest - starts.earliest) / math.sqrt(larger))
-    from_empty = (1 - starts.share) / max(1, larger) if starts.share else 1
     # More of a large board's strings are plain chains, which cost the solver little.
     further = max(0, round(math.log2(larger))) if board.classic else 0
     labelled = config.supervision.strings + further
@@ -45,7 +41,7 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
     return _with(
         alone,
         rollout=_with(config.rollout, games=part(config.rollout.games)),
-        starts=_with(starts, earliest=earliest, share=1 - from_empty),
+        starts=config.starts.scaled(larger),
         solver=_with(config.solver, megabytes=part(config.solver.megabytes)),
         supervision=_with(config.supervision, strings=labelled),
         scripted_positions=_with(scripted, games=part(scripted.games)),

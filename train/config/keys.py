@@ -21,6 +21,7 @@ from doublecross.train.config.sections import (
     BestResponseConfig,
     CheckpointsConfig,
     HardExamplesConfig,
+    Lower,
     OptimConfig,
     PoolConfig,
     PPOConfig,
@@ -33,7 +34,7 @@ from doublecross.train.config.sections import (
     SupervisionConfig,
 )
 
-Lower = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+VERSION = 2
 _MAX_BOARDS = 64
 
 
@@ -51,12 +52,25 @@ Arguments = Annotated[dict[str, JsonValue], BeforeValidator(lambda given: given 
 
 
 class TrainConfig(Settings):
-    """A whole run. It ends at `steps` or after `minutes`, whichever comes first."""
+    """A whole run. It needs only `steps` or `minutes`.
 
+    The defaults here are those of PPO alone on 5x5. `load_config` chooses others to suit the board,
+    the rules, the algorithm and the teacher, and a run's `config.yaml` shows what it chose.
+    """
+
+    version: int = VERSION
+    """The version of the file's format. A file that says 1 gets the defaults of release 0.3.0."""
+    teacher: Annotated[Literal["none", "solver"], Lower, BeforeValidator(lambda x: x or "none")] = (
+        "none"
+    )
+    """With `solver`, the solver and pruning help. That only chooses the defaults of the keys for
+    each part. A config that tunes a part, with a key like `supervision.strings`, has the teacher
+    unless it says otherwise.
+    """
     boards: dict[str, Annotated[float, Field(gt=0, le=1e6)]] = Field({}, max_length=_MAX_BOARDS)
     """Up to 64 boards to train on, as a list or as a mapping to their weights. The main board is
     `board` if that is given too, and otherwise the heaviest. An override of either key drops the
-    other from the file.
+    other from the file. By default a large board gets two smaller ones, and `[]` gives it none.
     """
     algorithm: str = "ppo"
     """`ppo`, `alphazero`, or the name of the class that `--algorithm` gives."""
@@ -132,13 +146,16 @@ class TrainConfig(Settings):
         return self
 
     @model_validator(mode="after")
-    def _best_response_can_work(self) -> Self:
-        if self.best_response.rounds:
-            if not self.supervision.weight:
-                raise InputError("best_response adds to the supervision, whose weight is 0.")
-            if max(make_board(name).line_count for name in self.shares) > MAX_LINES:
-                raise InputError(f"best_response needs boards of at most {MAX_LINES} lines.")
+    def _small_enough_to_walk(self) -> Self:
+        lines = max(make_board(name).line_count for name in self.shares)
+        if self.best_response.rounds and lines > MAX_LINES:
+            raise InputError(f"best_response needs boards of at most {MAX_LINES} lines.")
         return self
+
+    @property
+    def uses_solver(self) -> bool:
+        searches = self.algorithm != "ppo" and self.alphazero.leaf_strings
+        return bool(self.solver.cutoff_share or self.supervision.weight or searches)
 
     @property
     def shares(self) -> dict[str, float]:
@@ -167,7 +184,7 @@ class TrainConfig(Settings):
                 min(self.optim.minibatch, samples) * line_count * net.width * (net.rounds + 2) * 24
             ),
             "network.width, network.hidden or pool.size": weights * 4 * (8 + 3 * self.pool.size),
-            "solver.megabytes": self.solver.megabytes << 20,
+            "solver.megabytes": self.uses_solver * self.solver.megabytes << 20,
             "hard_examples.replay": bool(hard.count) * hard.replay * sample_bytes,
         }
         if self.algorithm == "alphazero":

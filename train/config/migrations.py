@@ -6,6 +6,8 @@ from typing import Any
 
 from doublecross.agents.migrations import current_names
 from doublecross.core.errors import InputError
+from doublecross.core.settings import merged
+from doublecross.train.config.keys import TrainConfig
 
 _OPTIMISER = ("learning_rate", "muon_rate", "weight_decay", "max_gradient", "minibatch", "epochs")
 RENAMED = {
@@ -22,6 +24,34 @@ RENAMED = {
     "puzzles": "hard_examples",
 }
 _ONCE_SHARED = ("gae_lambda", "value_weight", "margin_weight")  # AlphaZero used to read PPO's
+# The defaults of version 1, wherever today's may differ. Each run stored all its keys, so these
+# matter to a file that was typed.
+_VERSION_1: dict[str, Any] = {
+    "network": {"width": 32, "rounds": 4, "hidden": 128, "cycles": False},
+    "rollout": {
+        "games": 384,
+        "length": 8,
+        "prune": True,
+        "overlap": True,
+        "box_reward": 0.03,
+        "resign_share": 0,
+    },
+    "starts": {"share": 0.92, "earliest": 0.3, "latest": 0.6, "warmup": 0.3, "safe_only": False},
+    "solver": {"cutoff_share": 0.9, "cutoff_strings": 10},
+    "supervision": {"weight": 5, "strings": 15, "margin": 1},
+    "scripted_positions": {"smallest": 6},
+    "hard_examples": {"largest": 20, "reuse": 4, "replay": 100_000},
+    "best_response": {"rows": 3000},
+    "optim": {"minibatch": 256, "learning_rate": 5e-3, "muon_rate": 0.01},
+    "ppo": {"gae_lambda": 0.8, "entropy": 0.01, "final_entropy": 0.003, "value_weight": 1.5},
+    "alphazero": {"visits": 16, "leaf_strings": 12, "value_scale": 0.1, "reuse": 4},
+}
+_FINE_TUNING_1 = {"optim": {"learning_rate": 5e-4, "muon_rate": 1e-3}, "starts": {"warmup": 0}}
+
+
+def first_defaults(config: TrainConfig) -> dict[str, Any]:
+    """Return the defaults that a file of version 1 has."""
+    return merged(_VERSION_1, _FINE_TUNING_1 if config.init_from else {})
 
 
 def current_key(key: str) -> str:
@@ -44,8 +74,8 @@ def current_fields(fields: dict[str, Any], source: object) -> dict[str, Any]:
 
     ppo, own = fields.get("ppo"), fields.get("alphazero", {})
     searches = str(fields.get("algorithm")).strip().lower() == "alphazero"
-    if searches and isinstance(ppo, dict) and isinstance(own, dict):
-        fields["alphazero"] = {key: ppo[key] for key in _ONCE_SHARED if key in ppo} | own
+    if searches and fields.get("version") != 2 and isinstance(ppo, dict) and isinstance(own, dict):
+        fields["alphazero"] = {key: ppo.pop(key) for key in _ONCE_SHARED if key in ppo} | own
 
     for section, key in (_place(fields, "pool.players"), _place(fields, "report.opponents")):
         if key in section:

@@ -1,5 +1,6 @@
 """The sections of the training config."""
 
+import math
 import os
 from typing import Annotated, Any, Literal, Self
 
@@ -35,6 +36,7 @@ def _plain_name(name: str | os.PathLike[str]) -> str:
     return str(name).strip() if options else head
 
 
+Lower = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1000)]
 Strings = Annotated[int, Field(ge=0, le=30)]
@@ -53,34 +55,36 @@ class ShapesConfig(Section):
 class RolloutConfig(Section):
     """How the games of self-play are played."""
 
-    games: int = Field(384, ge=1)
+    games: int = Field(256, ge=1)
     """How many games each rank plays at once."""
     length: int = Field(8, ge=1)
     """How many decisions each game contributes to an update."""
-    prune: bool = True
-    """Whether the network chooses only among the pruned moves. This has no effect under misère or
-    without the extra turn.
-    """
-    overlap: bool = True
+    prune: bool = False
+    """Whether the network chooses only among the pruned moves. That needs the classic rules."""
+    overlap: bool = False
     """Whether the next batch is played during the update, by weights that are one update old."""
-    box_reward: Weight = 0.03
+    resign_share: Share = 0.8
+    """The share of games that end once the network's value is beyond ±0.9, with its estimate as the
+    result. The rest are played out, which keeps that value true. Games against the pool all are.
+    """
+    box_reward: Weight = 0.1
     """What a box counts for in PPO's advantages, beside 1 for a win and −1 for a loss."""
 
 
 class StartsConfig(Section):
     """Where games begin. A game that begins in the middle has random safe lines drawn first."""
 
-    share: Share = 0.92
+    share: Share = 0.97
     """The share of games that begin in the middle."""
-    earliest: Share = 0.3
+    earliest: Share = 0.25
     """The smallest share of the lines that such a start has drawn."""
-    latest: Share = 0.6
+    latest: Share = 0.55
     """The largest share of the lines that such a start has drawn."""
     warmup: Share = 0.3
     """A run begins with late starts only, and widens to the whole range over this share of its
     length.
     """
-    safe_only: bool = False
+    safe_only: bool = True
     """Whether a start stops when the safe lines run out. Otherwise `greedy` plays on."""
 
     @model_validator(mode="after")
@@ -88,6 +92,15 @@ class StartsConfig(Section):
         if self.earliest > self.latest:
             raise InputError("earliest must not be above latest.")
         return self
+
+    def scaled(self, larger: float) -> Self:
+        """Return the starts for a board with so many times the boxes.
+
+        A game is decided in the last safe moves, which are a smaller share of a larger board's.
+        """
+        earliest = max(0, self.latest - (self.latest - self.earliest) / math.sqrt(larger))
+        from_empty = (1 - self.share) / max(1, larger) if self.share else 1
+        return self.model_copy(update={"earliest": earliest, "share": 1 - from_empty})
 
 
 class PoolConfig(Section):
@@ -128,11 +141,11 @@ class PoolConfig(Section):
 class SolverConfig(Section):
     """The solver that ends games early and labels positions."""
 
-    cutoff_share: Share = 0.9
+    cutoff_share: Share = 0.0
     """The share of games that end as soon as they are small, with the exact result as the
     reward.
     """
-    cutoff_strings: Strings = 10
+    cutoff_strings: Strings = 12
     """Such a game ends when it has this many strings left."""
     megabytes: int = Field(256, ge=1, le=65_536)
     """The size of the solver's table, on each rank."""
@@ -141,11 +154,11 @@ class SolverConfig(Section):
 class SupervisionConfig(Section):
     """The solver's exact answers, as targets for the network."""
 
-    weight: Weight = 5.0
+    weight: Weight = 0.0
     """The weight of the supervised loss. At 0 there is no supervision of any kind."""
-    strings: Strings = 15
+    strings: Strings = 14
     """The solver labels positions with up to this many strings."""
-    margin: int = Field(1, ge=1, le=1024)
+    margin: int = Field(7, ge=1, le=1024)
     """The labels tell final margins apart up to this many boxes. At 1 they say only who wins."""
 
 
@@ -154,7 +167,7 @@ class ScriptedPositionsConfig(Section):
 
     games: int = Field(0, ge=0)
     """How many such games each rank plays for an update."""
-    smallest: Strings = 6
+    smallest: Strings = 8
     """The fewest strings in a position that is taken. The most is `supervision.strings`."""
 
 
@@ -163,11 +176,11 @@ class HardExamplesConfig(Section):
 
     count: int = Field(0, ge=0)
     """How many new ones each rank solves for an update."""
-    largest: Strings = 20
+    largest: Strings = 19
     """The most strings in one. Each has more than `supervision.strings`."""
-    reuse: float = Field(4, ge=1, le=1000)
+    reuse: float = Field(2, ge=1, le=1000)
     """How often each is learnt from, on average."""
-    replay: int = Field(100_000, ge=0)
+    replay: int = Field(30_000, ge=0)
     """How many are kept."""
 
 
@@ -178,7 +191,7 @@ class BestResponseConfig(Section):
     """How many times the run works out the exact best response to its network. The learning rates
     fall to zero within each round.
     """
-    rows: int = Field(3000, ge=1, le=1_000_000)
+    rows: int = Field(3900, ge=1, le=1_000_000)
     """How many of the positions found are added to each update."""
     error_share: Share = 0.4
     """The share of those rows that are positions in which the network has erred."""
@@ -191,16 +204,18 @@ class OptimConfig(Section):
     """The rows in one gradient step."""
     epochs: int = Field(1, ge=1, le=100)
     """How many passes are made over an update's batch."""
-    learning_rate: float = Field(5e-3, gt=0, le=1)
-    """Adam's rate. Both rates fall to zero over the second half of the run, and much of the
-    strength comes only then.
-    """
+    learning_rate: float = Field(6e-3, gt=0, le=1)
+    """Adam's rate."""
     muon_rate: Share = 0.01
     """Muon's rate. At 0, Adam trains every layer."""
     weight_decay: Share = 0.03
     """Muon's weight decay."""
     max_gradient: float = Field(1.0, gt=0)
     """The norm at which the gradient is clipped."""
+    schedule: Annotated[Literal["decay", "constant"], Lower] = "decay"
+    """With `decay`, both rates fall to zero over the second half of the run, and much of the
+    strength comes only then. With `constant` they stay level, so a run can be extended smoothly.
+    """
 
 
 class PPOConfig(Section):
@@ -212,9 +227,9 @@ class PPOConfig(Section):
     """The discount from one decision to the next. What the solver proves is not discounted."""
     gae_lambda: Share = 0.8
     """The λ of generalised advantage estimation."""
-    entropy: Weight = 0.01
+    entropy: Weight = 0.12
     """The weight of the entropy bonus at the start of the run."""
-    final_entropy: Weight = 0.003
+    final_entropy: Weight = 0.005
     """The weight of the entropy bonus at the end."""
     value_weight: Weight = 1.5
     """The weight of the value head's squared error."""
@@ -225,13 +240,13 @@ class PPOConfig(Section):
 class AlphaZeroConfig(Section):
     """The settings of `algorithm: alphazero`."""
 
-    visits: int = Field(16, ge=2, le=100_000)
+    visits: int = Field(8, ge=2, le=100_000)
     """The most visits that the search makes for one decision."""
     candidates: int = Field(8, ge=2, le=10_000)
     """How many lines the search starts with."""
-    leaf_strings: Strings = 12
+    leaf_strings: Strings = 0
     """The solver values a leaf with up to this many strings. At 0 the search has no solver."""
-    value_scale: float = Field(0.1, gt=0, le=1000)
+    value_scale: float = Field(0.2, gt=0, le=1000)
     """How far the search may overrule the policy. A line's logit gains its value, times this, times
     50 plus the most visits to any line.
     """
@@ -243,7 +258,7 @@ class AlphaZeroConfig(Section):
     """The weight of the value head's squared error."""
     margin_weight: Weight = 1.5
     """The weight of the margin head's squared error."""
-    reuse: float = Field(4, ge=1, le=1000)
+    reuse: float = Field(2, ge=1, le=1000)
     """How often each decision is learnt from, on average."""
     replay: int = Field(50_000, ge=0)
     """How many decisions each rank keeps."""

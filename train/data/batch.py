@@ -13,14 +13,15 @@ NEXT = "next_"  # before the names of the columns that describe the following po
 
 
 class Batch:
-    """B rows of named arrays, each an attribute. `steps` counts the lines drawn to make them.
+    """B rows of named arrays, each an attribute.
 
     Every batch has the arrays of its positions, their `mask` [B, L], and `own` [B]: whether the
     learner chose there. The rest are the algorithm's targets and the solver's labels.
     """
 
-    def __init__(self, steps: int = 0, **columns: Array) -> None:
-        self.steps = steps
+    def __init__(self, steps: Any = 0, decisions: Any = 0, **columns: Any) -> None:
+        self.steps: int = steps  # the lines that were drawn to make these rows
+        self.decisions: int = decisions  # those of them that the learner chose
         vars(self).update(columns)
 
     if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Batch:
         return len(self.lead)
 
     def columns(self) -> dict[str, Array]:
-        return {name: column for name, column in vars(self).items() if name != "steps"}
+        return {name: x for name, x in vars(self).items() if name not in ("steps", "decisions")}
 
     def positions(self, board: Board, prefix: str = "") -> Positions:
         names = ("drawn", "lead", "boxes", "to_play")
@@ -40,11 +41,14 @@ class Batch:
 
     def select(self, rows: Any) -> "Batch":
         """Return some of the rows. They count as no steps."""
-        return Batch(0, **{name: column[rows] for name, column in self.columns().items()})
+        return Batch(**{name: column[rows] for name, column in self.columns().items()})
 
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":
         """Put batches end to end. Where one lacks a column of another's, its rows hold zeros."""
+
+        if len(batches) == 1:
+            return batches[0]
 
         def part(batch: Batch, name: str, like: Array) -> Array:
             if name in vars(batch):
@@ -56,4 +60,4 @@ class Batch:
             name: np.concatenate([part(batch, name, like) for batch in batches])
             for name, like in likes.items()
         }
-        return cls(sum(batch.steps for batch in batches), **joined)
+        return cls(sum(x.steps for x in batches), sum(x.decisions for x in batches), **joined)

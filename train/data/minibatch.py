@@ -58,7 +58,7 @@ class Minibatch:
             self._encoder(board, batch.positions(board, prefix), vars(batch)[f"{prefix}mask"])
             for board, batch in self._parts.items()
         ]
-        return to_tensors(pack(each) if len(each) > 1 else each[0], self._device)
+        return to_tensors(pack(each), self._device)
 
 
 class Decisions(Minibatch):
@@ -72,7 +72,7 @@ class Decisions(Minibatch):
 
     def __init__(self, whole: Minibatch) -> None:
         parts = whole._parts
-        own = {board: batch.select(batch.own) for board, batch in parts.items()}
+        own = {board: x if x.own.all() else x.select(x.own) for board, x in parts.items()}
         super().__init__(own, whole._device, whole._encoder)
         rows = np.flatnonzero(np.concatenate([batch.own for batch in parts.values()]))
         self.rows = torch.from_numpy(rows).to(whole._device)  # in the whole minibatch

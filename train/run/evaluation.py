@@ -1,25 +1,26 @@
 """The periodic evaluation: matches that measure the network, and leave its training untouched."""
 
-import copy
 import functools
 import math
+import time
+import warnings
 from typing import Any
 
 import numpy as np
 from torch import nn
 
-from doublecross.agents.names import load
+from doublecross.agents.names import RulesWarning, load, shipped_tier
 from doublecross.agents.network.custom import Networks, listed
 from doublecross.agents.network.player import NetworkPlayer
+from doublecross.agents.network.weights import latest_header
 from doublecross.agents.player import Player
 from doublecross.agents.sampling import Sampling
 from doublecross.agents.solver import Solver
 from doublecross.arena.evaluation import errors_of
 from doublecross.arena.exploitability import best_response, is_walkable
-from doublecross.arena.field import play_field
+from doublecross.arena.field import performance, play_field
 from doublecross.arena.habits import PHASE_LINES, habits, mistakes
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
-from doublecross.arena.ratings import elo_gap
 from doublecross.arena.walk import MAX_LINES
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
@@ -32,6 +33,7 @@ from doublecross.train.config.keys import TrainConfig
 BOTS = ("random", "greedy", "doublecross", "chainrule")
 _SEARCHERS_GAMES = 0.2  # of the usual number, against a player that searches
 _JUDGING_NODES = 1000
+_RATED = ("level1", "level4", "level7", "level10")
 
 
 class PeriodicEvaluation:
@@ -48,8 +50,6 @@ class PeriodicEvaluation:
         self.network = network
         self.networks = listed(networks)
         self.sampling = Sampling(narrow=config.rollout.prune)
-        self.past = copy.deepcopy(network)
-        self.rating = 0.0
         self._players: dict[tuple[str, Board], Player] = {}
 
     @functools.cached_property
@@ -69,10 +69,13 @@ class PeriodicEvaluation:
                 f"report.measures: exploitability needs a board of at most {MAX_LINES} lines."
             )
 
-    def warm_up(self) -> None:
-        """Compile the kernels that an evaluation needs."""
+    def warm_up(self) -> float:
+        """Compile the kernels that an evaluation needs, and return how many seconds that took."""
+        began = time.monotonic()
         match = play_match(load("greedy", self.board, 0), load("doublecross", self.board, 0), 2)
         habits(match, 0, Solver(self.board, megabytes=1))
+        mistakes(match, 0, Solver(self.board, megabytes=1), 1)
+        return time.monotonic() - began
 
     def play(self, steps: int) -> tuple[dict[str, float], Array]:
         """Return metrics of how the network plays now, and a picture of one game."""
@@ -99,16 +102,20 @@ class PeriodicEvaluation:
         rates = habits(match, 0, self.solver)
         metrics |= {f"habits/{name}": rate for name, rate in rates.items() if rate is not None}
 
-        player, past = (
-            NetworkPlayer(board, network, self.sampling, rng.integers(1 << 63).item())
-            for network in (self.network, self.past)
-        )
-        openings = make_openings(board, (games + 1) // 2, default_opening(board), rng)
-        self.rating += elo_gap(play_match(player, past, games, openings).points.sum(), games)
-        self.past = copy.deepcopy(self.network)
-        metrics["rating/against_past_selves"] = self.rating
+        player = NetworkPlayer(board, self.network, self.sampling, rng.integers(1 << 63).item())
+        metrics["rating/elo"] = self._rating(games, rng)
         metrics |= {f"evaluate/{name}": x for name, x in self._measures(player, games).items()}
         return {tag: float(value) for tag, value in metrics.items()}, self._picture(match)
+
+    def _rating(self, games: int, rng: np.random.Generator) -> float:
+        """Elo from games against shipped levels, which have the ratings that their cards give."""
+        points, against = [], []
+        for name in _RATED:
+            card = latest_header(shipped_tier(name, self.board)).card or {}
+            with warnings.catch_warnings(action="ignore", category=RulesWarning):
+                points.append(self._against(name, self.board, games / 2, rng).points)
+            against.append(np.full(len(points[-1]), card["elo"][0]))
+        return performance(np.concatenate(points), np.concatenate(against)).elo
 
     def _measures(self, player: Player, games: int) -> dict[str, float]:
         """Take the figures of `evaluate` that the config asks for, with that command's seed."""
@@ -147,10 +154,3 @@ class PeriodicEvaluation:
         moves = match.moves[0][match.moves[0] != WAIT]
         stages = (Position(self.board, moves[:n]) for n in (len(moves) * 11 // 20, len(moves)))
         return np.hstack([np.array(picture(p, ("network", self.headline))) for p in stages])
-
-    def state(self) -> dict[str, Any]:
-        return {"rating": self.rating, "past": self.past.state_dict()}
-
-    def restore(self, state: dict[str, Any]) -> None:
-        self.rating = state["rating"]
-        self.past.load_state_dict(state["past"])

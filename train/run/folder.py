@@ -19,6 +19,7 @@ from doublecross.agents.checkpoints import (
 from doublecross.agents.network import Network
 from doublecross.agents.network.weights import Header, Shape, Weights, read_weights, write_weights
 from doublecross.agents.sampling import Sampling
+from doublecross.configs.base import read_settings
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import NewerFormatError, write_atomically
 from doublecross.core.lock import refuse_unless_empty
@@ -33,6 +34,7 @@ RESUMABLE = 3  # the newest checkpoints keep what resuming needs; older ones onl
 # A resumed run may change these, since they leave its course alone or only move its end.
 _FREE_KEYS = (
     *("steps", "minutes", "device", "threads", "report", "checkpoints", "solver.megabytes"),
+    "optim.schedule",
     "network_class",  # a class may move. Its weights must still fit.
 )
 
@@ -55,7 +57,9 @@ class RunFolder:
             refuse_unless_empty(self.path, "run")
             return None
         stored = load_config(config_file)
-        if not (checkpoints(self.path) or {"version", "report"} <= stored.model_fields_set):
+        if not (
+            checkpoints(self.path) or {"version", "report"} <= read_settings(config_file).keys()
+        ):
             raise InputError(
                 f"{self.path} holds a config.yaml of your own, and no run. Choose another folder "
                 f"with {argument('out')}."

@@ -28,11 +28,13 @@ def current_curves(curves: dict[str, Array]) -> dict[str, Array]:
 def current_state(state: dict[str, Any], searches: bool, source: object) -> dict[str, Any]:
     """Return a run's state at today's version. `searches` says whether it is AlphaZero's."""
     check_version(state.get("version", 1), VERSION, f"The training state in {source}")
-    if "version" in state:
-        return state
-    optimisers = [{int(k): slots for k, slots in each.items()} for each in state["learner"]]
-    ranks = [_rank(rank, searches) for rank in state["ranks"]]
-    return state | {"learner": optimisers, "ranks": ranks, "evaluation": state["monitor"]}
+    if "version" not in state:
+        optimisers = [{int(k): slots for k, slots in each.items()} for each in state["learner"]]
+        state |= {"learner": optimisers, "ranks": [_rank(x, searches) for x in state["ranks"]]}
+    for rank in state["ranks"]:
+        for play in rank["plays"]:
+            play.setdefault("may_resign", False)  # before version 3
+    return state
 
 
 def _rank(rank: dict[str, Any], searches: bool) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from doublecross.core.types import Array, PathLike
 from doublecross.train.config.sections import Measure
 from doublecross.train.run.curves import Curves, read_curves
 
-TAGS = ("score/doublecross", "score/chainrule", "rating/against_past_selves", "losses/value_loss")
+TAGS = ("score/doublecross", "score/chainrule", "rating/elo", "losses/value_loss")
 _MEASURES = tuple(f"evaluate/{name}" for name in get_args(Measure))
 FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "eps")
 _COLOURS = 10
@@ -60,9 +60,12 @@ def _groups(runs: Sequence[PathLike]) -> dict[str, list[Curves]]:
 
 
 def plot(
-    runs: Sequence[PathLike], out: PathLike, tags: Sequence[str] = TAGS, by_minutes: bool = False
+    runs: Sequence[PathLike], out: PathLike, tags: Sequence[str] = TAGS, axis: str = "steps"
 ) -> None:
-    """Write a picture with a panel for each tag. Seeds are drawn as their mean and their range."""
+    """Write a picture with a panel for each tag. Seeds are drawn as their mean and their range.
+
+    The `axis` is `steps`, `decisions` or `minutes`.
+    """
     kind = one_of("picture format", Path(out).suffix.removeprefix(".") or "png", FORMATS)
     groups = _groups(runs)
     known = sorted({tag for group in groups.values() for curves in group for tag in curves})
@@ -71,11 +74,14 @@ def plot(
         if tag not in known:
             advice = suggest(tag, known) if known else "They have no curves yet."
             raise InputError(f"These runs have no curve {tag!r}. {advice}")
-    write_atomically(out, draw(groups, tags, kind, by_minutes))
+    for name, group in groups.items():
+        if axis != "steps" and any(curves and f"charts/{axis}" not in curves for curves in group):
+            raise InputError(f"{name} did not count its {axis}. Plot it against the steps.")
+    write_atomically(out, draw(groups, tags, kind, axis))
 
 
 def draw(
-    groups: Mapping[str, Sequence[Curves]], tags: Sequence[str], kind: str, by_minutes: bool = False
+    groups: Mapping[str, Sequence[Curves]], tags: Sequence[str], kind: str, axis: str = "steps"
 ) -> bytes:
     """Return a picture with a line for each group of seeds, under the group's name."""
     columns, rows = min(2, len(tags)), (len(tags) + 1) // 2
@@ -86,14 +92,14 @@ def draw(
     for panel, tag in enumerate(tags, 1):
         axes = figure.add_subplot(rows, columns, panel, title=tag)
         for number, (label, group) in enumerate(groups.items()):
-            if seeds := [_curve(curves, tag, by_minutes) for curves in group if tag in curves]:
+            if seeds := [_curve(curves, tag, axis) for curves in group if tag in curves]:
                 x, ys = _align(seeds)
                 colour = f"C{number % _COLOURS}"
                 style = "o" if len(x) == 1 else _DASHES[number // _COLOURS % len(_DASHES)]
                 (lines[label],) = axes.plot(x, ys.mean(0), style, color=colour)
                 axes.fill_between(x, ys.min(0), ys.max(0), color=colour, alpha=0.2, lw=0)
-        axes.set_xlabel("minutes" if by_minutes else "lines drawn")
-        if not by_minutes:
+        axes.set_xlabel("lines drawn" if axis == "steps" else axis)
+        if axis != "minutes":
             axes.xaxis.set_major_formatter(EngFormatter())
         axes.grid(alpha=0.3)
     labels = [" " + label.replace("$", r"\$") for label in lines]  # never hidden, never maths
@@ -111,6 +117,6 @@ def _align(curves: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     return x, np.array([np.interp(x, *curve) for curve in curves])
 
 
-def _curve(curves: Curves, tag: str, by_minutes: bool) -> tuple[Array, Array]:
+def _curve(curves: Curves, tag: str, axis: str) -> tuple[Array, Array]:
     steps, values = curves[tag]
-    return np.interp(steps, *curves["charts/minutes"]) if by_minutes else steps, values
+    return steps if axis == "steps" else np.interp(steps, *curves[f"charts/{axis}"]), values

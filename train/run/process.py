@@ -1,13 +1,15 @@
-"""What a run takes from its process: a device, threads, and a mode of arithmetic."""
+"""What a run takes from its process: a device and threads."""
 
 import contextlib
 import os
 from collections.abc import Iterator
 
+import numpy as np
 import torch
 
 from doublecross.core.errors import InputError
-from doublecross.core.threads import cores
+from doublecross.core.machine import cores
+from doublecross.core.threads import sharing_among
 
 
 def check_device(name: str) -> None:
@@ -32,21 +34,11 @@ def using_threads(wanted: int) -> Iterator[int]:
     threads = wanted or cores()
     # Our matrices are too small to share out: the cores go to self-play and the solver first.
     torch.set_num_threads(max(1, threads // 4))
+    # Once it has freed a block this large, glibc stops handing each step's memory back to the
+    # system. Fetching it again would take a sixth of the time.
+    np.empty(30 << 20, np.uint8)
     try:
-        yield threads
+        with sharing_among(threads):
+            yield threads
     finally:
         torch.set_num_threads(before)
-
-
-@contextlib.contextmanager
-def flushing_denormals() -> Iterator[None]:
-    """Round the tiniest floats to zero, in this thread and in those that it starts.
-
-    The momentum of a unit that has stopped firing decays into that range within a thousand steps.
-    Intel's processors handle such numbers so slowly that an update takes several times as long.
-    """
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)

@@ -1,7 +1,9 @@
 """A run's bookkeeping between updates: its status, evaluations, curves, callbacks and saving."""
 
 import contextlib
+import sys
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Protocol
@@ -12,8 +14,10 @@ from doublecross.core.errors import DoublecrossError, InputError
 from doublecross.core.interrupts import Request, held_back, stop_for
 from doublecross.core.lock import locked
 from doublecross.core.stopwatch import Stopwatch
-from doublecross.train.algorithms.learner import Learner
+from doublecross.train.algorithms.learner import Learner, rate_factor
+from doublecross.train.config.effects import learns_from
 from doublecross.train.errors import DivergedError
+from doublecross.train.run.compiling import compiling_beside
 from doublecross.train.run.curves import CurveWriter
 from doublecross.train.run.evaluation import PeriodicEvaluation
 from doublecross.train.run.folder import RunFolder
@@ -80,7 +84,8 @@ class Run:
                 self._restore(state)
             self.ranks.from_leader(self.folder.record_config)  # only now is it sure to go on
             status = self.status
-            status.progress = self._progress()
+            self._announce(status.progress, progress := self._progress())
+            status.progress = progress
             self._logged, self._evaluated, self._saved = (replace(status) for _ in range(3))
             if self.ranks.leads:
                 self.curves = stack.enter_context(
@@ -88,9 +93,8 @@ class Run:
                 )
             self._request = stack.enter_context(held_back())
             if self.going:
-                warm_up()
-                if self.curves and self.config.report.games:
-                    self.evaluation.warm_up()
+                with compiling_beside(self.config.uses_solver):
+                    warm_up()
             self._clock = time.monotonic() - status.seconds
             try:
                 yield
@@ -102,14 +106,15 @@ class Run:
         if self._failure:
             raise self._failure
 
-    def update(self, step: Callable[[int, float], tuple[dict[str, float], int]]) -> None:
+    def update(self, step: Callable[[int, float], tuple[dict[str, float], int, int]]) -> None:
         """Make an update by `step(updates, progress)`, and do all that is due after it."""
         status = self.status
         with self.setup.blaming_the_algorithm():
-            metrics, drawn = step(status.updates, status.progress)
-        reports = self.ranks.gather((drawn, time.monotonic() - self._clock, self._request.signal))
-        steps, seconds, signals = zip(*reports, strict=True)
+            metrics, *counts = step(status.updates, status.progress)
+        reports = self.ranks.gather((*counts, time.monotonic() - self._clock, self._request.signal))
+        steps, decisions, seconds, signals = zip(*reports, strict=True)
         status.steps += sum(steps)
+        status.decisions += sum(decisions)
         status.updates += 1
         status.seconds = seconds[0]  # the leader's clock counts
         status.progress = self._progress()
@@ -128,6 +133,20 @@ class Run:
 
     # Reporting
 
+    def _announce(self, before: float, progress: float) -> None:
+        """Say what the run learns from, and whether its new length has raised its rates."""
+        if not self.ranks.leads:
+            return
+        print(f"Learns from: {learns_from(self.config)}", file=sys.stderr)
+        was, now = (rate_factor(x, self.config) for x in (before, progress))
+        if progress < before and now > was:
+            warnings.warn(
+                f"The run is longer now, so its learning rates rise from {was:.0%} to {now:.0%} of "
+                "their peak, and it will get weaker at first. A run with optim.schedule=constant "
+                "can be extended smoothly.",
+                stacklevel=1,
+            )
+
     def _report(self, curves: CurveWriter, metrics: dict[str, float]) -> dict[str, float]:
         """Evaluate and write the curves, as each is due. Return all of this update's metrics."""
         status, logged = self.status, self._logged
@@ -136,6 +155,7 @@ class Run:
         scores: dict[str, float] = {}
         if self.config.report.games and (last or self._evaluation_is_due()):
             steps = self._evaluation_steps(last)
+            self._clock += self.evaluation.warm_up()
             with watch("evaluation"):
                 scores, game = self.evaluation.play(steps)
             curves.log(scores, steps, game)
@@ -147,6 +167,7 @@ class Run:
         metrics |= {f"time/{phase}": spent / updates for phase, spent in watch.seconds.items()}
         if seconds := status.seconds - logged.seconds:  # a coarse clock may not have ticked
             metrics["charts/SPS"] = (status.steps - logged.steps) / seconds
+        metrics["charts/decisions"] = status.decisions
         metrics["charts/minutes"] = status.seconds / 60
         if last or status.progress - logged.progress >= 1 / _CURVE_POINTS:
             curves.log(metrics, status.steps)
@@ -199,7 +220,7 @@ class Run:
             assert self.curves
             self.curves.flush()
             state = {"status": vars(self.status), "learner": self.trainer.learner.state()}
-            state |= {"ranks": ranks, "evaluation": self.evaluation.state()}
+            state["ranks"] = ranks
             self.folder.save(self.setup.network, self.status.steps, state)
 
         self.ranks.from_leader(write)
@@ -216,7 +237,6 @@ class Run:
         self.trainer.learner.restore(state["learner"])
         with self.setup.blaming_the_algorithm():
             self.trainer.restore(state["ranks"][self.ranks.rank])
-        self.evaluation.restore(state["evaluation"])
 
 
 def _listed(callbacks: Iterable[Callback]) -> list[Callback]:

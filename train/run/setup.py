@@ -20,9 +20,9 @@ from doublecross.core.types import PathLike
 from doublecross.envs.board import make_board
 from doublecross.train.algorithms.table import ALGORITHMS, CustomAlgorithm, find_algorithm
 from doublecross.train.config.keys import TrainConfig
-from doublecross.train.config.loading import ConfigSource, load_config
+from doublecross.train.config.loading import ConfigSource, class_overrides, load_config
 from doublecross.train.run.networks import initialise, make_network, our_network
-from doublecross.train.run.process import flushing_denormals, pick_device, using_threads
+from doublecross.train.run.process import pick_device, using_threads
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,15 @@ class Setup:
         small = TrainConfig.model_validate(
             config.model_dump(include={"observation", "network", "alphazero"})
             | {"board": "2x2", "steps": 1, "algorithm": algorithm}
-            | {"rollout": {"games": 2, "prune": config.rollout.prune, "overlap": False}}
-            | {"starts": {"share": 1, "earliest": 0.1, "latest": 0.1}}
+            | {"rollout": {"games": 2, "prune": config.rollout.prune}}
+            | {
+                "starts": {
+                    "share": 1,
+                    "earliest": 0.1,
+                    "latest": 0.1,
+                    "safe_only": config.starts.safe_only,
+                }
+            }
             | {"solver": {"megabytes": 1, "cutoff_share": float(config.solver.cutoff_share > 0)}}
             | {"supervision": {"weight": config.supervision.weight, "strings": 6}}
         )
@@ -82,10 +89,11 @@ def prepare(
 ) -> Iterator[Setup]:
     """Join the other ranks, and refuse whatever is wrong with the arguments of `train`."""
     with join_ranks() as ranks:
-        config = load_config(source, overrides, ranks)
+        overrides = [overrides] if isinstance(overrides, str) else overrides
+        config = load_config(source, [*overrides, *class_overrides(network, algorithm)], ranks)
         config.check_memory()
         device = pick_device(config.device)
-        with using_threads(config.threads) as threads, flushing_denormals():
+        with using_threads(config.threads) as threads:
             path = Path(out).expanduser()
             fresh = ranks.from_leader(lambda: not (resume and checkpoints(path)))
             kind, config = find_algorithm(algorithm, config)

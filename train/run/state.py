@@ -9,7 +9,7 @@ from torch import Tensor
 
 from doublecross.core.errors import InputError
 
-VERSION = 2
+VERSION = 3  # which counts decisions, and has the games that may be resigned
 _MARKS = {"tensor", "array", "tuple", "items"}  # a dict with just one of these keys stands for that
 
 

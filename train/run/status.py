@@ -21,6 +21,7 @@ class Status:
     progress: float = 0  # from 0 to 1
     score: float | None = None  # on the main board, at the latest evaluation
     examiner: str = "doublecross"  # the evaluation opponent that this score is against
+    decisions: int = 0  # the steps that the learner chose, and not a script or an opponent
 
     def describe(self) -> str:
         """The progress, the speed, the time left and the latest score, in a line."""

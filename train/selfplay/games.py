@@ -11,16 +11,34 @@ from doublecross.core.errors import InputError
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import Array
 from doublecross.envs.choices import choices, draw_to_next_choice
-from doublecross.envs.rules import Games, Positions
+from doublecross.envs.rules import Games
 from doublecross.train.config.boards import Solvers
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.selfplay.pool import SELF, Pool
-from doublecross.train.selfplay.starts import make_starts
-from doublecross.train.selfplay.trajectory import Labels, Trajectory, estimate
+from doublecross.train.selfplay.starts import make_starts, stagger
+from doublecross.train.selfplay.trajectory import Look, Step, Trajectory, estimate
 
-Act = Callable[
-    [nn.Module, Positions, Array, np.random.Generator], tuple[Array, Mapping[str, Array]]
-]
+_SURE = 0.9  # a value beyond this may end a game
+Choice = tuple[Array, Mapping[str, Array]]  # a line for each game, and arrays to record
+Act = Callable[[nn.Module, Sequence[Look], Sequence[np.random.Generator]], Sequence[Choice]]
+
+
+def collect(
+    plays: Sequence["SelfPlay"], act: Act, network: nn.Module, progress: float
+) -> list[Trajectory]:
+    """Let `act` make `rollout.length` decisions in every game, on all the boards together."""
+    config, watch = plays[0].config, plays[0].watch
+    with watch("games"):
+        starts = [play.new_starts(progress) for play in plays]
+    history = []
+    for _ in range(config.rollout.length):
+        with watch("network"):
+            looks = [play.look() for play in plays]
+            chosen = act(network, looks, [play.rng for play in plays])
+        history.append(list(map(SelfPlay.step, plays, looks, chosen, starts)))
+    with watch("network"):
+        looks = [play.look() for play in plays]
+        return list(map(Trajectory.of, zip(*history, strict=True), looks, estimate(network, looks)))
 
 
 class SelfPlay:
@@ -45,46 +63,27 @@ class SelfPlay:
         self.opponents = np.full(count, SELF)
         self.opponent_seats = np.zeros(count, np.int8)
         self.cut_off = np.zeros(count, bool)  # whether the solver will end the game
-        self._restart(np.arange(count), make_starts(self.board, config.starts, count, 0, rng))
+        self.may_resign = np.zeros(count, bool)
+        self._restart(np.arange(count), self.new_starts(0))
+        stagger(self.games, rng)
 
-    def collect(self, act: Act, network: nn.Module, progress: float) -> Trajectory:
-        """Let `act` make `rollout.length` decisions in every game."""
-        config = self.config
-        with self.watch("games"):
-            starts = make_starts(self.board, config.starts, len(self.games), progress, self.rng)
-        seen, decisions, records = [], [], []
-        steps = 0
-        for _ in range(config.rollout.length):
-            with self.watch("network"):
-                positions, mask = self._look()
-                lines, recorded = act(network, positions, mask, self.rng)
-                lines = self._checked(lines, mask)
-                own = self._let_opponents_choose(lines)
-            outcome, drawn = self._step(lines, starts)
-            steps += drawn
-            seen.append(positions)
-            decisions.append({"mask": mask, "lines": lines, "own": own, **outcome})
-            records.append(recorded)
+    def new_starts(self, progress: float) -> Games:
+        return make_starts(self.board, self.config.starts, len(self.games), progress, self.rng)
 
-        with self.watch("network"):
-            last_positions, last_mask = self._look()
-            last = estimate(network, last_positions, last_mask)
-        positions = Positions.join(seen)
-        shape = config.rollout.length, len(self.games)
-        return Trajectory(
-            positions=positions,
-            **_stacked(decisions),
-            recorded=_stacked(records),
-            labels=Labels._make(x.reshape(shape + x.shape[1:]) for x in Labels.unknown(positions)),
-            last_positions=last_positions,
-            last_mask=last_mask,
-            last=last,
-            steps=steps,
-        )
-
-    def _look(self) -> tuple[Positions, Array]:
+    def look(self) -> Look:
         positions = self.games.positions()
         return positions, choices(self.board, positions.drawn, self.config.rollout.prune) > 0
+
+    def step(self, look: Look, choice: Choice, starts: Games) -> Step:
+        """Draw the chosen lines, or a pool opponent's where it is to move."""
+        (positions, mask), (lines, recorded) = look, choice
+        with self.watch("network"):
+            lines = self._checked(lines, mask)
+            own = self._let_opponents_choose(lines)
+        outcome, drawn = self._play_on(lines, starts, recorded)
+        return Step(
+            positions, {"mask": mask, "lines": lines, "own": own, **outcome}, recorded, drawn
+        )
 
     def _checked(self, lines: Any, mask: Array) -> Array:
         legal = self.games.legal_lines(lines).copy()
@@ -100,7 +99,9 @@ class SelfPlay:
             lines[which] = self.pool.players[opponent].choose(self.games.select(which))
         return np.asarray(~theirs)
 
-    def _step(self, lines: Array, starts: Games) -> tuple[dict[str, Array], int]:
+    def _play_on(
+        self, lines: Array, starts: Games, recorded: Mapping[str, Array]
+    ) -> tuple[dict[str, Array], int]:
         """Play on to each game's next choice, and restart those that end.
 
         Return what came of it for the movers, and how many lines were drawn.
@@ -120,8 +121,19 @@ class SelfPlay:
             }
             learners_result = result * (2 * self.opponent_seats - 1)
             self.pool.record(self.opponents[ended], (1 + learners_result[ended]) / 2)
+            if self.config.rollout.resign_share and {"values", "margins"} <= recorded.keys():
+                ended = ended | self._resign(outcome, recorded, ~ended & (self.opponents == SELF))
             self._restart(np.flatnonzero(ended), starts)
         return {name: array.astype(np.float32) for name, array in outcome.items()}, drawn
+
+    def _resign(self, outcome: dict[str, Array], said: Mapping[str, Array], going: Array) -> Array:
+        """End the games that the network is sure of, with its estimates as their outcome."""
+        values = said["values"]
+        sure = going & self.may_resign & (np.abs(values) > _SURE)
+        outcome["rewards"] = np.where(sure, values.clip(-1, 1), outcome["rewards"])
+        outcome["boxes"] = np.where(sure, said["margins"], outcome["boxes"])
+        outcome["next_signs"] = outcome["next_signs"] * ~sure
+        return np.asarray(sure)
 
     def _settle(self) -> tuple[Array, Array]:
         """Return seat 0's margins and which games have ended. The solver ends some early."""
@@ -142,10 +154,11 @@ class SelfPlay:
         self.opponents[which] = self.pool.draw(count)
         self.opponent_seats[which] = self.rng.integers(2, size=count)
         self.cut_off[which] = self.rng.random(count) < self.config.solver.cutoff_share
+        self.may_resign[which] = self.rng.random(count) < self.config.rollout.resign_share
 
     def _arrays(self) -> dict[str, Array]:
         own = {"opponents": self.opponents, "seats": self.opponent_seats, "cut_off": self.cut_off}
-        return self.games.arrays() | own
+        return self.games.arrays() | own | {"may_resign": self.may_resign}
 
     def state(self) -> dict[str, Any]:
         """All that play depends on. The solver's table changes its speed, never its answers."""
@@ -156,7 +169,3 @@ class SelfPlay:
         self.pool.restore(state["pool"], network)
         for name, array in self._arrays().items():
             array[:] = state[name]
-
-
-def _stacked(steps: list[Any]) -> dict[str, Any]:
-    return {name: np.stack([step[name] for step in steps]) for name in steps[0]}

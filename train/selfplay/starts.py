@@ -1,12 +1,15 @@
 """Where self-play's games begin."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from doublecross.agents.bots import GreedyBot
 from doublecross.agents.player import random_lines
+from doublecross.core.jit import kernel
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.chains import line_facts
+from doublecross.envs.chains import closes, count_sides, is_safe, new_strings
 from doublecross.envs.rules import WAIT, Games
 from doublecross.train.config.sections import StartsConfig
 
@@ -31,17 +34,54 @@ def make_starts(
     too soon, `greedy` plays on, unless `safe_only` stops the start there.
     """
     games = Games.new(board, count)
-    bot = GreedyBot(board, int(rng.integers(1 << 63)))
     ripe = min(1, progress / config.warmup) if config.warmup and config.share else 1
     earliest = np.interp(ripe, [0, 1], [(config.earliest + config.latest) / 2, config.earliest])
     total = int((board.start_drawn == 0).sum())
     depths = np.minimum(np.round(rng.uniform(earliest, config.latest, count) * total), total - 1)
     depths *= rng.random(count) >= (1 - config.share) * ripe**2
-    for depth in range(int(depths.max())):
-        if config.safe_only:
-            safe = line_facts(board, games.drawn).safe
-            lines = np.where(safe.any(1), random_lines(rng, safe), WAIT)
-        else:
-            lines = scripted_lines(bot, games, rng)
-        games.draw(np.where(depth < depths, lines, WAIT), may_wait=True)
+    if config.safe_only:
+        order = rng.permuted(np.tile(np.arange(board.line_count), (count, 1)), axis=1)
+        _draw_safe_lines(
+            games.drawn, games.to_play, order, depths, board.line_cells, board.cell_lines
+        )
+    else:
+        bot = GreedyBot(board, int(rng.integers(1 << 63)))
+        _draw(games, depths, lambda: scripted_lines(bot, games, rng))
     return games
+
+
+def stagger(games: Games, rng: np.random.Generator) -> None:
+    """Draw random lines in the games that have not begun, so that they are at every stage.
+
+    All games on a board have as many moves. Left in step, they would show each update one phase.
+    """
+    (fresh,) = (games.drawn == games.board.start_drawn).all(1).nonzero()
+    depths = np.zeros(len(games), int)
+    depths[fresh] = (
+        np.arange(len(fresh)) * (games.board.start_drawn == 0).sum() // max(1, len(fresh))
+    )
+    _draw(games, depths, lambda: random_lines(rng, games.drawn == 0))
+
+
+def _draw(games: Games, depths: Array, choose: Callable[[], Array]) -> None:
+    for depth in range(int(depths.max())):
+        games.draw(np.where(depth < depths, choose(), WAIT), may_wait=True)
+
+
+@kernel
+def _draw_safe_lines(
+    drawn: Array, to_play: Array, order: Array, depths: Array, line_cells: Array, cell_lines: Array
+) -> None:
+    """Draw those lines of each game's order that are safe, until it has its depth."""
+    s = new_strings(line_cells, cell_lines)
+    for game in range(len(drawn)):
+        count_sides(s, drawn[game])
+        count = 0
+        for line in order[game]:
+            safe = not drawn[game, line] and is_safe(s, line) and not closes(s, line)
+            if safe and count < depths[game]:
+                drawn[game, line] = 1
+                count += 1
+                for cell in line_cells[line]:
+                    s.sides[cell] -= cell < len(cell_lines)
+        to_play[game] = count % 2

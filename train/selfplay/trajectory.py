@@ -1,6 +1,7 @@
 """A stretch of self-play, as it was recorded."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -8,20 +9,37 @@ import numpy as np
 from torch import nn
 
 from doublecross.agents.network import Outputs
-from doublecross.agents.network.player import predict_all
+from doublecross.agents.network.inputs import inputs_for
+from doublecross.agents.network.player import infer, lines_at_once, predict_all
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
+from doublecross.envs.features import pack
 from doublecross.envs.rules import Positions
 from doublecross.train.data.batch import NEXT, Batch
 from doublecross.train.errors import DivergedError
 
+Look = tuple[Positions, Array]  # N games on one board, and the lines on offer [N, L]
 
-def estimate(network: nn.Module, positions: Positions, mask: Array) -> Outputs[Array]:
-    """Return masked logits [N, L], values [N] and the margins still to be made [N], in boxes."""
-    assert positions.board
-    outputs = predict_all(network, positions.board, positions, mask)
-    DivergedError.unless_finite("The network's output", *outputs)
-    return outputs._replace(margins=outputs.margins * positions.boxes_left)
+
+def estimate(network: nn.Module, looks: Sequence[Look]) -> list[Outputs[Array]]:
+    """Return each look's masked logits [N, L], values [N] and margins to come [N], in boxes.
+
+    Unless that would be too large, one pass of the network serves all the boards.
+    """
+    boards: list[Any] = [positions.board for positions, _ in looks]
+    ends = list(itertools.accumulate(len(mask) for _, mask in looks))
+    if ends[-1] * max(board.line_count for board in boards) > lines_at_once(network):
+        each = [predict_all(network, b, *look) for b, look in zip(boards, looks, strict=True)]
+    else:
+        inputs = [inputs_for(network, b, *look) for b, look in zip(boards, looks, strict=True)]
+        logits, values, margins = infer(network, pack(inputs))
+        parts = zip(map(slice, [0, *ends], ends), boards, strict=True)
+        each = [Outputs(logits[k, : b.line_count], values[k], margins[k]) for k, b in parts]
+    DivergedError.unless_finite("The network's output", *itertools.chain(*each))
+    return [
+        outputs._replace(margins=outputs.margins * positions.boxes_left)
+        for outputs, (positions, _) in zip(each, looks, strict=True)
+    ]
 
 
 class Labels(NamedTuple):
@@ -44,7 +62,6 @@ class Labels(NamedTuple):
         """Return N labelled positions as rows where nobody chose."""
         bounds = np.stack([self.least, self.most], 1) / positions.boxes_left[:, None]
         return Batch(
-            0,
             **positions.arrays(),
             mask=mask,
             own=np.zeros(len(mask), bool),
@@ -54,6 +71,15 @@ class Labels(NamedTuple):
             best=self.best,
             sound=self.sound,
         )
+
+
+class Step(NamedTuple):
+    """One decision in each of N games."""
+
+    positions: Positions
+    columns: Mapping[str, Array]  # of a trajectory, from `mask` to `next_signs`
+    recorded: Mapping[str, Array]
+    drawn: int  # lines in all, the forced ones too
 
 
 @dataclass(frozen=True)
@@ -78,6 +104,22 @@ class Trajectory:
     last_mask: Array  # [N, L]
     last: Outputs[Array]  # the network's `estimate` there, which stands in for the rest of a game
     steps: int  # lines drawn, the forced ones too
+
+    @classmethod
+    def of(cls, steps: Sequence[Step], last: Look, estimates: Outputs[Array]) -> Self:
+        seen, columns, recorded, drawn = zip(*steps, strict=True)
+        positions = Positions.join(seen)
+        labels = (x.reshape(len(steps), -1, *x.shape[1:]) for x in Labels.unknown(positions))
+        return cls(
+            positions,
+            **_stacked(columns),
+            recorded=_stacked(recorded),
+            labels=Labels._make(labels),
+            last_positions=last[0],
+            last_mask=last[1],
+            last=estimates,
+            steps=sum(drawn),
+        )
 
     @property
     def boxes_left(self) -> Array:
@@ -112,10 +154,25 @@ class Trajectory:
                     f"decision, like trajectory.lines: {list(self.lines.shape)}."
                 )
             columns[name] = as_rows(array.astype(np.float32) if array.dtype.kind == "f" else array)
-        return Batch(self.steps, **columns | {"own": self.own.ravel()})
+        return Batch(self.steps, int(self.own.sum()), **columns | {"own": self.own.ravel()})
 
 
-_TAKEN = ("steps", "columns", "positions", "select", "join", "features", "outputs", "share", "rows")
+_TAKEN = (
+    "steps",
+    "decisions",
+    "columns",
+    "positions",
+    "select",
+    "join",
+    "features",
+    "outputs",
+    "share",
+    "rows",
+)
+
+
+def _stacked(steps: Sequence[Mapping[str, Array]]) -> dict[str, Any]:
+    return {name: np.stack([step[name] for step in steps]) for name in steps[0]}
 
 
 def as_rows(array: Array) -> Array:

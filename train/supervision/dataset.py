@@ -12,7 +12,7 @@ from doublecross.agents.solver import Solver
 from doublecross.core.checks import MEMORY, as_whole
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import write_atomically
-from doublecross.core.threads import cores
+from doublecross.core.machine import cores
 from doublecross.core.types import Array, PathLike
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.rules import Games, Positions

@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from doublecross.agents.network import Outputs
-from doublecross.agents.network.model import MASKED
+from doublecross.agents.network.fused import MASKED
 from doublecross.train.data.minibatch import Minibatch
 
 

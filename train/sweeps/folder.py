@@ -19,7 +19,7 @@ from doublecross.train.config.keys import TrainConfig
 from doublecross.train.config.loading import load_config
 from doublecross.train.sweeps.plan import Setting, Values
 
-VERSION = 1
+VERSION = 2
 _FREE_KEYS = ("device", "threads", "network_class")
 
 

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from doublecross.core.checks import MEMORY
 from doublecross.core.interrupts import held_back, stop_for
+from doublecross.core.machine import cores
 from doublecross.core.ranks import Ranks
-from doublecross.core.threads import MAX_THREADS, cores
+from doublecross.core.threads import MAX_THREADS
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.sweeps.folder import Run
 

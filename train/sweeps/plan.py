@@ -6,6 +6,8 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any, cast
 
 from torch import nn
@@ -28,6 +30,7 @@ from doublecross.train.config.keys import TrainConfig
 from doublecross.train.config.loading import ConfigSource, load_config
 from doublecross.train.run.networks import make_network
 from doublecross.train.sweeps.axes import Axis
+from doublecross.train.sweeps.migrations import stored_config
 
 Values = dict[str, str]
 ANCHORS = ("greedy", "doublecross", "hard")  # in every tournament, so that studies compare
@@ -44,15 +47,24 @@ class Setting:
 
     @property
     def name(self) -> str:
-        parts = (value if key == NAMED else f"{key}={value}" for key, value in self.values.items())
-        return " ".join(parts) or "default"
+        return name_for(self.values)
 
     @property
     def folder(self) -> str:
-        """The name, as every file system takes it and keeps it apart from the others."""
-        safe = re.sub(r"[^a-z0-9_.=+ -]|^\.|\.$", "_", self.name.lower())[:_FOLDER_LETTERS]
-        mark = "" if safe == self.name else "~" + hashlib.sha256(self.name.encode()).hexdigest()[:8]
-        return safe.replace(" ", ",") + mark
+        return folder_for(self.values)
+
+
+def name_for(values: Values) -> str:
+    parts = (value if key == NAMED else f"{key}={value}" for key, value in values.items())
+    return " ".join(parts) or "default"
+
+
+def folder_for(values: Values) -> str:
+    """A setting's name, as every file system takes it and keeps it apart from the others."""
+    name = name_for(values)
+    safe = re.sub(r"[^a-z0-9_.=+ -]|^\.|\.$", "_", name.lower())[:_FOLDER_LETTERS]
+    mark = "" if safe == name else "~" + hashlib.sha256(name.encode()).hexdigest()[:8]
+    return safe.replace(" ", ",") + mark
 
 
 class Plan:
@@ -66,6 +78,7 @@ class Plan:
         network: Networks,
         algorithm: CustomAlgorithm | Sequence[CustomAlgorithm] | None,
         ranks: Ranks,
+        earlier: Path | None = None,
     ) -> None:
         named = isinstance(source, Mapping) and {*map(type, source.values())} == {TrainConfig}
         self.source: Any = source
@@ -76,11 +89,19 @@ class Plan:
         self.networks = _importable(network, class_name)
         self.algorithms = _importable(algorithm, algorithm_name)
         self.ranks = ranks
+        self.earlier = earlier  # the folder of a sweep from an earlier release
 
     def setting(self, values: Values) -> Setting:
         varied = {axis.key: values[axis.label] for axis in self.axes}
         source = self.source[varied.pop(NAMED)] if self.named else self.source
         overrides = [*self.overrides, *(f"{key}={value}" for key, value in varied.items())]
+        if len(self.networks) == 1 and "network_class" not in varied:
+            overrides.append(f"network_class={self.networks[0]}")
+        if len(self.algorithms) == 1 and not ("algorithm" in varied or self.named):
+            overrides.append(f"algorithm={self.algorithms[0]}")
+        if self.earlier:
+            found = partial(stored_config, self.earlier, folder_for(values))
+            source = self.ranks.from_leader(found) or source
         config = load_config(source, overrides, self.ranks)
         config = config.model_copy(update=self._network_keys(config, "network_class" in varied))
         config = config.model_copy(update=self._algorithm_keys(config, "algorithm" in varied))
@@ -94,8 +115,6 @@ class Plan:
     def _network_keys(self, config: TrainConfig, varied: bool) -> dict[str, Any]:
         if varied and not config.network_class:
             return {"network_arguments": {}}  # ours, beside the user's
-        if len(self.networks) == 1 and not varied:
-            return {"network_class": self.networks[0]}
         if config.network_class and config.network_class not in self.networks:
             raise needs_flag("network", "This config", config.network_class)
         if self.networks and not config.network_class:
@@ -109,9 +128,9 @@ class Plan:
         ours = config.algorithm in ALGORITHMS
         if varied and ours:
             return {"algorithm_arguments": {}}  # ours, beside the user's
-        if len(self.algorithms) == 1 and not (varied or self.named):
-            return {"algorithm": self.algorithms[0]}
-        if config.algorithm_arguments if ours else config.algorithm not in self.algorithms:
+        if config.algorithm in self.algorithms:
+            return {}
+        if config.algorithm_arguments or not ours:
             raise needs_flag("algorithm", "This config", config.algorithm)
         if self.algorithms and ours and not self.named:
             names = ",".join(self.algorithms)

@@ -79,9 +79,11 @@ def sweep(
         stack.enter_context(using_threads(1))
         folder, axes = Path(out).expanduser(), read_axes(vary)
         overrides = [overrides] if isinstance(overrides, str) else list(overrides)
-        if resume and (stored := ranks.from_leader(lambda: read_notes(folder))):
+        stored = ranks.from_leader(lambda: read_notes(folder)) if resume else None
+        earlier = folder if stored and stored.version == 1 else None
+        if stored and earlier:
             axes, overrides = current_axes(axes, stored.vary), current_overrides(overrides)
-        plan = Plan(config, overrides, axes, network, algorithm, ranks)
+        plan = Plan(config, overrides, axes, network, algorithm, ranks, earlier)
         if search is None:
             searcher = None
             settings = plan.grid(seeds)

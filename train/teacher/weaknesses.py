@@ -82,7 +82,7 @@ class Weaknesses(Source):
         mask = choices(self.solver.board, positions.drawn, self.sampling.narrow) > 0
         labels = label(self.teacher, positions, mask, np.ones(len(mask), int))
         temperatures = self.sampling.temperatures(positions).clip(min=1).astype(np.float32)
-        return Batch(0, **labels.batch(positions, mask).columns(), temperatures=temperatures)
+        return Batch(**labels.batch(positions, mask).columns(), temperatures=temperatures)
 
     def _walk(self, network: nn.Module) -> None:
         if isinstance(self.teacher, TiedSolver):
@@ -103,7 +103,7 @@ class Weaknesses(Source):
     def _choices(self, positions: Positions) -> Batch:
         """Return the positions in which the network has more than one line to choose from."""
         mask = choices(self.solver.board, positions.drawn, self.sampling.narrow)
-        return Batch(0, **positions.arrays()).select(mask.sum(1) > 1)
+        return Batch(**positions.arrays()).select(mask.sum(1) > 1)
 
     def metrics(self) -> dict[str, float]:
         """What the latest round found."""
@@ -116,4 +116,4 @@ class Weaknesses(Source):
 
     def restore(self, state: dict[str, Any]) -> None:
         self.rounds, self.exploitability = state["rounds"], state["exploitability"]
-        self.found = {kind: Batch(0, **columns) for kind, columns in state["found"].items()}
+        self.found = {kind: Batch(**columns) for kind, columns in state["found"].items()}

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from doublecross.agents.network import Observed
+from doublecross.agents.network.fused import MASKED
 from doublecross.agents.network.inputs import inputs_for, to_tensors
-from doublecross.agents.network.model import MASKED
 from doublecross.agents.network.weights import Header
 from doublecross.core.errors import InputError, argument
 from doublecross.envs.board import make_board

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Unpack
 
@@ -17,6 +18,9 @@ from doublecross.core.errors import InputError, argument
 from doublecross.core.files import Content, write_together
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
+from doublecross.train.config.effects import learns_from
+from doublecross.train.config.loading import load_config
+from doublecross.train.config.migrations import current_fields
 from doublecross.train.config.sections import PoolConfig
 from doublecross.train.tiers import web as for_web
 from doublecross.train.tiers.calibrate import Candidate, Matches, choose_tiers
@@ -160,8 +164,11 @@ def _measured(
     chosen = choose_tiers(candidates, choosing, variety)
     chosen |= choose_levels(chosen["hard"], choosing)
     cards = make_cards(chosen, reporting)
+    stored = current_fields(copy.deepcopy(candidates[-1].header.config), "The run")
+    sources = learns_from(load_config(stored))
     for name, candidate in chosen.items():
         card = {"tier": name, "games": games, "seed": seed, **cards[name]}
+        card |= {"learns_from": sources, "library_version": version("doublecross")}
         if held_out := _trained_against(candidate.header):
             card["trained_against"] = held_out
         changes = {"kind": "tier", "sampling": candidate.sampling, "card": card, "state": None}

@@ -1,0 +1,146 @@
+"""What a config of a few lines means, and which keys are refused."""
+
+import pytest
+from paths import STORED
+from training import BRIEF
+
+from doublecross.agents import Solver, load
+from doublecross.envs import InputError
+from doublecross.train import TrainConfig, load_config, train
+from doublecross.train.config.effects import learns_from
+from doublecross.train.run.curves import read_curves
+from doublecross.train.run.plot import plot
+
+TWO_LINES = {"board": "5x5", "minutes": 5}
+PARTS = {
+    "rollout.prune": lambda c: c.rollout.prune,
+    "solver.cutoff_share": lambda c: c.solver.cutoff_share,
+    "supervision.weight": lambda c: c.supervision.weight,
+    "scripted_positions.games": lambda c: c.scripted_positions.games,
+    "hard_examples.count": lambda c: c.hard_examples.count,
+    "alphazero.leaf_strings": lambda c: c.alphazero.leaf_strings,
+}
+
+
+def helps(*overrides, source=TWO_LINES):
+    config = load_config(source, overrides)
+    return {key for key, value in PARTS.items() if value(config)}
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "alphazero"])
+def test_by_default_a_run_is_self_play_alone_and_says_so(algorithm, tmp_path, monkeypatch, capsys):
+    monkeypatch.delattr(Solver, "__init__")  # so that building one raises
+    train(TWO_LINES, tmp_path, [f"algorithm={algorithm}", *BRIEF])
+    (line,) = (x for x in capsys.readouterr().err.splitlines() if x.startswith("Learns from: "))
+    assert line.endswith("no pruning; no solver.")
+    assert "4x4" in line
+    assert not load(tmp_path).sampling.narrow
+
+
+def test_the_teacher_turns_on_every_part_and_each_can_be_turned_off():
+    everything = helps("teacher=solver", "algorithm=alphazero")
+    assert everything == PARTS.keys()
+    for key in PARTS:
+        with_it = set()
+        if key == "supervision.weight":
+            with_it = {"scripted_positions.games", "hard_examples.count"}
+        left = helps("teacher=solver", "algorithm=alphazero", f"{key}=0")
+        assert left == everything - {key} - with_it
+        assert helps(f"{key}=0") == set()
+
+
+def test_a_switch_turns_on_its_own_part_and_tuning_brings_the_teacher():
+    assert helps("rollout.prune=true") == {"rollout.prune"}
+    assert helps("supervision.weight=1") == {"supervision.weight"}
+    assert helps("supervision.strings=9") == helps("teacher=solver")
+    tuned = TWO_LINES | {"solver": {"cutoff_share": 0.5, "cutoff_strings": 9}}
+    assert helps(source=tuned) == helps("teacher=solver")
+    assert helps("teacher=none", source=tuned) == set()
+
+
+def test_a_file_of_version_1_keeps_its_defaults():
+    config = load_config({"version": 1, "steps": 1})
+    assert (config.version, config.teacher, config.shares) == (2, "solver", {"5x5": 1})
+    assert helps(source=config) == {"rollout.prune", "solver.cutoff_share", "supervision.weight"}
+    assert (config.rollout.games, config.ppo.entropy, config.network.rounds) == (384, 0.01, 4)
+    assert load_config(STORED / "0.3.0" / "alphazero").teacher == "none"
+
+
+@pytest.mark.parametrize(
+    ("overrides", "boards"),
+    [
+        (["board=3x3"], ["3x3"]),
+        (["board=7x7"], ["7x7", "4x4", "5x5"]),
+        (["board=tri6"], ["tri6", "tri4", "tri5"]),
+        (["board=7x7", "boards=[]"], ["7x7"]),
+        (["observation=planes"], ["5x5"]),
+        (["network_class=mine.Net"], ["5x5"]),
+    ],
+)
+def test_a_large_board_gets_smaller_ones_unless_they_cannot_serve(overrides, boards):
+    assert list(load_config(TWO_LINES, overrides).shares) == boards
+
+
+def test_a_change_to_a_loaded_config_chooses_its_defaults_anew():
+    changes = ["board=3x3", "algorithm=alphazero"]
+    config = load_config(TWO_LINES)
+    assert load_config(config, changes) == load_config(TWO_LINES, changes)
+    assert load_config(TrainConfig(**TWO_LINES)) == load_config(config.model_dump()) == config
+
+
+@pytest.mark.parametrize(
+    ("overrides", "cause"),
+    [
+        (["algorithm=alphazero", "ppo.entropy=0.5"], "ppo.entropy: .* the algorithm is alphazero"),
+        (["alphazero.visits=4"], "the algorithm is ppo"),
+        (["teacher=none", "hard_examples.count=4"], "supervision.weight is 0"),
+        (["starts={share: 0, latest: 0.9}"], "starts.latest: .* starts.share is 0"),
+        (["misere=true", "rollout.prune=true"], "classic rules"),
+        (["pool.size=3"], "pool.share is 0"),
+        (["network_class=mine.Net", "network.width=8"], "a class of your own"),
+    ],
+)
+def test_a_key_that_cannot_affect_the_run_is_refused(overrides, cause):
+    with pytest.raises(InputError, match=cause):
+        load_config(TWO_LINES, overrides)
+
+
+def test_an_override_may_leave_a_files_keys_idle_but_the_file_may_not():
+    source = TWO_LINES | {"ppo": {"clip": 0.1}}
+    assert load_config(source, ["algorithm=alphazero"]).ppo.clip == 0.2
+    with pytest.raises(InputError, match=r"ppo\.clip: this has no effect"):
+        load_config(source | {"algorithm": "alphazero"})
+    assert load_config(source | {"algorithm": "alphazero"}, ["algorithm=mine.A"]).ppo.clip == 0.1
+
+
+def test_a_sweep_over_an_idle_key_is_refused(command, tmp_path):
+    varied = "--vary", "ppo.entropy=0,0.5", "--out", tmp_path / "study"
+    status, _, err = command("sweep", "selfplay", "algorithm=alphazero", *varied)
+    assert (status, "ppo.entropy: this has no effect" in err) == (2, True)
+
+
+def test_all_that_a_run_learns_from_is_said():
+    keys = "init_from=hard", "pool={share: 0.25, players: [greedy]}", "starts.share=0"
+    assert learns_from(load_config("quick", keys)) == (
+        "PPO self-play on 3x3; the weights of hard; 25% of games against greedy, its past selves; "
+        "no late starts; a reward of 0.03 for each box; pruning by a script; the solver, which "
+        "ends games, labels positions."
+    )
+
+
+def test_decisions_leave_out_the_scripts_moves_and_can_be_a_plots_axis(tmp_path):
+    status = train("quick", tmp_path, ["steps=3000", "rollout.games=16", "report.games=0"])
+    assert status.decisions == 16 * 8 * status.updates < status.steps
+    assert read_curves(tmp_path)["charts/decisions"][1, -1] == status.decisions
+    plot([tmp_path], tmp_path / "a.svg", ["losses/value_loss"], "decisions")
+    assert "decisions" in (tmp_path / "a.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize("schedule", ["decay", "constant"])
+def test_a_longer_run_says_if_its_rate_rises(schedule, tmp_path, recwarn):
+    keys = "rollout.games=16", "report.games=0", f"optim.schedule={schedule}"
+    train("quick", tmp_path, ["steps=1500", *keys])
+    train(tmp_path, tmp_path, ["steps=4000"], resume=True)
+    rates = read_curves(tmp_path)["charts/learning_rate"][1]
+    rose = any("rates rise from 0% to 100%" in str(warning.message) for warning in recwarn)
+    assert rose == (rates[1:] > rates[:-1]).any() == (schedule == "decay")
