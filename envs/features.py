@@ -13,7 +13,7 @@ import numpy as np
 from doublecross.core.checks import as_array
 from doublecross.core.jit import kernel, lean
 from doublecross.core.types import Array
-from doublecross.envs.board import Board, make_board
+from doublecross.envs.board import MAX_SIDE, Board, make_board
 from doublecross.envs.chains import (
     BORDER,
     CHAIN_PRICE,
@@ -40,6 +40,8 @@ COUNTS = 12
 LEAD, CLOSE_LEAD, CONTROL, LEAD_WITH_OFFER = range(4)
 CHAIN_DEAL, LOOP_DEAL, NO_SAFE_LINE, LEAD_SHARE = range(4, 8)
 SUMMARY = 2 * COUNTS + LEAD_SHARE + 1
+
+_SCALED_COUNTS = (np.log2(1 + np.arange(4 * (MAX_SIDE + 1) ** 2)) / 2 - 1).astype(np.float32)
 
 T = TypeVar("T")
 
@@ -86,7 +88,7 @@ def summarise(s: Strings, drawn: Array, lead: int, out: Array) -> int:
     turns = open_count + cells
     counts = (cells, open_count, safe, ones, twos, chains, loops, separate, ones + twos)
     for k, count in enumerate((*counts, offer.boxes, turns, turns + chains)):
-        out[k] = np.log2(1 + count) / 2 - 1
+        out[k] = _SCALED_COUNTS[count]
         out[COUNTS + k] = 1 - 2 * (count & 1)
     rest = out[2 * COUNTS :]
     rest[LEAD] = np.tanh(lead / 8)

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
-import torch
 from torch import nn
 
 from doublecross.agents.network.custom import Custom
@@ -23,6 +22,7 @@ from doublecross.train.config.loading import ConfigSource
 from doublecross.train.data.batch import Batch
 from doublecross.train.data.played import Played
 from doublecross.train.data.source import Source
+from doublecross.train.run.process import seed_torch
 from doublecross.train.run.run import Run
 from doublecross.train.run.setup import Setup, prepare
 from doublecross.train.run.status import Callback, Status
@@ -123,7 +123,7 @@ class Trainer:
         self.network = setup.network
         self.threads = setup.threads
         self.watch = Stopwatch()
-        solvers = lazy_solvers(config, max(1, setup.threads - config.rollout.overlap))
+        solvers = lazy_solvers(config, setup.threads)
         self.algorithm = make_algorithm(setup.algorithm, config, self.network, solvers)
         self.learner = Learner(config, self.algorithm, self.network, setup.ranks)
         self.boards = [
@@ -159,10 +159,10 @@ class Trainer:
             for each in self.boards:
                 each.self_play.pool.add(self.network)
         # No checkpoint holds torch's random numbers, so they are seeded from ours.
-        torch.manual_seed(copy.deepcopy(self.rng).integers(1 << 63))
+        seed_torch(copy.deepcopy(self.rng))
         batches = self.ahead or self.collect(self.network, progress)
         rng = np.random.default_rng(self.rng.integers(1 << 63))
-        torch.manual_seed(rng.integers(1 << 63))
+        seed_torch(rng)
 
         # 3. Update. With overlap, the old weights play the next batch meanwhile.
         with ThreadPoolExecutor(1) as beside:

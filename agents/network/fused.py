@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from doublecross.agents.network import kernels
 from doublecross.agents.network.cycles import LONGEST
-from doublecross.core.threads import in_parallel
+from doublecross.core.parallel import in_parallel
 from doublecross.core.types import Array
 from doublecross.envs.features import Features, split
 

@@ -15,7 +15,7 @@ from doublecross.agents.network.model import evaluate
 from doublecross.agents.network.player import predict_all
 from doublecross.agents.network.simd import add_product
 from doublecross.agents.sampling import sample
-from doublecross.core.threads import sharing_among
+from doublecross.core.parallel import sharing_among
 from doublecross.envs import Position, line_number, make_board
 from doublecross.envs.features import encode, pack
 from doublecross.envs.notation import line_names

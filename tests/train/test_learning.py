@@ -8,7 +8,7 @@ from training import PLAIN, experience, learner
 from doublecross.agents import Solver, load
 from doublecross.agents.network import Network, predict
 from doublecross.arena import play_match
-from doublecross.core.threads import sharing_among
+from doublecross.core.parallel import sharing_among
 from doublecross.envs.rules import Positions
 from doublecross.train import load_config, train
 from doublecross.train.algorithms.muon import Muon, orthogonalise, step_in_torch

@@ -1,6 +1,7 @@
 """The update: gradient descent on an algorithm's loss, and on the solver's supervision."""
 
 import functools
+import operator
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 from doublecross.agents.network import Outputs
 from doublecross.agents.network.inputs import inputs_for
 from doublecross.agents.network.model import evaluate
+from doublecross.core.parallel import in_parallel
 from doublecross.core.ranks import Ranks
 from doublecross.envs.board import Board
 from doublecross.train.algorithms.base import Algorithm, Metrics
@@ -89,6 +91,7 @@ class Learner:
         dealt = minibatches(batches, max(1, count), rng, self.device, self._encoder)
 
         # Nothing in this loop reads a number back, which would make a GPU wait.
+        in_parallel(operator.attrgetter("features"), [[rows] for rows in dealt])
         self.network.train()
         history = defaultdict(list)
         for _ in range(optim.epochs):

@@ -24,7 +24,7 @@ from doublecross.agents.network.simd import (
     transposed,
 )
 from doublecross.core.jit import kernel
-from doublecross.core.threads import in_parallel
+from doublecross.core.parallel import in_parallel
 from doublecross.core.types import Array
 
 _MOMENTUM = 0.9

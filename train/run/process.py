@@ -9,7 +9,7 @@ import torch
 
 from doublecross.core.errors import InputError
 from doublecross.core.machine import cores
-from doublecross.core.threads import sharing_among
+from doublecross.core.parallel import sharing_among
 
 
 def check_device(name: str) -> None:
@@ -27,8 +27,14 @@ def pick_device(name: str) -> torch.device:
     return torch.device("cuda", index)
 
 
+def seed_torch(rng: np.random.Generator) -> None:
+    """With no GPU, `manual_seed` would spend a millisecond on putting off the GPU's seed."""
+    seed = torch.manual_seed if torch.cuda.is_initialized() else torch.default_generator.manual_seed
+    seed(int(rng.integers(1 << 63)))
+
+
 @contextlib.contextmanager
-def using_threads(wanted: int) -> Iterator[int]:
+def using_threads(wanted: int, overlap: bool = False) -> Iterator[int]:
     """Use the wanted threads or, for 0, this rank's share of up to 8 cores."""
     before = torch.get_num_threads()
     threads = wanted or cores()
@@ -38,7 +44,7 @@ def using_threads(wanted: int) -> Iterator[int]:
     # system. Fetching it again would take a sixth of the time.
     np.empty(30 << 20, np.uint8)
     try:
-        with sharing_among(threads):
+        with sharing_among(threads, linger=not overlap and threads <= cores()):
             yield threads
     finally:
         torch.set_num_threads(before)

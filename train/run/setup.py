@@ -93,7 +93,7 @@ def prepare(
         config = load_config(source, [*overrides, *class_overrides(network, algorithm)], ranks)
         config.check_memory()
         device = pick_device(config.device)
-        with using_threads(config.threads) as threads:
+        with using_threads(config.threads, config.rollout.overlap) as threads:
             path = Path(out).expanduser()
             fresh = ranks.from_leader(lambda: not (resume and checkpoints(path)))
             kind, config = find_algorithm(algorithm, config)
