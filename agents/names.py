@@ -112,9 +112,9 @@ def trained_board(name: PathLike) -> Board | None:
     head, _ = split_name(name)
     if runs_code(str(name)) or head in _ALL_NAMES or not _is_path(head):
         return None
-    from doublecross.agents.network.weights import latest_header
+    from doublecross.agents.network import weights
 
-    return latest_header(Path(head).expanduser()).variant
+    return weights.latest_header(Path(head).expanduser()).variant
 
 
 def load(
@@ -190,13 +190,14 @@ def _load_network(
     network: "Networks",
     options: dict[str, float],
 ) -> Player:
-    # Importing torch takes seconds, and the bots and the solver do without it.
-    from doublecross.agents.network.player import NetworkPlayer
-    from doublecross.agents.network.weights import read_weights
+    # Importing torch takes seconds, and the bots and the solver do without it. The package is
+    # imported before its modules, or two threads could each hold an import that the other needs.
+    from doublecross.agents.network import player as players
+    from doublecross.agents.network import weights as files
     from doublecross.agents.search.expert import Expert
 
     path = network_path(source, board)
-    weights = read_weights(weights_path(path))
+    weights = files.read_weights(weights_path(path))
     trained = weights.header.variant
     if (trained.misere, trained.extra_turn) != (board.misere, board.extra_turn):
         message = f"{source} was trained for {trained}, so it may play badly on {board}."
@@ -207,6 +208,6 @@ def _load_network(
     if expert:
         player = Expert(board, network, seed, options.get("nodes"), options.get("seconds"))
     else:
-        player = NetworkPlayer(board, network, sampling.model_copy(update=options), seed)
+        player = players.NetworkPlayer(board, network, sampling.model_copy(update=options), seed)
     player.sources = {source: weights.digest()}
     return player

@@ -120,9 +120,10 @@ def _entries(
     options = source.strip().removeprefix(head)
     if not every_checkpoint:
         return [(name, f"{found[-1]}{options}")]
-    from doublecross.agents.network.weights import readable
+    from doublecross.agents.network import weights
 
-    return [(f"{name}@{checkpoint_steps(path)}", f"{path}{options}") for path, _ in readable(found)]
+    whole = [path for path, _ in weights.readable(found)]
+    return [(f"{name}@{checkpoint_steps(path)}", f"{path}{options}") for path in whole]
 
 
 def short_names(names: Sequence[str]) -> dict[str, str]:

@@ -36,6 +36,7 @@ PARTS = {
     "ablation": {
         "everything": "minutes=1",
         "no-late-starts": "minutes=1 starts.share=0",
+        "no-resigning": "minutes=1 rollout.resign_share=0",
         "alphazero": "minutes=1 algorithm=alphazero",
         "teacher": "minutes=1 teacher=solver",
     },
@@ -55,17 +56,20 @@ def trained(folder, seed, changes, threads):
     return match.points, steps
 
 
-def table(part, options):
-    threads = 2 if part == "headline" else 1
-    rows = sized(PARTS[part], dict([*PARTS[part].items()][:1]))
-    rows = {name: changes for name, changes in rows.items() if name in (options.only or rows)}
+def table(parts, threads, options):
+    rows = {
+        options.out / part / name: changes
+        for part in parts
+        for name, changes in [*PARTS[part].items()][: sized(None, 1)]
+        if not options.only or name in options.only
+    }
     with ProcessPoolExecutor(2 // threads, multiprocessing.get_context("spawn")) as pool:
         runs = {
-            name: [
-                pool.submit(trained, options.out / part / name / f"{seed}", seed, changes, threads)
-                for seed in range(1, sized(3, 1) + 1)
+            folder.name: [
+                pool.submit(trained, folder / f"{seed}", seed, changes, threads)
+                for seed in range(1, options.seeds + 1)
             ]
-            for name, changes in rows.items()
+            for folder, changes in rows.items()
         }
         for name, seeds in runs.items():
             points, steps = zip(*(run.result() for run in seeds), strict=True)
@@ -121,7 +125,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=[*PARTS, "discovery"])
     parser.add_argument("--only", nargs="+", help="the names of some rows")
+    parser.add_argument("--seeds", type=int, default=sized(3, 1))
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
     options = parser.parse_args()
-    for part in options.parts:
-        discovery(options) if part == "discovery" else table(part, options)
+    table([part for part in options.parts if part == "headline"], 2, options)
+    table([part for part in options.parts if part not in ("headline", "discovery")], 1, options)
+    if "discovery" in options.parts:
+        discovery(options)

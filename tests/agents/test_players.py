@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from reference import VARIANTS, line_values, random_position, stack, with_open
@@ -183,3 +186,20 @@ def test_an_observation_of_another_board_is_refused():
     game.reset()
     with pytest.raises(InputError, match="not of 5x5"):
         load(" Greedy ").act(game.last()[0])
+
+
+def test_two_threads_may_be_the_first_to_load_a_network():
+    code = """
+import sys, time
+from concurrent.futures import ThreadPoolExecutor
+from doublecross.agents import names
+from doublecross.envs import make_board
+
+path = names.shipped_tier("hard", make_board("5x5"))
+first = ThreadPoolExecutor().submit(names.trained_board, path)
+while "torch" not in sys.modules:
+    time.sleep(0.001)
+names.load("hard")
+first.result()
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
