@@ -1,5 +1,7 @@
 """Self-play, its targets and the update, put together."""
 
+import weakref
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ from training import PLAIN, experience, learner
 
 from doublecross.agents import Solver, load
 from doublecross.agents.network import Network, predict
+from doublecross.agents.network.model import evaluate
 from doublecross.arena import play_match
 from doublecross.core.parallel import sharing_among
 from doublecross.envs.rules import Positions
@@ -208,3 +211,19 @@ def test_the_inner_loop_stays_on_its_device_and_reads_nothing_back(algorithm, rn
     ours = learner(config, network)
     del ours.optimisers[0]  # torch's fused Adam has no meta form
     assert ours._descend(ours.loss(rows, 0)[0]).is_meta
+
+
+def test_a_gradient_step_keeps_none_of_the_activations_of_the_one_before(rng, monkeypatch):
+    config, network = small("optim.minibatch=32"), Network(16, 1, 16)
+    batch = experience(config).collect(network, 0)
+    earlier, alive = [], []
+
+    def watched(*arguments):
+        alive.append(sum(work() is not None for work in earlier))
+        outputs = evaluate(*arguments)
+        earlier.append(weakref.ref(outputs.logits.grad_fn.work[0]))
+        return outputs
+
+    monkeypatch.setattr("doublecross.train.algorithms.learner.evaluate", watched)
+    learner(config, network).update({config.variant: batch}, 0, rng)
+    assert len(alive) > 2 and not any(alive)

@@ -42,7 +42,7 @@ def fail(*_):
 rank = os.environ["RANK"]
 os.chdir(rank)
 if os.environ["CASE"] == "error" and rank == "1":
-    loop.Experience.collect = fail
+    loop.Trainer.collect = fail
 status = run("train", "start/config.yaml", "init_from=start", "steps=500", "--out", "run")
 names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
 threads = sum("gloo" in name for name in names)

@@ -1,7 +1,6 @@
 """The update: gradient descent on an algorithm's loss, and on the solver's supervision."""
 
 import functools
-import operator
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +12,6 @@ from torch import Tensor, nn
 from doublecross.agents.network import Outputs
 from doublecross.agents.network.inputs import inputs_for
 from doublecross.agents.network.model import evaluate
-from doublecross.core.parallel import in_parallel
 from doublecross.core.ranks import Ranks
 from doublecross.envs.board import Board
 from doublecross.train.algorithms.base import Algorithm, Metrics
@@ -91,14 +89,12 @@ class Learner:
         dealt = minibatches(batches, max(1, count), rng, self.device, self._encoder)
 
         # Nothing in this loop reads a number back, which would make a GPU wait.
-        in_parallel(operator.attrgetter("features"), [[rows] for rows in dealt])
         self.network.train()
         history = defaultdict(list)
         for _ in range(optim.epochs):
             for which in rng.permutation(len(dealt)):
-                loss, metrics = self.loss(dealt[which], progress)
-                for name, value in (metrics | {"gradient_norm": self._descend(loss)}).items():
-                    history[name].append(torch.as_tensor(value).detach().float())
+                for name, value in self._step(dealt[which], progress).items():
+                    history[name].append(value)
         self.network.eval().zero_grad()
         for buffer in self.network.buffers():  # such as BatchNorm's, which no gradient moves
             if buffer.is_floating_point():
@@ -119,6 +115,7 @@ class Learner:
             selected = (output.index_select(0, own.rows) for output in outputs)
             own.outputs = outputs if own.share == 1 else Outputs._make(selected)
             loss, metrics = algorithm.loss(self.network, own, progress)
+            del own.outputs  # they hold every activation, and the rows outlive this step
         else:
             loss, metrics = 0 * outputs.values.sum(), {}
         if weight := self.config.supervision.weight:
@@ -126,6 +123,11 @@ class Learner:
             critic = algorithm.value_weight * value + algorithm.margin_weight * margin
             return loss + weight * policy + critic, metrics | {"supervised_loss": policy}
         return loss, metrics
+
+    def _step(self, rows: Minibatch, progress: float) -> dict[str, Tensor]:
+        loss, metrics = self.loss(rows, progress)
+        metrics = metrics | {"gradient_norm": self._descend(loss)}
+        return {name: torch.as_tensor(value).detach().float() for name, value in metrics.items()}
 
     def _descend(self, loss: Tensor) -> Tensor:
         """Take one step down the gradient averaged over the ranks, and return its norm."""

@@ -43,12 +43,10 @@ class Minibatch:
         tensor = vars(self)[name] = torch.from_numpy(array).to(self._device)
         return tensor
 
-    @property
+    @functools.cached_property
     def features(self) -> Any:
-        """The network's inputs. `cached_property` would let only one thread encode at a time."""
-        if "_features" not in vars(self):
-            vars(self)["_features"] = self._encode()
-        return vars(self)["_features"]
+        """The network's inputs."""
+        return self._encode()
 
     @functools.cached_property
     def decisions(self) -> "Decisions":
