@@ -55,11 +55,6 @@ class Estimate(NamedTuple):
     high: float
 
 
-def elo_gap(points: float, games: int) -> float:
-    """The Elo difference that a score implies; finite even for a clean sweep."""
-    return ELO * math.log((points + _PRIOR_GAMES) / (games - points + _PRIOR_GAMES))
-
-
 def rate(results: Results, players: int) -> "Ratings":
     """Fit ratings to the games of so many players."""
     return Ratings(results, players)

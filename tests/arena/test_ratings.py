@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from doublecross.arena.match import Match, wilson
-from doublecross.arena.ratings import Results, elo_gap, rate, results_of
+from doublecross.arena.ratings import Results, rate, results_of
 from doublecross.arena.sequential import SequentialTest
 
 
@@ -123,11 +123,6 @@ def test_the_error_rates_hold_for_wide_gaps_with_a_look_after_every_pair(gap, st
         verdicts = (test.verdict(points[:games]) for games in range(2, 400, 2))
         wrong += (next(v for v in verdicts if v != "undecided") == "stronger") != stronger
     assert wrong <= 55
-
-
-def test_the_elo_gap_of_a_score():
-    # With half a drawn game from each seat, 9.5 points of 10 are odds of 10 to 1.
-    assert [elo_gap(points, 10) for points in (9.5, 5, 0.5)] == pytest.approx([400, 0, -400])
 
 
 def test_a_clean_sweep_has_a_lopsided_interval_that_is_clear_of_the_rest(rng):
