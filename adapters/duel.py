@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from doublecross.adapters.duels import Duels
+from doublecross.agents.player import Player
 from doublecross.core.checks import as_bits, as_whole
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
@@ -22,7 +23,32 @@ from doublecross.envs.render.screen import RENDER_FPS, RENDER_MODES, Screen
 _GAMES_SHOWN = 9  # in the window of a batch
 
 
-class DuelEnv(gymnasium.Env[Observation, Any]):
+class _Settable:
+    """What self-play changes between games."""
+
+    _duels: Duels
+    np_random: np.random.Generator
+
+    @property
+    def opponent(self) -> Player:
+        """Set it to any player, which then makes the next move."""
+        return self._duels.opponent
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self._duels.set_opponent(opponent, self.np_random)
+
+    @property
+    def seat(self) -> int | str:
+        """Set it to 0, 1 or `alternate`, for the games that begin from then on."""
+        return int(seat) if (seat := self._duels.seat).isdigit() else seat
+
+    @seat.setter
+    def seat(self, seat: int | str) -> None:
+        self._duels.set_seat(seat)
+
+
+class DuelEnv(_Settable, gymnasium.Env[Observation, Any]):
     """One game against an opponent, whose whole turn runs inside `step`."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -78,7 +104,7 @@ class DuelEnv(gymnasium.Env[Observation, Any]):
         self._duels.opponent.close()
 
 
-class VectorDuelEnv(gymnasium.vector.VectorEnv[Observation, Any, Any]):
+class VectorDuelEnv(_Settable, gymnasium.vector.VectorEnv[Observation, Any, Any]):
     """N such games in one batch, the opponent's turns included."""
 
     def __init__(

@@ -1,5 +1,6 @@
 """A batch of games against one opponent: what both Gymnasium environments run on."""
 
+import os
 from typing import Any, Unpack
 
 import numpy as np
@@ -38,14 +39,25 @@ class Duels:
         count = len(self.referee.games)
         self.observer = Observer(self.board, observation)
         self.form = form_for(trainer)
-        self.seat = one_of("seat", seat, ("0", "1", "alternate"))
+        self.set_seat(seat)
         self.opponent = as_player(opponent, self.board, self.observer.layout)
+        self._loaded = isinstance(opponent, str | os.PathLike)
         self.seats = np.zeros(count, np.int8)
         self.next_seats = np.arange(count) % 2  # under `alternate`
         self.ended = np.ones(count, bool)
         self._starts = Games.new(self.board, count)
         # Each move is kept in the column that counts the lines drawn before it.
         self._moves = np.full((count, self.board.line_count), WAIT, np.int16)
+
+    def set_seat(self, seat: int | str) -> None:
+        self.seat = one_of("seat", seat, ("0", "1", "alternate"))
+
+    def set_opponent(self, opponent: PathLike | Player | Actor, rng: np.random.Generator) -> None:
+        new = as_player(opponent, self.board, self.observer.layout)
+        new.reseed(int(rng.integers(1 << 63)))
+        if self._loaded and new is not self.opponent:
+            self.opponent.close()
+        self.opponent, self._loaded = new, isinstance(opponent, str | os.PathLike)
 
     def begin_at(self, which: Array, start: Position) -> None:
         """Begin games at a position, now and whenever they restart."""

@@ -44,9 +44,9 @@ def board_of(game: Any) -> Board:
 class OpenSpielPlayer(Player):
     """An OpenSpiel bot as a player. Give a second bot if each is tied to one seat.
 
-    A match's games are interleaved, so each `step` gets a whole state, and the bot is not informed
-    of the actions between. The state has the game's own history. Where only the position is known,
-    as in `act`, it has another history that gives the same lines, boxes and mover.
+    A match's games are interleaved, so before each `step` the bot is restarted and informed of the
+    game's own actions. Where only the position is known, as in `act`, it gets another history that
+    gives the same lines, boxes and mover.
     """
 
     games_at_once = 10
@@ -68,10 +68,14 @@ class OpenSpielPlayer(Player):
         for k in range(len(games)):
             state = self.game.new_initial_state()
             history = some_history(games.select([k])) if moves is None else moves[k]
-            for line in history:
-                if line != WAIT:
-                    state.apply_action(line)
-            lines.append(self.bots[state.current_player()].step(state))
+            bot = self.bots[games.to_play[k]]
+            if informed := hasattr(bot, "inform_action"):
+                bot.restart()
+            for line in (int(line) for line in history if line != WAIT):
+                if informed:
+                    bot.inform_action(state, state.current_player(), line)
+                state.apply_action(line)
+            lines.append(bot.step(state))
         return np.array(lines, np.int64)
 
 

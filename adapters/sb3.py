@@ -10,9 +10,11 @@ from stable_baselines3.common.vec_env import VecEnv
 from doublecross.adapters.duel import VectorDuelEnv
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
+from doublecross.envs.board import Rules
 
 Indices = int | Iterable[int] | None
 _SPACES = ("action_space", "observation_space")
+_FIXED = ("board", "reward", "observation", "illegal", "trainer", *Rules.__annotations__, *_SPACES)
 _BY_GAME = ("action_masks", "render")
 
 
@@ -61,7 +63,9 @@ class VecDuelEnv(VecEnv):
         return [getattr(self.games, own) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
-        if indices is not None:
+        if attr_name in _FIXED:
+            raise InputError(f"{attr_name} is fixed once the games are made. Make new ones.")
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise InputError("The games of a batch share their attributes. Leave out indices.")
         setattr(self.games, attr_name, value)
 

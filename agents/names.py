@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, Unpack
 from doublecross.agents import bots
 from doublecross.agents.acting import ActingPlayer, Actor
 from doublecross.agents.checkpoints import weights_path
-from doublecross.agents.external.players import Entry, ProgramPlayer, PythonPlayer
+from doublecross.agents.external.entry import Entry
+from doublecross.agents.external.players import ProgramPlayer, PythonPlayer
 from doublecross.agents.perfect import Perfect
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.solver.search import MAX_STRINGS
 from doublecross.core.checks import shown
 from doublecross.core.errors import InputError, one_of, suggest
-from doublecross.core.settings import split_options
+from doublecross.core.settings import refuse_if_grouped, split_options
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
 
@@ -43,6 +44,7 @@ _OPTIONS = dict.fromkeys(_SCRIPTS, ()) | {
     "solver": ("nodes", "exact_from"),
     "expert": ("nodes", "seconds", "network"),
 }
+_WHOLE = ("horizon", "nodes", "exact_from")
 _RANGES = {
     "temperature": (0, 1000),
     "greed": (0, 1000),
@@ -64,6 +66,10 @@ def runs_code(name: str) -> bool:
     """Whether loading this name would run the user's code. A file may not ask for that."""
     kind, colon, _ = name.partition(":")
     return bool(colon) and kind.strip().lower() in _OUTSIDERS
+
+
+def is_entry(name: str) -> bool:
+    return name.lower().startswith("entry:")
 
 
 def _is_path(text: str) -> bool:
@@ -88,6 +94,8 @@ def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
             numbers[key] = float(text)
         except ValueError:
             numbers[key] = -1
+        if key in _WHOLE:
+            refuse_if_grouped(text)
         least, most = _RANGES[key]
         if not least <= numbers[key] <= most:
             raise InputError(f"In {name!r}, {key} must be a number from {least:g} to {most:g}.")

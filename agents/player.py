@@ -50,6 +50,7 @@ class Player(ABC):
     sources: Mapping[str, str] = MappingProxyType({})
     # Whether its choice may depend on its seat or on who has which box, and not only on the lead.
     sees_owners = True
+    starting_seconds = 0.0  # that it has spent on starting a process, which is no thinking
 
     def __init_subclass__(cls, **options: Any) -> None:
         """A class that chooses in its own way does not inherit what was true of another way."""

@@ -4,7 +4,7 @@ import time
 from typing import overload
 
 from doublecross.agents.names import load
-from doublecross.agents.solver.budget import Budget
+from doublecross.agents.solver.budget import Budget, planned_visits
 from doublecross.analysis.findings import GameAnalysis, PositionAnalysis
 from doublecross.core.checks import as_number, shown
 from doublecross.core.errors import InputError, argument
@@ -15,6 +15,7 @@ from doublecross.envs.snapshot import Snapshot
 SECONDS = 10
 _MAX_SECONDS = 86_400
 _LEAST_SHARE = 0.2  # of the time, left for thinking however long loading and compiling took
+_USUAL_SHARE = 0.6
 _THINKING = 0.94  # of what is left: the rest is for summing up
 
 
@@ -62,5 +63,6 @@ def analyse_since(
     left = max(start + seconds - time.monotonic(), _LEAST_SHARE * seconds)
     budget = Budget.for_search(searcher.solver, None, _THINKING * left)
     if isinstance(subject, Record):
+        budget.planned = planned_visits(None, _USUAL_SHARE * seconds)  # the same on every run
         return analyse_game(subject, searcher, budget)
     return analyse_position(subject, searcher, budget)

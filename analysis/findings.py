@@ -65,6 +65,16 @@ class GameAnalysis:
     winner: int | None  # by that result
 
     @property
+    def exact_from(self) -> int:
+        """The first move from which the result before and after every move is exact."""
+        return 1 + max((move.move for move in self.moves if not move.cost_exact), default=0)
+
+    @property
+    def margins_from(self) -> int:
+        """The first move from which the boxes that every move lost are exact."""
+        return 1 + max((move.move for move in self.moves if move.boxes_lost is None), default=0)
+
+    @property
     def costly_moves(self) -> list[int]:
         """The numbers of all the moves that cost something: the one that decided the game first.
 

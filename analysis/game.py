@@ -7,7 +7,7 @@ import numpy as np
 from doublecross.agents.search.searcher import Searcher
 from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.agents.solver import UNSOLVED, book
-from doublecross.agents.solver.budget import Budget
+from doublecross.agents.solver.budget import SOLVER_NODES, Budget
 from doublecross.agents.solver.table import UNBOUNDED
 from doublecross.analysis.evaluations import SUREST, Evaluations, chances
 from doublecross.analysis.findings import GameAnalysis, MoveAnalysis
@@ -20,12 +20,17 @@ from doublecross.envs.rules import Games
 _COSTLIEST = 5
 _NOTICED = 0.1  # an estimated cost below this is noise
 _CLEAR = 0.2  # a chance this near to a result makes it clear
-# What is left of the budget after each stage.
-_AFTER_MARGINS, _AFTER_RESULTS, _AFTER_SEARCH = 0.85, 0.45, 0.05
+# What is left of the budget after each stage, at the least.
+_AFTER_EASY_MARGINS, _AFTER_SEARCH = 0.95, 0.4
+_AFTER_RESULTS, _AFTER_MARGINS, _AT_THE_END = 0.3, 0.15, 0.04
+_SEARCH_SHARE = 0.1  # of the planned visits: so few that a slow machine makes them all
+_TUNED_LINES = 60  # a visit on a larger board costs more
 _LEAST_SECONDS = 0.05  # to name the better line, which the table all but knows
 # The network's time goes by a position's open lines. Up to 12x12, a whole game is within the least.
 _LINES_A_VISIT, _LEAST_LINES = 2, 50_000
-_HALF_WEIGHT = 5  # strings: a position this much larger than the smallest gets half its visits
+_SURE_REACH = 4  # a budget of 2ⁿ nodes nearly always solves a position of n strings and this many
+_WITHIN_REACH = 0.02  # such a position's share of visits, beside 1 for the next larger
+_HALF_WEIGHT = 5  # strings: a position this much larger again gets half as many
 
 
 def analyse_game(record: Record, searcher: Searcher, budget: Budget) -> GameAnalysis:
@@ -59,20 +64,21 @@ def _analyse_end(
     solver = searcher.solver
     played = record.moves[first:]
 
-    # 1. Solve from the end back.
-    backward = np.arange(len(history))[::-1]
-    margins = prove_from_the_end(history, budget, _AFTER_MARGINS)
-    rest = backward[margins[backward] == UNSOLVED]
-    results = prove(solver, history, rest, budget, _AFTER_RESULTS, clip=1)
-    results = np.where(margins == UNSOLVED, results, np.sign(margins))
-    solved = results != UNSOLVED
+    # 1. Search. The visits go by no clock and by no proof, so that the estimates repeat.
+    margins = prove_from_the_end(history, budget, _AFTER_EASY_MARGINS)
+    mcts = _search(history, searcher, budget, visit=(margins == UNSOLVED).any())
 
-    # 2. Search the rest, and most where the solver had to stop.
-    mcts = searcher.plant(history, budget, share=0 if solved.all() else budget.left())
+    # 2. Solve from the end back, for all the time that is left. The table keeps each try's work.
+    backward = np.arange(len(history))[::-1]
+    results = np.where(margins == UNSOLVED, UNSOLVED, np.sign(margins))
+    results = prove(solver, history, backward, budget, _AFTER_RESULTS, clip=1, known=results)
+    decided = backward[results[backward] != UNSOLVED]
+    margins = prove(solver, history, decided, budget, _AFTER_MARGINS, known=margins)
+    results = prove(solver, history, backward, budget, _AT_THE_END, clip=1, known=results)
+    decided = backward[results[backward] != UNSOLVED]
+    margins = prove(solver, history, decided, budget, _AT_THE_END, known=margins)
+    solved = results != UNSOLVED
     mcts.settle(mcts.roots[solved], (results * (1 - 2 * history.to_play))[solved])
-    sizes = solver.sizes(history.positions())
-    beyond = np.maximum(sizes - sizes[~solved].min(initial=sizes.max()), 0)
-    searcher.grow(mcts, budget, _AFTER_SEARCH, weights=1 / (1 + beyond / _HALF_WEIGHT))
     evaluations = Evaluations.at_roots(mcts, searcher)
     evaluations.set_margins(np.flatnonzero(margins != UNSOLVED), margins[margins != UNSOLVED])
 
@@ -90,6 +96,19 @@ def _analyse_end(
     return GameAnalysis(
         record.players, start.chance, start.exact, moves, [], *_decided(evaluations)
     )
+
+
+def _search(history: Games, searcher: Searcher, budget: Budget, visit: bool) -> BatchedMCTS:
+    """Visit most the positions that are just too large for the solver."""
+    solver = searcher.solver
+    visits = _SEARCH_SHARE * budget.planned * min(1, _TUNED_LINES / history.board.line_count)
+    mcts = searcher.plant(history, Budget.for_search(solver, max(1, visits), None), share=visit)
+    beyond = (
+        solver.sizes(history.positions()) - np.log2(SOLVER_NODES * budget.planned) - _SURE_REACH
+    )
+    weights = np.where(beyond > 0, 1 / (1 + beyond.clip(0) / _HALF_WEIGHT), _WITHIN_REACH)
+    searcher.grow(mcts, budget, _AFTER_SEARCH, weights)
+    return mcts
 
 
 def _other_lines(mcts: BatchedMCTS, history: Games, played: Array) -> Array:
@@ -129,6 +148,8 @@ def _judge(
     player = int(mcts.games.to_play[root[0]])
     before, after = evaluations.at(stage, player), evaluations.at(stage + 1, player)
     cost = round(max(before.chance - after.chance, 0), 4)
+    if after.exact and not before.exact:
+        cost = 0  # the solver has looked for a better line here, and has found none in its time
     cost_exact = before.exact and after.exact
     counted = before.margin_exact and after.margin_exact
     boxes_lost = round(before.margin - after.margin) if counted else None

@@ -11,6 +11,7 @@ from doublecross.analysis.words import (
     cost_in_words,
     decision_in_words,
     in_sentence,
+    reach_in_words,
 )
 from doublecross.envs.board import Board
 from doublecross.envs.records import Record
@@ -42,5 +43,6 @@ def to_html(record: Record, analysis: GameAnalysis) -> str:
         costliest=analysis.costliest,
         decided=analysis.decided,
         decision=decision_in_words(analysis, record.forfeit),
+        reach=reach_in_words(analysis),
         first=in_sentence(record.players[0]),
     )

@@ -24,24 +24,30 @@ def prove(
     budget: Budget,
     until: float = 0,
     clip: int = UNBOUNDED,
+    known: Array | None = None,
 ) -> Array:
     """[N] the first player's margins, in the order of `rows`, up to the first that is too hard.
 
-    It stops when so much of the budget is left.
+    It stops when so much of the budget is left. Given the margins that are `known`, it goes on from
+    those, and tries the next position however large it is.
     """
-    margins = np.full(len(games), UNSOLVED)
+    signs = 1 - 2 * games.to_play
+    margins = np.full(len(games), UNSOLVED) if known is None else known.copy()
     if clip == 1:
-        margins[:], _ = book.look_up(games.board, games.positions())
+        booked, _ = book.look_up(games.board, games.positions())
+        margins = np.where(booked == UNSOLVED, margins, booked * signs)
     for row in rows[margins[rows] == UNSOLVED]:
         game = games.select([row])
         left = budget.left()
-        if not in_reach(solver, game, budget)[0] or left <= until:
+        if left <= until or (known is None and not in_reach(solver, game, budget)[0]):
             break
-        limits = budget.limits(share=1 - until / left)
-        (margins[row],) = solver.margins(game.positions(), clip=clip, **limits)
-        if margins[row] == UNSOLVED:
+        (margin,) = solver.margins(
+            game.positions(), clip=clip, **budget.limits(1, 1 - until / left)
+        )
+        if margin == UNSOLVED:
             break
-    return np.where(margins == UNSOLVED, UNSOLVED, margins * (1 - 2 * games.to_play))
+        margins[row] = margin * signs[row]
+    return margins
 
 
 def prove_from_the_end(history: Games, budget: Budget, until: float = 0) -> Array:

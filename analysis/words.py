@@ -58,6 +58,24 @@ def decision_in_words(analysis: GameAnalysis, forfeit: str | None = None) -> str
     when = f"after move {analysis.decided}" if analysis.decided else "from the start"
     if analysis.decided_exact:
         said = f"With perfect play it was {result} {when}, and stayed so."
+    elif analysis.decided and analysis.moves[analysis.decided - 1].exact:
+        said = f"With perfect play it was {result} by move {analysis.decided} at the latest."
     else:
         said = f"By estimate it was decided {when}, as {result}."
     return f"It ended early: {forfeit}. {said}" if forfeit else said
+
+
+def reach_in_words(analysis: GameAnalysis) -> str:
+    """Say how far back the exact answers go, and so where a costly move may have been missed."""
+    results, margins, count = analysis.exact_from, analysis.margins_from, len(analysis.moves)
+    if margins == 1:
+        return "Every move was solved exactly" + (
+            "." if analysis.costliest else ", and none cost anything."
+        )
+    if results > count:
+        return "No move was solved in the time, so these are only estimates."
+    boxes = f", and the boxes lost from move {margins}" * (margins <= count)
+    return (
+        f"Results are exact from move {results}{boxes}. "
+        f"A costly move before move {margins} may have been missed. More time reaches further back."
+    )

@@ -4,14 +4,23 @@ import contextlib
 import itertools
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from doublecross.agents.acting import Actor
 from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
-from doublecross.agents.external.players import AGENT, Entry
-from doublecross.agents.names import NAMES, as_player, runs_code, split_name, trained_board
+from doublecross.agents.external.entry import AGENT, Entry, is_clutter
+from doublecross.agents.external.process import printable
+from doublecross.agents.names import (
+    NAMES,
+    as_player,
+    is_entry,
+    runs_code,
+    split_name,
+    trained_board,
+)
 from doublecross.agents.player import Player
 from doublecross.arena.config import MAX_PLAYERS, TournamentConfig
 from doublecross.core.checks import as_whole, shown
@@ -67,11 +76,16 @@ def entries_in(folder: PathLike) -> list[str]:
         raise InputError(
             f"There is no folder {folder}. It should hold NAME/{AGENT} for each entry."
         )
-    inner = (each for each in path.iterdir() if each.is_dir() and each.name[0] not in "._")
-    found = [path] if (path / AGENT).is_file() else sorted(inner)
-    if not found:
+    inner = sorted(x for x in path.iterdir() if not is_clutter(x.name) or (x / AGENT).is_file())
+    if any(each.name.lower() == AGENT for each in inner):
+        inner = [path]
+    if not (found := [each for each in inner if each.is_dir()]):
         raise InputError(f"{folder} has no entries. It should hold NAME/{AGENT} for each.")
-    return [f"{_ENTRY}{each}" for each in found]
+    for each in inner:
+        if each.suffix.lower() in (".zip", ".py") and not {each, each.with_suffix("")} & {*found}:
+            warnings.warn(printable(f"{each} is left out: an entry is a folder."), stacklevel=2)
+    # A player's name is stripped, and a slash keeps the spaces that end a folder's.
+    return [f"{_ENTRY}{each}" + "/" * each.name[-1:].isspace() for each in found]
 
 
 def _listed(players: Any) -> Iterable[Any]:
@@ -111,8 +125,8 @@ def _entries(
 ) -> Sequence[tuple[str, str | Player | Actor]]:
     if not isinstance(source, str):
         return [(name, source)]
-    if name == source and source.lower().startswith(_ENTRY):
-        return [(Path(source[len(_ENTRY) :]).resolve().name, source)]
+    if name == source and is_entry(source):
+        return [(printable(Path(source[len(_ENTRY) :]).resolve().name), source)]
     head = split_name(source)[0]
     found = [] if runs_code(source) or head in NAMES else checkpoints(Path(head).expanduser())
     if not found:

@@ -12,7 +12,7 @@ from doublecross.arena.entrants import Contender, entered
 from doublecross.arena.exploitability import (
     Progress,
     TooSlowError,
-    best_response,
+    exact_response,
     is_walkable,
     time_limit,
 )
@@ -111,7 +111,7 @@ def evaluate(
         notes = _on_positions(found, board)
         found |= {"exploitability": None, "best_response": None}
         if exploit:
-            found |= _exploitability(subject, notes, show)
+            found |= _exploitability(subject, seed, notes, show)
     return Report(found | {"notes": notes}, *(found[key] for key in _HEADLINES))
 
 
@@ -150,7 +150,9 @@ def _on_positions(found: dict[str, Any], board: Board) -> list[str]:
     ]
 
 
-def _exploitability(player: Player, notes: list[str], on_progress: Progress) -> dict[str, Any]:
+def _exploitability(
+    player: Player, seed: int, notes: list[str], on_progress: Progress
+) -> dict[str, Any]:
     if not is_walkable(player.board):
         notes.append(
             f"Exploitability is exact only up to {MAX_LINES} lines. exploit gives a bound."
@@ -159,9 +161,10 @@ def _exploitability(player: Player, notes: list[str], on_progress: Progress) -> 
         notes.append("Exact exploitability needs move probabilities. exploit can sample its moves.")
     else:
         try:
-            minutes = time_limit(player, _EXPLOIT_MINUTES)
-            response = best_response(player, minutes=minutes, on_progress=on_progress)
-            return {"exploitability": response.exploitability, "best_response": [*response.scores]}
+            seconds = 60 * (time_limit(player, _EXPLOIT_MINUTES) or np.inf)
+            if best := exact_response(player, seed, seconds, on_progress):
+                return {"exploitability": best.exploitability, "best_response": [*best.scores]}
+            notes.append("Its moves contradict its probabilities. exploit can sample its moves.")
         except TooSlowError:
             notes.append("It answers too slowly for its exploitability. Give exploit more minutes.")
     return {}

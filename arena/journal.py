@@ -1,5 +1,6 @@
 """A tournament's finished games, appended as they come so that an interruption loses none."""
 
+import itertools
 import json
 import os
 import warnings
@@ -10,21 +11,23 @@ from typing import Any
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from doublecross.agents.migrations import current_names
-from doublecross.agents.names import LEVELS, TIERS, runs_code, split_name
+from doublecross.agents.names import LEVELS, TIERS, is_entry, runs_code, split_name
 from doublecross.agents.player import Player
 from doublecross.arena.config import TournamentConfig
 from doublecross.arena.match import Match
+from doublecross.arena.migrations import current_header
 from doublecross.configs.base import validate
 from doublecross.core.checks import as_integers
 from doublecross.core.errors import InputError, argument
-from doublecross.core.files import check_version, parse_json, write_atomically
+from doublecross.core.files import check_version, parse_json, write_atomically, write_together
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.settings import Section, differences
 
-VERSION = 2  # in version 1, each pair had openings of its own
+VERSION = 3  # in version 1, each pair had openings of its own
 _FILE = "journal.jsonl"
 Key = tuple[int, int, int]  # of a leg: its two players, and its first game
+_Entrant = tuple[str, dict[str, str]]  # a name, and the digests of its sources
+_SHIPPED = {*TIERS, *LEVELS}
 _Counts = tuple[NonNegativeInt, NonNegativeInt]
 
 
@@ -37,6 +40,7 @@ class Leg:
     first_game: int
     match: Match
     mistakes: list[list[int]]  # for `a` and `b`: those made, and the chances to make one
+    written: list[list[str]]  # for each: the files that it has written, if it is an entry
 
     @property
     def key(self) -> Key:
@@ -58,6 +62,7 @@ class _StoredLeg(Section):
     first_game: int
     match: _StoredMatch
     mistakes: tuple[_Counts, _Counts]
+    written: tuple[list[str], list[str]] = ([], [])
 
 
 def start_again(folder: Path) -> None:
@@ -81,20 +86,44 @@ class Journal:
         if not (resume and self.path.exists()):
             refuse_unless_empty(self.path.parent, "tournament")
         elif self.path.stat().st_size:  # an empty one has been left by `start_again`
-            return self._read(plan)
-        header = {
-            "version": VERSION,
-            "config": self.config.model_dump(),
-            "entrants": self.entrants,
-            "sources": self.sources,
-        }
-        write_atomically(self.path, json.dumps(header) + "\n")
+            return self._resume(plan)
+        write_atomically(self.path, self._header())
         return []
 
-    def _read(self, plan: dict[Key, int]) -> list[Leg]:
+    def _header(self) -> str:
+        header = {"version": self.version, "config": self.config.model_dump()}
+        return json.dumps(header | {"entrants": self.entrants, "sources": self.sources}) + "\n"
+
+    def _resume(self, plan: dict[Key, int]) -> list[Leg]:
+        """One rating stands for one player, so one that has changed plays its games again."""
+        began, legs = self._read(plan)
+        left = {number for key in plan.keys() - {leg.key for leg in legs} for number in key[:2]}
+        again = set()
+        for number, (name, files) in enumerate(began):
+            own = [leg.written[leg.b == number] for leg in legs if number in leg.key[:2]]
+            if not (changed := self._changed(number, name, files, set().union(*own))):
+                continue
+            if changed in _SHIPPED and number not in left:
+                self.sources[number] = files
+                said = f"This release has a newer {changed}. The earlier one played all its games."
+            else:
+                again.add(number)
+                said = f"{changed} has changed since the tournament began, so {name} plays again."
+            warnings.warn(said, stacklevel=2)
+        if not again and (self.version != 2 or not left):
+            return legs
+        names = (self.path.with_suffix(f".{k}.jsonl") for k in itertools.count(1))
+        kept = [leg for leg in legs if not again & {leg.a, leg.b}]
+        earlier = {next(x for x in names if not x.exists()): self.path.read_bytes()}
+        self.version = 1 if self.version == 1 else VERSION
+        now = {self.path: [self._header(), *map(_row, kept)]}
+        write_together({**earlier, **now} if len(kept) < len(legs) else now)
+        return kept
+
+    def _read(self, plan: dict[Key, int]) -> tuple[list[_Entrant], list[Leg]]:
         legs = []
         with open(self.path, "r+b") as file:
-            self._check_header(last := file.readline())
+            began = self._read_header(last := file.readline())
             for number, line in enumerate(file, 2):
                 try:
                     if line.strip():
@@ -106,20 +135,20 @@ class Journal:
                             f"{argument('resume', True)} will play its games again."
                         ) from error
                     file.truncate(file.tell() - len(line))  # a kill in mid-write left it
-                    return legs
+                    return began, legs
                 last = line
             if not last.endswith(b"\n"):
                 file.write(b"\n")
-        return legs
+        return began, legs
 
-    def _check_header(self, line: bytes) -> None:
+    def _read_header(self, line: bytes) -> list[_Entrant]:
         header = parse_json(line, f"The first line of {self.path}")
         folder = self.path.parent
         try:
             check_version(header.get("version"), VERSION, self.path)
             self.version = int(float(header["version"]))
-            players = {"players": current_names(header["config"]["players"])}
-            before = validate(TournamentConfig, header["config"] | players, self.path)
+            header = current_header(header, self.version)
+            before = validate(TournamentConfig, header["config"], self.path)
             changed = differences(before, self.config, ("players",))
             if len(before.players) != len(self.config.players) or not all(
                 was == now or _has_path(now)
@@ -129,37 +158,36 @@ class Journal:
             if changed or len(header["entrants"]) != len(self.entrants):
                 what = changed[0] if changed else "other checkpoints"
                 raise InputError(f"The tournament in {folder} has {what}. Keep it so.")
-            sources = header.get("sources") or [{}] * len(self.entrants)  # release 0.1.0 had none
-            for number, (name, files) in enumerate(zip(header["entrants"], sources, strict=False)):
-                self._check_entrant(number, current_names(name.strip()), files)
+            return list(zip(header["entrants"], header["sources"], strict=False))
         except (AttributeError, KeyError, TypeError) as error:
             raise InputError(f"{self.path} is damaged. Start again in another folder.") from error
 
-    def _check_entrant(self, number: int, name: str, files: dict[str, str]) -> None:
-        """Refuse a player that is not the one that began. Its files may have moved since."""
-        folder = self.path.parent
-        now = self.sources[number]
-        replaced = [path for path, digest in files.items() if digest not in now.values()]
-        changed = replaced and name == self.entrants[number]
-        if changed and set(replaced) <= {*TIERS, *LEVELS}:
-            # Only an upgrade changes these, so nobody can put them back.
-            warnings.warn(
-                f"This release has a newer {replaced[0]} than the one that began the tournament in "
-                f"{folder}. Its games so far are kept, and the newer one plays any that are left.",
-                stacklevel=2,
-            )
-            return
-        if changed:
+    def _changed(self, number: int, name: str, files: dict[str, str], written: set[str]) -> str:
+        """Return an entry's file or a shipped tier that has changed. Refuse any other change.
+
+        A player's files may have moved since.
+        """
+        folder, now, called = self.path.parent, self.sources[number], self.entrants[number]
+        if is_entry(name) and is_entry(called):
+            return min({file for file, _ in files.items() ^ now.items()} - written, default="")
+        moved = [digest for path, digest in now.items() if path not in files]
+        replaced = [
+            path for path, was in files.items() if was != now.get(path) and was not in moved
+        ]
+        if name == called and (replaced or not files) and now and now.keys() <= _SHIPPED:
+            return min(now)
+        if name == called and replaced:
             raise InputError(
                 f"{replaced[0]} has changed since the tournament in {folder} began, so two players "
                 f"would share one rating. Put it back, or use another {argument('out')}."
             )
-        renamed = _without_paths(name, files) != _without_paths(self.entrants[number], now)
-        if replaced or (renamed and name != self.entrants[number]):
+        renamed = _without_paths(name, files) != _without_paths(called, now)
+        if replaced or (renamed and name != called):
             raise InputError(
                 f"The tournament in {folder} has other checkpoints or players: {name}, not "
-                f"{self.entrants[number]}. Keep it so."
+                f"{called}. Keep it so."
             )
+        return ""
 
     def _leg(self, line: bytes, plan: dict[Key, int]) -> Leg:
         """Read a line, and replay its games. Whatever is wrong with it raises a `ValueError`."""
@@ -180,16 +208,20 @@ class Journal:
         )
         if not match.adds_up():
             raise InputError("These moves do not give these results.")
-        return Leg(*key, match, [list(counts) for counts in row.mistakes])
+        return Leg(*key, match, [list(counts) for counts in row.mistakes], list(row.written))
 
     def append(self, legs: list[Leg]) -> None:
         with open(self.path, "a", encoding="utf-8", newline="\n") as file:
-            for leg in legs:
-                match = {key: value for key, value in vars(leg.match).items() if key != "board"}
-                row = vars(leg) | {"match": match}
-                print(json.dumps(row, default=np.ndarray.tolist, separators=(",", ":")), file=file)
+            file.writelines(map(_row, legs))
             file.flush()
             os.fsync(file.fileno())
+
+
+def _row(leg: Leg) -> str:
+    row = vars(leg) | {"match": {k: value for k, value in vars(leg.match).items() if k != "board"}}
+    if not any(leg.written):
+        del row["written"]
+    return json.dumps(row, default=np.ndarray.tolist, separators=(",", ":")) + "\n"
 
 
 def _has_path(name: str) -> bool:
@@ -201,4 +233,4 @@ def _without_paths(name: str, files: dict[str, str]) -> str:
     """A player's name, with what its files hold in place of where they are."""
     for path, digest in files.items():
         name = name.replace(path, digest)
-    return "entry" if files and name.startswith("entry:") else name
+    return name

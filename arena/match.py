@@ -128,9 +128,9 @@ def play_match(a: Player, b: Player, count: int, openings: Array | None = None) 
                 continue
             theirs = games.select(turn)
             player.follow(moves[turn, :move])
-            start = time.perf_counter()
+            start = time.perf_counter() - player.starting_seconds
             lines, faults = player.attempt(theirs)
-            match.seconds[side] += time.perf_counter() - start
+            match.seconds[side] += time.perf_counter() - player.starting_seconds - start
             moves[turn, move] = theirs.legal_lines(lines, may_wait=bool(faults))
             match.choices[side] += len(turn)
             for index, reason in faults.items():

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from doublecross.agents.external.players import Entry
+from doublecross.agents.external.entry import Entry
+from doublecross.agents.external.players import ProgramPlayer
 from doublecross.agents.migrations import current_names
 from doublecross.agents.names import as_player, runs_code, trained_board
 from doublecross.agents.player import Player
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
 _SEQUENTIAL_LEG = 20  # games between looks at the evidence
 _OPENINGS_AT_ONCE = 500
+_AWAKE = 10  # users' players whose processes stay, while the others come to meet them in turn
 _BYTES_TO_RATE_A_GAME = 150
 
 
@@ -101,7 +103,14 @@ def tournament(
 
     with contextlib.ExitStack() as stack:
         ranks = stack.enter_context(join_ranks())
-        field = [stack.enter_context(_ready(who, config, network)) for who in entrants.values()]
+        field: list[Player] = []
+        groups: dict[int, int] = {}  # for each player with a process that we may stop
+        for number, who in enumerate(entrants.values()):
+            field.append(stack.enter_context(_ready(who, config, network)))
+            if isinstance(who, str) and isinstance(field[-1], ProgramPlayer):
+                groups[number] = len(groups) // _AWAKE
+                if groups[number]:
+                    field[-1].close()
         named = zip(entrants, field, strict=True)
         errors = {name: p.error for name, p in named if isinstance(p, Entry) and p.error}
         for name, error in errors.items():
@@ -118,7 +127,10 @@ def tournament(
 
         played = {leg.key: leg for leg in ranks.from_leader(begin)}
         shared = ranks.from_leader(lambda: not journal or journal.version > 1)
-        waiting = iter([key for key in plan if key not in played])
+        to_play = [key for key in plan if key not in played]
+        if len(groups) > _AWAKE:
+            to_play.sort(key=lambda key: (groups.get(key[0], 0), key[1]))
+        waiting = iter(to_play)
         due = sum(plan.values())
         test = SequentialTest(config.elo, config.error) if config.sequential else None
         done = sum(plan[key] for key in played)
@@ -127,16 +139,22 @@ def tournament(
 
         # Legs are taken up in the order of the plan, however they were shared out or resumed.
         for key in plan:
-            if key not in played:
+            while key not in played:
                 now = list(itertools.islice(waiting, ranks.count))
                 mine = None
                 if ranks.rank < len(now):
-                    mine = _play(config, field, now[ranks.rank], plan[now[ranks.rank]], shared)
+                    a, b, _ = own = now[ranks.rank]
+                    for other, group in groups.items():
+                        if group != groups.get(a, 0) and other != b:
+                            field[other].close()
+                    mine = _play(config, field, own, plan[own], shared)
                 fresh = [leg for leg in ranks.gather(mine) if leg]
                 played |= {leg.key: leg for leg in fresh}
                 done += sum(plan[k] for k in now)
                 if journal and ranks.leads:
                     journal.append(fresh)
+                if on_progress and key not in played:
+                    on_progress(done, due)
             legs.append(played[key])
             if on_progress:
                 on_progress(done, due)
@@ -225,4 +243,11 @@ def _play(config: TournamentConfig, field: list[Player], key: Key, games: int, s
     if config.mistakes:
         solver = Solver(board)
         counts = [[c.total() for c in mistakes(match, s, solver, JUDGING_NODES)] for s in (0, 1)]
-    return Leg(*key, match, counts)
+    return Leg(*key, match, counts, [_written(field[a]), _written(field[b])])
+
+
+def _written(player: Player) -> list[str]:
+    if not isinstance(player, Entry):
+        return []
+    player.note_writes()
+    return sorted(player.written)

@@ -15,10 +15,12 @@ from doublecross.analysis.words import (
     cost_in_words,
     decision_in_words,
     margin_in_words,
+    reach_in_words,
 )
 from doublecross.cli import common, subject
 from doublecross.cli.common import err, given, print_json, print_table, progress_bar, say
 from doublecross.core.files import write_atomically
+from doublecross.core.lock import refuse_to_replace
 from doublecross.envs import InputError, Position, Record, line_name
 from doublecross.envs.records.formats import TypedBoardError
 from doublecross.envs.render import diagram
@@ -45,6 +47,7 @@ def analyse(
     out: Annotated[Path | None, typer.Option(help="Write a game's analysis as a page.")] = None,
     as_json: common.Json = False,
     format: subject.Format = None,
+    force: common.Force = False,
 ) -> None:
     """Find a position's best lines, or judge every move of a game."""
     variant = given(board=board, misere=misere, extra_turn=extra_turn, start=start)
@@ -56,6 +59,7 @@ def analyse(
         raise InputError("--out steps through a game, and --position has no moves. Leave one out.")
     if out and (out.is_dir() or out.suffix.lower() not in (".html", ".htm")):
         raise InputError(f"--out names the page to write, like game.html, not {out}.")
+    refuse_to_replace([out] if out else [], force)
     if type(what) is Position and (out or what.over):
         what = Record.of(what)
 
@@ -63,7 +67,8 @@ def analyse(
         bar.add_task(f"Analysing for up to {seconds:g} s", total=None)
         found = analyse_since(context.obj or time.monotonic(), what, seconds)
     if as_json:
-        print_json({"board": what.board.name, **what.board.rules, **asdict(found)})
+        reach = {x: getattr(found, x) for x in ("exact_from", "margins_from") if hasattr(found, x)}
+        print_json({"board": what.board.name, **what.board.rules, **asdict(found), **reach})
     if isinstance(what, Record) and isinstance(found, GameAnalysis):
         if not as_json:
             _print_game(what, found)
@@ -102,6 +107,6 @@ def _print_game(record: Record, found: GameAnalysis) -> None:
         rows.append([str(move.move), player, line_name(board, move.line), chance, margin, better])
     print_table(["Move", "By", "Line", f"For {record.players[0]}", "Margin", "Better"], [], rows)
     say(f"{_LEGEND}\n\n{decision_in_words(found, record.forfeit)}")
-    say("The moves that cost most:" if found.costliest else "No move was found to cost anything.")
+    say(reach_in_words(found) + " The moves that cost most:" * bool(found.costliest))
     for number in found.costliest:
         say("  " + cost_in_words(board, found, found.moves[number - 1]))

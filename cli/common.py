@@ -52,6 +52,7 @@ Algorithms = Annotated[
     list[str] | None,
     typer.Option(help="An algorithm of your own, as module.Class. Repeat it for more."),
 ]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that is there.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue what is in the --out folder.")]
 
 

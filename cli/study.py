@@ -9,6 +9,7 @@ from doublecross.cli import common
 from doublecross.cli.common import counting, err, given, print_table, say
 from doublecross.core.errors import InputError
 from doublecross.core.interrupts import Terminated
+from doublecross.core.lock import refuse_to_replace
 from doublecross.envs.board import make_board
 
 if TYPE_CHECKING:
@@ -98,14 +99,13 @@ def dataset(
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
     start: common.Start = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a file that is there.")] = False,
+    force: common.Force = False,
 ) -> None:
     """Write solved positions, with the exact value of every line, for supervised work."""
     variant = make_board(board or "5x5", **given(misere=misere, extra_turn=extra_turn, start=start))
     if out.suffix.lower() != ".npz" or out.is_dir():
         raise InputError(f"--out must name an .npz file, not {out}.")
-    if out.exists() and not force:
-        raise InputError(f"{out} exists. Add --force to replace it.")
+    refuse_to_replace([out], force)
     from doublecross.train.supervision.dataset import make_dataset, write_dataset
 
     options = {"smallest": smallest, "largest": largest, "seed": seed}

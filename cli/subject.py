@@ -10,6 +10,7 @@ import typer
 from doublecross.cli.common import given
 from doublecross.core.files import read_text
 from doublecross.envs import InputError, Position, Record
+from doublecross.envs.records import trmph
 from doublecross.envs.snapshot import Snapshot
 
 Moves = Annotated[str | None, typer.Option(help="The lines drawn so far, like 3,17,a1-b1.")]
@@ -38,6 +39,8 @@ def read_subject(
 ) -> Position | Record:
     if len(given(moves=moves, position=position, record=record)) > 1:
         raise InputError("Give one of --moves, --position and a record.")
+    if trmph.matches(link := moves or str(record)):
+        return Record.from_text(link, game, source="The link", **variant)
     if position is None:
         played = (
             Record.load(record, game, format=format, **variant)

@@ -10,6 +10,7 @@ from doublecross.cli import common
 from doublecross.cli.common import Resume, err, print_table, progress_bar, say
 from doublecross.core.errors import InputError
 from doublecross.core.interrupts import Terminated
+from doublecross.core.lock import refuse_to_replace
 from doublecross.core.ranks import join_ranks
 from doublecross.core.shell import join_command
 
@@ -113,8 +114,10 @@ def plot(
     decisions: Annotated[
         bool, typer.Option("--decisions", help="Plot against the learner's own decisions.")
     ] = False,
+    force: common.Force = False,
 ) -> None:
     """Draw the curves of several runs or seeds into one picture."""
+    refuse_to_replace([out], force)
     from doublecross.train.run.plot import TAGS
     from doublecross.train.run.plot import plot as draw
 
@@ -139,7 +142,7 @@ def export(
     variety: Annotated[
         float | None, typer.Option(help="The temperature of a run's openings. Default: 2.25.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace tiers that are there.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace what an export wrote.")] = False,
     board: Annotated[
         str | None, typer.Option(help="The board whose shipped tiers to write. Default: 5x5.")
     ] = None,
@@ -177,8 +180,14 @@ def export(
         say("This run cannot supply three distinct tiers. These are its best; train for longer.")
         for shortfall in result.shortfalls:
             say(f"  {shortfall}")
+    if result.level_shortfalls:
+        say("This network cannot give ten levels that rise.")
+        for shortfall in result.level_shortfalls:
+            say(f"  {shortfall}")
     say(f"Wrote the tiers to {out}")
+    if result.kept:
+        say(f"It has your own {', '.join(result.kept)}, so our page and package are left out.")
     if web and not share:
         say("Each file has its own copy of the network. For a site with one copy, add --share.")
-    if web:
+    if web and not result.kept:
         say(f"To play them, serve that folder: python -m http.server --directory {out}")

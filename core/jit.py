@@ -20,6 +20,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -87,7 +88,23 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
-class _Callee(CPUDispatcher):
+class _Compiled(CPUDispatcher):
+    """It stays compiled under NUMBA_DISABLE_JIT, which is left to apply to the user's own code.
+
+    Some of our kernels are written in LLVM's terms, and others would overflow in NumPy's integers.
+    """
+
+    def compile(self, sig: Any) -> Any:
+        config: Any = numba.config
+        with global_compiler_lock:
+            disabled, config.DISABLE_JIT = config.DISABLE_JIT, 0
+            try:
+                return super().compile(sig)
+            finally:
+                config.DISABLE_JIT = disabled
+
+
+class _Callee(_Compiled):
     """A function as other compiled functions call it.
 
     It has no wrapper for Python, which would take longer to compile than the function itself. Nor
@@ -104,7 +121,7 @@ def _widened(kind: Any) -> Any:
     return numba.int64 if kind in numba.types.signed_domain else kind
 
 
-class _Kernel(CPUDispatcher):
+class _Kernel(_Compiled):
     """A function as Python calls it."""
 
     callee: _Callee

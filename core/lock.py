@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import filelock
@@ -47,4 +47,14 @@ def refuse_unless_empty(folder: Path, work: str) -> None:
         raise InputError(
             f"{folder} is not empty. Continue the {work} there with {argument('resume', True)}, "
             f"or choose another folder with {argument('out')}."
+        )
+
+
+def refuse_to_replace(paths: Iterable[Path], force: bool) -> None:
+    """The rule for each command that writes files by name: one that exists needs `force`."""
+    if not force and (taken := [path for path in paths if path.exists()]):
+        more = f", with {len(taken) - 1} more of the files to write" * (len(taken) > 1)
+        raise InputError(
+            f"{taken[0]} exists{more}. Choose another {argument('out').rstrip('=')}, or add "
+            f"{argument('force', True)} to replace {'them' if more else 'it'}."
         )

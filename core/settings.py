@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import Composer, MaxDepthExceededError
 from ruamel.yaml.constructor import SafeConstructor
@@ -15,6 +15,7 @@ from ruamel.yaml.error import YAMLError
 from doublecross.core.errors import InputError, suggest
 
 MAX_DEPTH = 8
+_GROUPED = r"[1-9][0-9]{0,2}\.[0-9]{3}"
 _NOTHING = ("", "~", "null", "none")
 
 
@@ -34,6 +35,18 @@ def split_options(text: str) -> tuple[str, dict[str, str]]:
     return head.strip(), {key.strip(): value.strip() for key, _, value in pairs}
 
 
+def refuse_if_grouped(text: str) -> None:
+    """For a whole number. In much of the world, the dot in 400.000 sets off the thousands."""
+    if re.fullmatch(_GROUPED, text):
+        raise InputError(
+            f"{text} is ambiguous. Write {text.replace('.', '')} or {float(text):.0f}."
+        )
+
+
+class _Decimal(float):
+    """A number whose dot may have been meant to set off the thousands."""
+
+
 class Section(BaseModel):
     """A group of settings that refuses unknown keys, and cannot change.
 
@@ -43,6 +56,14 @@ class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _unambiguous(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = str(cls.model_fields[info.field_name or ""].annotation)
+        if re.search(r"\bint\b", kind) and isinstance(value, _Decimal | str):
+            refuse_if_grouped(value if isinstance(value, str) else f"{value:.3f}")
+        return value
 
 
 Model = TypeVar("Model", bound=Section)
@@ -60,17 +81,21 @@ class _WithoutAliases(Composer):
         raise InputError("Write the value out, in place of an alias")
 
 
-class _WithoutDates(SafeConstructor):
-    """No key takes a date, and a run's folder may be named like one."""
+class _Values(SafeConstructor):
+    def number(self, node: Any) -> float:
+        kind = _Decimal if re.fullmatch(_GROUPED, node.value) else float
+        return kind(self.construct_yaml_float(node))
 
 
-_WithoutDates.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+_Values.add_constructor("tag:yaml.org,2002:float", _Values.number)
+# No key takes a date, and a run's folder may be named like one.
+_Values.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
 
 
 def parse_yaml(text: str, source: object) -> Any:
     """Parse YAML 1.2 of bounded nesting, and spell its keys as the models do."""
     reader = YAML(typ="safe", pure=True)
-    reader.Composer, reader.Constructor = _WithoutAliases, _WithoutDates
+    reader.Composer, reader.Constructor = _WithoutAliases, _Values
     reader.max_depth = MAX_DEPTH + 1  # it counts the innermost value too
     try:
         return _plain(reader.load(text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)))

@@ -12,7 +12,12 @@ from starlette.routing import Route
 
 from doublecross.analysis import analyse
 from doublecross.analysis.page import stages_of
-from doublecross.analysis.words import chance_in_words, decision_in_words, margin_in_words
+from doublecross.analysis.words import (
+    chance_in_words,
+    decision_in_words,
+    margin_in_words,
+    reach_in_words,
+)
 from doublecross.core.errors import InputError
 from doublecross.core.files import decode
 from doublecross.envs.records import Record
@@ -86,6 +91,7 @@ def _game(record: Record | Snapshot) -> dict[str, Any]:
     return {
         "stages": stages_of(record.board, found),
         "costly": found.costly_moves,
+        "reach": reach_in_words(found),
         "decided": found.decided,
         "decision": decision_in_words(found, record.forfeit),
     }

@@ -5,11 +5,11 @@
 
 import contextlib
 import hashlib
+import json
 import os
-import re
 import sys
-from importlib.machinery import PathFinder
-from pathlib import Path
+import time
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -20,23 +20,24 @@ from doublecross.core.checks import as_number
 from doublecross.core.errors import IllegalLineError, InputError
 from doublecross.core.settings import split_options
 from doublecross.core.shell import split_command
-from doublecross.core.types import Array
+from doublecross.core.types import Array, PathLike
 from doublecross.envs.board import Board
-from doublecross.envs.notation import line_number
+from doublecross.envs.notation import action_line
 from doublecross.envs.rules import WAIT, Games
 
 PROTOCOL = 1
 START_SECONDS = 60
-AGENT = "agent.py"  # in an entry's folder
+_SLOWER = 3  # a start may take this many times as long as before
 # -P keeps the user's folder off the path until our own modules are imported. The others show what
 # it prints at once, and where it was if it dies of a signal.
-_HOST = sys.executable, "-P", "-u", "-X", "faulthandler", "-m", "doublecross.agents.external.host"
+HOST = sys.executable, "-P", "-u", "-X", "faulthandler", "-m", "doublecross.agents.external.host"
 
 
 class ProgramPlayer(Player):
     """Any program that speaks the protocol on its standard input and output."""
 
     games_at_once = 2
+    _one_reply_each = False  # whether even a reply that is no line leaves it in step with us
 
     def __init__(self, board: Board, target: str, seed: Seed, move_seconds: float) -> None:
         super().__init__(board, seed)
@@ -46,7 +47,7 @@ class ProgramPlayer(Player):
         self._offers_probabilities = False
         try:
             self.command = self._command()
-            self.sources = {path: _digest(path) for path in self._files()}
+            self.sources = self._sources()
             self._started()
         except (OSError, ValueError, IndexError, PlayerFaultError) as error:
             self.close()
@@ -58,15 +59,25 @@ class ProgramPlayer(Player):
     def _command(self) -> list[str]:
         return split_command(self.target)
 
-    def _files(self) -> list[str]:
+    def _sources(self) -> dict[str, str]:
         """The files that make this player what it is, as far as its command shows them."""
-        return [word for word in self.command if os.path.isfile(word) and not word.endswith(".log")]
+        files = (word for word in self.command if os.path.isfile(word))
+        return {file: digest(file) for file in files if not file.endswith(".log")}
+
+    @contextlib.contextmanager
+    def _off_the_clock(self) -> Iterator[None]:
+        start = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.starting_seconds += time.perf_counter() - start
 
     def _started(self) -> Process:
         if self._process is None:
-            self._process = Process(self.command, self.target)
-            hello = {"protocol": PROTOCOL, "board": self.board.name, **self.board.rules}
-            reply = self._process.ask(hello, START_SECONDS)
+            with self._off_the_clock():
+                self._process = Process(self.command, self.target)
+                hello = {"protocol": PROTOCOL, "board": self.board.name, **self.board.rules}
+                reply = self._process.ask(hello, START_SECONDS)
             if reply.startswith("error "):
                 raise PlayerFaultError(reply.removeprefix("error "))
             if reply.lower() not in ("ready", "ready probabilities"):
@@ -82,24 +93,31 @@ class ProgramPlayer(Player):
             "legal": np.flatnonzero(allowed).tolist(),
             "seed": int(self.rng.integers(1 << 31)),
         }
-        return self._started().ask(request | more, self.move_seconds)
+        return self._ask(self._started(), request | more)
 
-    def _ask(self, games: Games, game: int, allowed: Array) -> int:
-        reply = self._reply(games, game, allowed)
-        with contextlib.suppress(IllegalLineError):
-            if allowed[line := line_number(self.board, reply)]:
-                return line
-        raise PlayerFaultError(f"drew the illegal line {reply[:40]!r}")
+    def _ask(self, process: Process, request: dict[str, Any]) -> str:
+        return process.ask(request, self.move_seconds)
 
     def _ask_all(self, games: Games, allowed: Array) -> tuple[Array, dict[int, str]]:
         lines = np.full(len(games), WAIT)
         faults = {}
         for game in range(len(games)):
+            in_step = False
             try:
-                lines[game] = self._ask(games, game, allowed[game])
+                reply = self._reply(games, game, allowed[game])
+                in_step = self._one_reply_each
+                line = action_line(self.board, reply)
+                in_step = True
+                if line == self.board.line_count or not allowed[game, line]:
+                    raise IllegalLineError
+                lines[game] = line
+            except IllegalLineError:
+                faults[game] = f"drew the illegal line {reply[:40]!r}"
             except (PlayerFaultError, OSError) as fault:
                 faults[game] = str(fault)
-                self.close()  # the next game gets a fresh process
+            if not in_step:
+                with self._off_the_clock():
+                    self.close()  # the next game gets a fresh process
         return lines, faults
 
     def attempt(self, games: Games) -> tuple[Array, dict[int, str]]:
@@ -142,49 +160,35 @@ class ProgramPlayer(Player):
 class PythonPlayer(ProgramPlayer):
     """A class with an `act(observation)` method, named like `module.Class:key=value,...`."""
 
-    def _command(self) -> list[str]:
-        return [*_HOST, self.target]
+    _one_reply_each = True
+    _warm: Process | None = None  # the process that has made a move
+    _warming_seconds: float | None = None  # the longest that such a first move has taken
 
-    def _files(self) -> list[str]:
-        """Those that the options name, and the module's, found without running it."""
-        name, options = split_options(self.target)
-        folders: Any = [os.getcwd(), *sys.path]
-        files = [value for value in options.values() if os.path.isfile(value)]
-        for part in re.split("[.:]", name):
-            if not (folders and (spec := PathFinder.find_spec(part, folders))):
-                break
-            files += [spec.origin] if spec.origin else []
-            folders = list(spec.submodule_search_locations or ())
-        return files
+    def _ask(self, process: Process, request: dict[str, Any]) -> str:
+        """A first move may load or compile, so it counts as starting.
 
-
-class Entry(ProgramPlayer):
-    """A folder whose `agent.py` has a class `Agent`, run from that folder.
-
-    One that cannot start has an `error`, and forfeits every game.
-    """
-
-    error: str | None = None
+        Later processes get about what the first needed, or a hang would cost a minute in each game.
+        """
+        if process is self._warm:
+            return super()._ask(process, request)
+        grace = START_SECONDS if self._warming_seconds is None else _SLOWER * self._warming_seconds
+        start, self._warming_seconds = time.perf_counter(), self._warming_seconds or 0
+        with self._off_the_clock():
+            reply = process.ask(request, self.move_seconds + min(round(grace, 1), START_SECONDS))
+        self._warming_seconds = max(self._warming_seconds, time.perf_counter() - start)
+        self._warm = process
+        return reply
 
     def _command(self) -> list[str]:
-        folder = os.path.expanduser(self.target)
-        if AGENT not in os.listdir(folder):
-            raise FileNotFoundError(f"There is no {AGENT} in {self.target}")
-        return [*_HOST, "agent.Agent", os.path.abspath(folder)]
+        return [*HOST, self.target]
 
-    def _files(self) -> list[str]:
-        files = Path(self.target).expanduser().glob("[!.]*")
-        return [str(file) for file in files if file.is_file() and file.suffix != ".log"]
-
-    def _cannot_start(self, error: Exception) -> None:
-        self.error = f"{error}."
-
-    def _started(self) -> Process:
-        if self.error:
-            raise PlayerFaultError("could not start")
-        return super()._started()
+    def _sources(self) -> dict[str, str]:
+        """The files that the options name, and those that it has read in starting."""
+        named = filter(os.path.isfile, split_options(self.target)[1].values())
+        read = json.loads(self._started().ask({"sources": True}, START_SECONDS))
+        return {file: digest(file) for file in (*named, *read)}
 
 
-def _digest(path: str) -> str:
+def digest(path: PathLike) -> str:
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

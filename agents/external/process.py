@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import queue
+import re
 import signal
 import subprocess
 import sys
@@ -15,11 +17,17 @@ from doublecross.agents.external import guard
 from doublecross.core.errors import DoublecrossError
 
 _SHELL_SIGNALS = 128  # a shell reports a child's death by signal N as this status plus N
-_MAX_REPLY = 1 << 16  # characters: enough for a probability for each line of any board
+_MAX_REPLY = 1 << 20  # characters
+_CONTROLS = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]|[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
 
 class PlayerFaultError(DoublecrossError):
     """A user's player crashed, hung or drew an illegal line."""
+
+
+def printable(text: str) -> str:
+    """Return a line of text without the codes that would steer a terminal."""
+    return _CONTROLS.sub("", text)
 
 
 class Process:
@@ -36,6 +44,7 @@ class Process:
             stderr=pipe,
             encoding="utf-8",
             errors="replace",
+            env={"PYTHONHASHSEED": "0", **os.environ},  # so that a set's order repeats
             start_new_session=True,
         )
         watch = [sys.executable, "-P", guard.__file__, str(child.pid)]
@@ -46,7 +55,7 @@ class Process:
         # Either pipe can block for ever, so each direction has a thread of its own.
         talk = (child.stdin, child.stdout, self._requests, self._replies)
         threading.Thread(target=_converse, args=talk, daemon=True).start()
-        listen = (child.stderr, label, self._complaints)
+        listen = (child.stderr, printable(label), self._complaints)
         self._listener = threading.Thread(target=_listen, args=listen, daemon=True)
         self._listener.start()
         self.stop = weakref.finalize(self, _stop, child, watcher, self._requests, self._listener)
@@ -59,7 +68,7 @@ class Process:
             raise PlayerFaultError(f"gave no answer within {seconds:g} s") from None
         if not reply:
             raise PlayerFaultError(self._how_it_ended())
-        return reply.strip()
+        return printable(reply).strip()
 
     def _how_it_ended(self) -> str:
         try:
@@ -91,7 +100,7 @@ def _converse(
 def _listen(stderr: IO[str], label: str, complaints: deque[str]) -> None:
     with stderr:
         while line := stderr.readline(_MAX_REPLY):
-            if line.strip():
+            if (line := printable(line)).strip():
                 complaints.append(line.strip())
             with contextlib.suppress(OSError, ValueError):  # keep draining, even if ours is closed
                 sys.stderr.write(f"[{label}] {line.rstrip()}\n")

@@ -14,12 +14,15 @@ from doublecross.envs.records import (
     littlegolem,
     movelist,
     openspiel,
+    table,
+    trmph,
     typed,
 )
-from doublecross.envs.records.transcript import Transcript, rows_of
+from doublecross.envs.records.transcript import Transcript
 
 MAX_CHARACTERS = 1 << 20  # of one game, unless it is JSON
 _HEAD = 1 << 16  # characters at the start of a text, which tell its format
+_LINKS = re.compile(r"/dnb/\S*+")
 _COMMENT_ROWS = re.compile(r"(?:\s*+(?:#|//)[^\r\n]*+)*+")
 
 
@@ -42,6 +45,8 @@ FORMATS = {
     "dabble": Format(ksquares.read_dabble),
     "amdw": Format(amdw.read),
     "openspiel": Format(openspiel.read),
+    "trmph": Format(trmph.read, trmph.split),
+    "table": Format(table.read, table.split),
     "list": Format(movelist.read),
 }
 WRITERS = {"littlegolem": littlegolem.write, "championship": championship.write}
@@ -59,6 +64,8 @@ def format_of(text: str, source: object, named: str | None = None) -> str:
         return one_of("format", named, FORMATS)
     name = str(source).lower()
     head = without_comments(text)[:_HEAD]
+    if "\0" in head:
+        raise InputError(f"{source} is not a game record, since it is not text.")
     if re.match(r'[\s\[]*+\{\s*+["}]', head):
         return (
             "kaggle"
@@ -75,12 +82,16 @@ def format_of(text: str, source: object, named: str | None = None) -> str:
     hinted = next((kind for end, kind in _BY_SUFFIX.items() if name.endswith(end)), None)
     if hinted and head.strip() and not movelist.has_names(head):
         return hinted  # so that its own reader says what is wrong
+    if trmph.matches(text[:_HEAD]) and not movelist.has_names(_LINKS.sub("", head)):
+        return "trmph"
+    if table.matches(text[:_HEAD]):
+        return "table"
     if movelist.matches(head):
         return "list"
     if littlegolem.has_header(head):
         return "littlegolem"
     if not text or text.isspace():
-        raise InputError(f"{source} is empty.")
+        raise InputError(f"{source} is not a game record: it is empty.")
     if typed.matches(text):
         raise TypedBoardError(
             f"{source} is a typed board, with no moves. Give it to the flag --position, or in "
@@ -88,18 +99,20 @@ def format_of(text: str, source: object, named: str | None = None) -> str:
         )
     raise InputError(
         f"{source} is not a game record. It is not valid JSON, nor a list of moves like 1. a1-b1, "
-        "nor from Little Golem, KSquares, amdw or OpenSpiel."
+        "nor from Little Golem, trmph, KSquares, amdw or OpenSpiel."
     )
 
 
 def warn_if_unsure(kind: str, text: str, source: object) -> None:
     """Say so if a text that was read as this format could as well be another."""
-    if kind not in ("ksquares", "amdw"):
-        return
-    if len(rows := list(rows_of(text))) == 1 and not str(source).lower().endswith((*_BY_SUFFIX,)):
-        doubt, other = f"{rows[0]!r} was read as a board's size, and may be two moves", "list"
-    elif kind == "ksquares" and ksquares.may_be_dabble(text):
-        doubt, other = "It was read as KSquares', and may be Dabble's", "dabble"
-    else:
-        return
-    warnings.warn(f"{source}: {doubt}. If so, add {argument('format', other)}", stacklevel=3)
+    if kind == "ksquares" and ksquares.may_be_dabble(text):
+        doubt = f"{source}: It was read as KSquares', and may be Dabble's"
+        warnings.warn(f"{doubt}. If so, add {argument('format', 'dabble')}", stacklevel=3)
+
+
+def check_has_moves(kind: str, said: Transcript, text: str, source: object) -> None:
+    """A header alone is most likely a file that was cut off. Only some formats mark their end."""
+    if not (said.moves or FORMATS[kind].is_json or "[state]" in text.lower()):
+        two = f" If those are two moves, add {argument('format', 'list')}"
+        advice = two * (kind in ("ksquares", "amdw"))
+        raise InputError(f"{source} is not a game record: it has no moves.{advice}")

@@ -24,6 +24,7 @@ from doublecross.envs.records.formats import (
     FORMATS,
     MAX_CHARACTERS,
     WRITERS,
+    check_has_moves,
     format_of,
     warn_if_unsure,
     without_comments,
@@ -94,6 +95,8 @@ class Record:
             return self.to_json() + "\n"
         if not self.board.classic or self.board.start != "empty":
             raise InputError(f"The {format} format has no variants, so cannot hold {self.board}.")
+        if format == "littlegolem" and not self.moves:
+            raise InputError("The littlegolem format needs a move. Use json for an empty game.")
         return WRITERS[format](self.replay(), self.players)
 
     def save(self, path: PathLike, format: str = "json") -> None:
@@ -115,7 +118,7 @@ class Record:
         text = text.removeprefix("\ufeff")
         kind = FORMATS[name := format_of(text, source, format)]
         text = without_comments(text) if kind.is_json else text
-        text = _pick(kind.split(text), game, source)
+        whole, text = text, _pick(kind.split(text), game, source)
         if kind.read is None:
             record = cls.from_json(text, source)
         else:
@@ -129,6 +132,8 @@ class Record:
                 )
             except InputError as error:
                 raise type(error)(f"{source}: {error}") from None
+            if len(text) == len(whole) or name != "littlegolem":  # its downloads have empty games
+                check_has_moves(name, said, text, source)
             record = cls(
                 position.board, tuple(position.moves), said.players, said.forfeit(position)
             )
@@ -181,7 +186,12 @@ class Record:
         **rules: Unpack[Rules],
     ) -> Self:
         """Read what a file holds, in Unicode or in the encoding of its format's programs."""
-        text = decode(data, source, "gb18030" if _CHAMPIONSHIP.search(data) else "cp1252")
+        try:
+            text = decode(data, source, "gb18030" if _CHAMPIONSHIP.search(data) else "cp1252")
+        except InputError:
+            raise InputError(
+                f"{source} is not a game record, or not in UTF-8. If it is text, save it as UTF-8."
+            ) from None
         # A Chinese name also passes for Windows-1252, as a run of accents and signs.
         unclear = len(text) == len(data) and re.search(rb"[\x80-\xff]{2}", data)
         if unclear and format_of(text, source, format) in ("json", "littlegolem"):

@@ -18,6 +18,7 @@ _MAX_ROWS = 1000
 _DOTS = ("+┌┬┐├┼┤└┴┘╭╮╰╯╔╦╗╠╬╣╚╩╝┏┳┓┣╋┫┗┻┛", "*", ".·•●○", "oO")
 _ACROSS = "-=–—_─━═"
 _DOWN = "|#¦│┃║/\\"
+_OPEN = ":*"  # in Kaggle's diagrams: an upright line that is not drawn, and a box with no owner
 _NOTHING = re.compile(
     r"[+-][0-9]+|\([0-9]\)|[╴╶╵╷]"
 )  # our values, and OpenSpiel's stubs, on open lines
@@ -37,7 +38,7 @@ def _dot_rows(rows: list[str]) -> dict[int, list[int]]:
     """Return the columns of the dots, for each row of text that has them."""
     for dots in _DOTS:
         # A row of dots may have its number before it, and a column's letter or a note after.
-        line = f"[{re.escape(_ACROSS)} ]"
+        line = f"[{re.escape(_ACROSS)} {'.' * ('+' in dots)}]"  # Kaggle's open line is a full stop
         dot = f"[{dots}]" + r"(?!\w)" * dots.isalpha()  # an `o` in a word is a letter
         pattern = re.compile(rf" *+(?:[0-9]++ ++)?+({dot}(?:{line}*+{dot})*+)(.*)")
         found, lone = {}, {}
@@ -119,7 +120,7 @@ def read_board(text: str) -> TypedBoard:
         line_xs = np.array([np.interp(y, ends[line, :, 1], ends[line, :, 0]) for line in lines])
         cells = np.flatnonzero((corners[..., 1].min(1) < y) & (y < corners[..., 1].max(1)))
         for x, character in enumerate(plain[y]):
-            if character.isspace():
+            if character.isspace() or character in _OPEN:
                 continue
             if x > line_xs[-1] + (character != "#") and character not in _DOWN.replace("#", ""):
                 break  # a note beside the board

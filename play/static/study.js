@@ -104,10 +104,10 @@ function fail({ message }) {
 }
 
 function listFindings() {
-  const { stages, costly, decision } = study.findings;
+  const { stages, costly, decision, reach } = study.findings;
   $("graph-title").textContent = `The chance for ${called(study.mine)}`;
   $("decision").textContent = decision;
-  $("costly-key").textContent = costly.length ? "Pick one to see the board as it stood. Pink was played, and green is better." : "None was found.";
+  $("costly-key").textContent = costly.length ? `${reach} Pick one to see the board as it stood. Pink was played, and green is better.` : reach;
   $("costly").replaceChildren(...costly.map(move => make("button", {
     className: `seat${Number(stages[move].player !== study.mine)}`,
     value: move - 1,

@@ -166,3 +166,16 @@ def test_text_that_names_no_line_raises_and_a_line_off_the_board_is_a_retry():
         with pytest.raises(InputError, match="There is no line"):
             game.step(nonsense)
     assert [game.step(action)[4]["illegal"] for action in ("f1-g1", "99")] == [True, True]
+
+
+def test_the_opponent_and_the_seat_can_change_between_games():
+    class Last:
+        def act(self, seen):
+            return seen["action_mask"].nonzero()[0][-1]
+
+    games = gymnasium.make_vec("doublecross.envs:DotsAndBoxes-v0", 4, board="2x2", seat=0)
+    games.opponent, games.seat = Last(), 1
+    _, info = games.reset(seed=0)
+    assert (info["seat"].tolist(), info["action_mask"][:, -1].tolist()) == ([1] * 4, [0] * 4)
+    with pytest.raises(InputError, match="Unknown seat"):
+        games.seat = 2

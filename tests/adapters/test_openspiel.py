@@ -1,5 +1,7 @@
 """OpenSpiel's bots among our players, and ours among its bots."""
 
+import json
+
 import numpy as np
 import pyspiel
 import pytest
@@ -57,3 +59,28 @@ def test_what_openspiel_cannot_play_is_refused():
         openspiel.MCTS("tri3")
     with pytest.raises(InputError, match="not tic_tac_toe"):
         openspiel.Bot(pyspiel.load_game("tic_tac_toe"), "random")
+
+
+def test_a_bot_that_keeps_its_own_state_is_informed_of_each_action():
+    class Keeper(pyspiel.Bot):
+        def restart(self):
+            self.history = []
+
+        def inform_action(self, state, player, action):
+            assert (state.history(), state.current_player()) == (self.history, player)
+            self.history.append(action)
+
+        def step(self, state):
+            self.history.append(action := min({*range(12)} - {*self.history}))
+            return action
+
+    players = [openspiel.OpenSpielPlayer("2x2", Keeper()), "careless"]
+    assert tournament(players, games=6).summary["forfeits"] == []
+
+
+@pytest.mark.parametrize("verb", ["exploit", "evaluate"])
+def test_its_search_can_be_judged_by_name(verb, command):
+    name = "python:doublecross.adapters.openspiel.MCTS:simulations=10"
+    status, out, error = command(verb, name, "--board=1x2", "--games=4", "--json")
+    assert status == 0, error
+    assert not json.loads(out).get("exact")

@@ -11,7 +11,7 @@ from paths import RECORDS
 from reference import line_values, random_position
 
 from doublecross.agents import Solver, load
-from doublecross.agents.solver import book
+from doublecross.agents.solver import UNSOLVED, book
 from doublecross.agents.solver.budget import Budget
 from doublecross.analysis import GameAnalysis, MoveAnalysis, analyse
 from doublecross.analysis.game import analyse_game
@@ -103,6 +103,29 @@ def test_exact_figures_in_a_large_game_are_true_and_the_rest_lean_the_right_way(
     for move, margin in zip(late, margins, strict=True):
         assert move.margin == margin if move.margin_exact else move.margin * margin > 0
     assert 0.3 < found.chance < 0.7
+
+
+def test_no_move_is_blamed_where_the_proofs_end_and_the_words_say_where_that_is(monkeypatch):
+    def only_small(solver, positions, **limits):
+        small = positions.open_lines <= reach
+        return np.where(small, solve(solver, positions) if small.all() else 0, UNSOLVED)
+
+    solve, record, early = Solver.margins, played("hard:temperature=2", "hard:temperature=2"), []
+    monkeypatch.setattr(
+        Solver,
+        "margins",
+        lambda s, p, **k: (only_small if len(p.lead) == 1 and k.get("nodes") else solve)(s, p, **k),
+    )
+    for reach in (38, 39, 40):
+        found = by_nodes(analyse_game, record, 3000)
+        last_unsolved = found.moves[59 - reach]
+        assert (found.exact_from, last_unsolved.exact) == (61 - reach, True)
+        assert (last_unsolved.cost, last_unsolved.costly) == (0, False)
+        assert f"exact from move {61 - reach}" in to_html(record, found)
+        early.append([move.chance for move in found.moves[:8]])
+    assert early[0] == early[1] == early[2]
+    unsure = replace(found, decided=60 - reach, decided_exact=False)
+    assert decision_in_words(unsure).endswith("by move 20 at the latest.")
 
 
 def test_estimates_tell_won_positions_from_lost_ones(rng, monkeypatch):

@@ -11,7 +11,7 @@ from doublecross.arena import load_tournament, tournament
 from doublecross.envs import InputError
 
 
-@pytest.mark.parametrize("kind", ["weights", "code"])
+@pytest.mark.parametrize("kind", ["weights", "code", "helper", "data"])
 def test_a_tournament_refuses_a_player_that_was_replaced(kind, trained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     code = "class Mine:\n    def act(self, seen):\n        return seen['action_mask'].argmax()\n"
@@ -22,7 +22,14 @@ def test_a_tournament_refuses_a_player_that_was_replaced(kind, trained, tmp_path
             *map(Path.read_bytes, checkpoints(trained)[-2:]),
         ),
         "code": ("mine.py", "python:mine.Mine", code.encode(), code.encode() + b"x = 1"),
+        "helper": ("helper.py", "python:mine.Mine", b"", b"x = 1"),
+        "data": ("data.txt", "python:mine.Mine", b"1", b"2"),
     }[kind]
+    Path("helper.py").touch()
+    Path("data.txt").touch()
+    Path("mine.py").write_text(
+        f"import helper\nopen('data.txt')\nopen('out.txt', 'a').write('x')\n{code}"
+    )
     settings = {"board": "3x3", "games": 2, "out": "out", "resume": True}
     Path(path).write_bytes(before)
     for _ in range(2):
@@ -85,3 +92,23 @@ def test_a_stored_name_with_an_old_option_is_respelt_and_a_new_one_is_refused(tm
     assert load_tournament(tmp_path / "cup.yaml").players[0] == "Solver:nodes=9, exact_from=6"
     with pytest.raises(InputError, match="option of solver 'lines'"):
         tournament(["solver:lines=6", "greedy"])
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_a_shipped_tier_that_has_changed_never_shares_a_rating(finished, tmp_path):
+    def play():
+        return tournament(
+            ["hard", "random", "greedy"], board="2x2", games=2, out=tmp_path, resume=True
+        )
+
+    play()
+    header, *rows = (journal := tmp_path / "journal.jsonl").read_text().splitlines()
+    header = json.loads(header) | {"version": 2, "sources": [{"hard": "0" * 64}, {}, {}]}
+    rows = [json.loads(row) for row in (rows if finished else rows[::2])]
+    rows = [row | {"mistakes": [[0, 7], [0, 7]]} for row in rows]  # a mark on each stored game
+    journal.write_text("".join(json.dumps(row) + "\n" for row in (header, *rows)))
+    with pytest.warns(
+        UserWarning, match="earlier one played all" if finished else "hard plays again"
+    ):
+        stored = [leg.mistakes[0][1] == 7 for leg in play().legs]
+    assert stored == [finished, finished, True]

@@ -232,39 +232,6 @@ def test_the_headline_tells_a_swept_player_from_the_rest():
     assert "random" not in headline(standings)
 
 
-ENTRY = """
-import numpy as np
-import helper
-
-class Agent:
-    def act(self, observation):
-        return helper.best(np.load("weights.npy") * observation["action_mask"])
-"""
-
-
-def test_a_class_enters_by_folder_and_a_broken_entry_only_forfeits(command, tmp_path):
-    for name in ("ann", "bo", "Cy Ng", "__pycache__"):
-        (tmp_path / "class" / name).mkdir(parents=True)
-    ann = tmp_path / "class" / "ann"
-    (ann / "agent.py").write_text(ENTRY)
-    (ann / "helper.py").write_text("def best(scores):\n    return scores.argmax()\n")
-    np.save(ann / "weights.npy", np.arange(1, 13))
-    (tmp_path / "class" / "bo" / "agent.py").write_text("import not_installed\n")
-    options = "--entries", tmp_path / "class", "--board=2x2", "--games=4", "--out", tmp_path / "out"
-    status, out, err = command("tournament", "random", *options)
-    assert (status, (out + err).count("No module named 'not_installed'")) == (0, 1)
-    assert ("bo could not start" in out, "There is no agent.py" in err) == (True, True)
-    summary = json.loads((tmp_path / "out" / "results.json").read_text())
-    assert {player["name"] for player in summary["players"]} == {"random", "ann", "bo", "Cy Ng"}
-    assert {forfeit["player"] for forfeit in summary["forfeits"]} == {"bo", "Cy Ng"}
-    assert "agent.py, line 1" in summary["errors"]["bo"]
-    assert {p["score"] for p in summary["pairs"] if {p["a"], p["b"]} == {"ann", "bo"}} == {1}
-    alone = tournament(
-        ["random"], entries=tmp_path / "class" / "Cy Ng" / ".." / "ann", board="2x2", games=2
-    )
-    assert (alone.names, alone.summary["forfeits"]) == (["random", "ann"], [])
-
-
 def test_a_module_that_fails_to_import_is_blamed_for_its_own_error(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))

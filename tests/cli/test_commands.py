@@ -235,3 +235,17 @@ def test_watch_serves_the_run(trained):
                 assert json.load(reply)["data_location"] == str(trained)
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("name", ["curves.png", "game.html", "data.npz"])
+def test_no_command_replaces_a_file_unasked(name, command, trained, tmp_path):
+    words = {
+        "curves.png": ["plot", trained],
+        "game.html": ["analyse", "--board=1x2", "--moves=0,1"],
+        "data.npz": ["dataset", "--board=2x2", "--count=5"],
+    }[name]
+    (out := tmp_path / name).write_bytes(b"mine")
+    status, _, error = command(*words, "--out", out)
+    assert (status, "add --force to replace it" in error, out.read_bytes()) == (2, True, b"mine")
+    assert command(*words, "--out", out, "--force")[0] == 0
+    assert out.stat().st_size > 100

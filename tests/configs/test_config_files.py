@@ -1,5 +1,6 @@
 import pytest
 
+from doublecross.agents import load
 from doublecross.arena import load_tournament
 from doublecross.configs.base import shipped
 from doublecross.envs import InputError
@@ -129,3 +130,18 @@ def test_a_config_cannot_name_code(tmp_path, name):
     (tmp_path / "t.yaml").write_text(f"players: [greedy, '{name}']")
     with pytest.raises(InputError, match="on the command line"):
         load_tournament(tmp_path / "t.yaml")
+
+
+def test_a_dot_that_may_set_off_thousands_is_refused_in_a_whole_number(tmp_path):
+    for key in ("steps: 400.000", "steps: '400.000'", "steps: 9\nreport: {games: 1.000}"):
+        (tmp_path / "mine.yaml").write_text(key)
+        with pytest.raises(
+            InputError, match=r"000 is ambiguous. Write (400000 or 400|1000 or 1)\."
+        ):
+            load_config(tmp_path / "mine.yaml")
+    with pytest.raises(InputError, match="ambiguous"):
+        load_tournament("ladder", ["games=1.000"])
+    with pytest.raises(InputError, match="ambiguous"):
+        load("solver:nodes=60.000")
+    config = load_config("selfplay", ["steps=400.0", "minutes=1.500"])
+    assert (config.steps, config.minutes) == (400, 1.5)

@@ -74,3 +74,13 @@ def test_a_callee_is_compiled_once_for_any_whole_number_and_says_that_it_compile
     first, second = (subprocess.run([sys.executable, "-c", code], **options) for _ in range(2))
     assert (first.stdout, first.stderr.count("is compiling")) == ("206 1\n", 1)
     assert (second.stdout, second.stderr) == ("206 0\n", "")
+
+
+def test_our_kernels_work_where_the_user_has_switched_numba_off(tmp_path):
+    code = (
+        "import numba; from doublecross.envs import Position; f = lambda: 1;"
+        "print(*Position('1x1', range(4)).score, numba.njit(f) is f)"
+    )
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    out = subprocess.check_output([sys.executable, "-P", "-c", code], env=environment, text=True)
+    assert out.split() == ["0", "1", "True"]

@@ -69,7 +69,7 @@ def test_random_games_read_back_in_every_format(rng):
 @pytest.mark.parametrize("form", ["littlegolem", "championship", "json"])
 @pytest.mark.parametrize("players", [("张伟", "Zoë"), ('a"] ;b[haa] \\', '"game": P1(h,0,0)')])
 def test_written_records_round_trip(form, players, rng, tmp_path):
-    for left in (0, 23, 60):
+    for left in (0, 23, 59 if form == "littlegolem" else 60):
         record = Record.of(random_position("5x5", left, rng, 0.5), players)
         record.save(tmp_path / "game.txt", form)
         assert Record.load(tmp_path / "game.txt") == record
@@ -87,6 +87,7 @@ def test_samples_are_written_as_they_were_read():
     ("form", "board", "rules"),
     [
         ("littlegolem", "2x3", {}),
+        ("littlegolem", "2x2", {}),
         ("championship", "4x4", {}),
         ("littlegolem", "5x5", {"misere": True}),
     ],
@@ -126,7 +127,6 @@ def test_a_download_of_many_games():
         ("3x3: a1-b1, b2-c2", "3x3", (0, 4)),
         ("Board: 4x4 dots\nAnn vs Bo, 2 May 2020\n\n1: a1-b1 (first)\n0:0", "3x3", (0,)),
         ('[Event "Club"]\nBob [1850] v Ann\n1. a1-b1', "5x5", (0,)),
-        ('[Size "3"]', "3x3", ()),
         ("3, 17, 20", "5x5", (3, 17, 20)),
         ("1. 3\n2. 17", "5x5", (3, 17)),
         (" ".join(line_name("1x2", line) for line in ON_1X2) + " 1:1", "1x2", ON_1X2),
@@ -184,6 +184,12 @@ def test_what_the_rules_contradict_is_refused_by_move(name, old, new, cause):
         ("a1-b1 1:0", "score is 0:0"),
         (" \n", "is empty"),
         ("Dear Bo,", "not a game record"),
+        ('[Size "3"]\n[Yellow "A"]', "not a game record: it has no moves"),
+        ("3, 17", "not a game record.*two moves, add format='list'"),
+        ("3 2\n", "not a game record"),
+        ("3x3\n1.", "not a game record"),
+        ("move,line\n", "not a game record"),
+        ("https://trmph.com/dnb/board#5,", "not a game record"),
         (sample("diagram.txt"), "--position"),
     ],
 )
@@ -207,6 +213,17 @@ def test_a_bad_list_names_the_cause(text, cause):
         ("{a comment\nover a1-a2 rows}\na1-b1", "5x5", (0,)),
         ('# mine\n// too\n{"board": "2x2", "moves": [3]}', "2x2", (3,)),
         ("Game #1 on 3x3\n1. a2-b2", "3x3", (3,)),
+        ("0 5\n1 9\n2 11", "5x5", (5, 9, 11)),
+        ("Ann, Bo\n1. a1-b1, b1-c1\n2. c1-d1, d1-e1", "5x5", (0, 1, 2, 3)),
+        ("move,Ann,Bo\n1,a1-b1,b1-c1\n2,c1-d1,d1-e1", "5x5", (0, 1, 2, 3)),
+        ("3 by 3\nStart: Swedish\nb2-c2", "3x3, Swedish start", (4,)),
+        ("3*3 Icelandic misère\nb2-c2", "3x3, misère, Icelandic start", (4,)),
+        ("Board: 3x3\nwithout the extra turn\nb2-c2", "3x3, no extra turn", (4,)),
+        ("extra_turn = off\nMisere? No\nRules: classic\n5", "5x5, no extra turn", (5,)),
+        ("Extra turns are not allowed\nStart: 10:30\n5", "5x5, no extra turn", (5,)),
+        ("https://trmph.com/dnb/board#2,b1a2", "2x2", (0, 6)),
+        ("See <HTTP://www.trmph.com/dnb/board#7%2Cn15o14d3>.", "7x7", (55, 111, 8)),
+        ("Look at https://trmph.com/dnb/board#2,b1a2.", "2x2", (0, 6)),
         ("3x3 misere\n1. a2-b2", "3x3, misère", (3,)),
         ("3x3, not misère, no extra turn\n1. a2-b2", "3x3, no extra turn", (3,)),
         ("Swedish Open, 2020-05-02\nAl-Bo\n1. a2-b2", "5x5", (5,)),
@@ -227,6 +244,22 @@ def test_what_was_once_misread(text, board, moves):
     ("text", "cause"),
     [
         ("1. al-b1\n2. b1-c1", "Move 1, 'al-b1'"),
+        *(
+            (f"{x}\nb1-c1", "Move 1")
+            for x in ("a1=b1", "a1 to b1", "a1 -> b1", "a1/b1", "a1b", "a1")
+        ),
+        ("1o\n4, 5", "Move 1, '1o'"),
+        *((f"{x}\n1. a1-b1", "Its heading has") for x in ("size: 3", "three by three", "4 dots")),
+        *((f"{x}\n1. a1-b1", "Its heading has") for x in ("start: danish", "no bonus move")),
+        ("misere\nnot misere\n1. a1-b1", "two values of misere"),
+        ("n,stroke,seat\n1,5,0\n2,9,1\n3,4,0", "which column"),
+        ("move,best\na1-b1,b1-c1\nc1-d1,d1-e1", "which column"),
+        ("move,line\n2,5\n1,9", "not in the order"),
+        ("line,note\n5,good\n9,not good, 11", "more cells than the header"),
+        ("line,note\n5,good\n,none\n9,", "Move 2"),
+        ("trmph.com/dnb/board#2,b1b2", "Move 2, 'b2': That is a box"),
+        ("trmph.com/dnb/board#2,b1f1", "Move 2.*no line on 2x2"),
+        ("trmph.com/dnb/board#2,b1a", "Move 2, 'a'"),
         ("al-b1\nb1-c1", "Move 1, 'al-b1'"),
         ("a1-bl\nb1-c1", "Move 1, 'a1-bl'"),
         ("1. e4\n2. b1-c1", "Move 1, 'e4'"),
@@ -250,6 +283,42 @@ def test_what_was_once_misread(text, board, moves):
 def test_what_is_not_understood_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         Record.from_text(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",line\n0,5\n1,9\n2,11\n",
+        ",0\n0,5\n1,9\n2,11\n",
+        '"","Action"\r\n"1","5"\r\n"2","9"\r\n"3","11"\r\n',
+        '"line"\n"a2-b2"\n"e2-f2"\n"b3-c3"',
+        "line,move\n5,1\n9,2\n11,3",
+        "Move;Seat\n5;0\n9;1\n11;0",
+        "#\tedge\tbest\n1\ta2-b2\ta1-b1\n2\te2-f2\t\n3\tb3-c3\tb3-c3",
+        'remark,move\n"not a1-b1, 3x3",a2-b2\n"two\nrows",e2-f2\n,b3-c3\n,\n',
+        "Ann against Bo\n# a note\nn,stroke,by\n1,a2-b2,Ann\n2,e2-f2,Bo\n3,b3-c3,Ann",
+        "from,to\na2,b2\nf2,e2\nb3,c3",
+    ],
+)
+def test_a_table_is_read_by_its_header(text):
+    assert Record.from_text(text) == Record(make_board("5x5"), (5, 9, 11))
+
+
+def test_a_table_may_state_its_rules_and_hold_several_games():
+    text = "game,board,misere,line\n7,2x2,False,5\n7,2x2,False,9\n8,3x3,True,5\n"
+    assert Record.from_text(text) == Record(make_board("2x2"), (5, 9))
+    assert Record.from_text(text, 2) == Record(make_board("3x3", misere=True), (5,))
+
+
+def test_a_picture_is_not_a_game_record():
+    for data in ((RECORDS.parents[2] / "docs/images/numbering.png").read_bytes(), b"\0\0a1-b1"):
+        with pytest.raises(InputError, match="not a game record"):
+            Record.from_bytes(data)
+
+
+def test_a_link_may_stand_in_place_of_a_file(command):
+    out = command("analyse", "https://trmph.com/dnb/board#2,b1a2", "--json", "--seconds=1")[1]
+    assert [move["line"] for move in json.loads(out)["moves"]] == [0, 6]
 
 
 def test_a_damaged_file_does_not_fall_through_to_a_list():
@@ -289,8 +358,6 @@ def test_dabbles_files_go_by_their_name_or_the_format_and_otherwise_get_a_warnin
         )
     with pytest.warns(UserWarning, match="may be Dabble's. If so, add format='dabble'"):
         assert Record.from_text(text).board.name == "3x3"
-    with pytest.warns(UserWarning, match="may be two moves"):
-        Record.from_text("3, 17")
     (tmp_path / "a.dbl").write_text(text)
     out = command("solve", "--record", tmp_path / "a.dbl", "--format=dabble", "--json")[1]
     assert json.loads(out)["board"] == "2x2"
@@ -336,12 +403,37 @@ def test_damage_gives_a_game_or_a_clear_error(name, rng):
 
 @pytest.mark.parametrize(
     "piece",
-    ['[a "', "b[", "C[", "P1(", "1 ", "a1 ", "{", "(", "\\", " ", "+ ", "-", "#\n", "a1-b1 "],
+    [
+        '[a "',
+        "b[",
+        "C[",
+        "P1(",
+        "1 ",
+        "a1 ",
+        "{",
+        "(",
+        "\\",
+        " ",
+        "+ ",
+        "-",
+        "#\n",
+        "a1-b1 ",
+        '",',
+        "no ",
+    ],
 )
 def test_long_runs_take_no_quadratic_time(piece):
     start = time.process_time()
     for read in (Record.from_text, Snapshot.read):
-        for lead in ("", "a1-b1 ", ";b[haa]", "P1(h,0,0)", "2 1\n"):
+        for lead in (
+            "",
+            "a1-b1 ",
+            ";b[haa]",
+            "P1(h,0,0)",
+            "2 1\n",
+            ",line\n0,",
+            "trmph.com/dnb/#2,",
+        ):
             try:
                 read(lead + piece * (99_000 // len(piece)) + "x")
             except InputError as error:
@@ -362,6 +454,7 @@ def test_a_long_game_is_refused_at_its_first_bad_move():
     "text",
     [
         sample("diagram.txt"),
+        "+---+---+\n| * : * |\n+---+ . +\n: * : * :\n+ . + . +",
         ".-.-.\n|   |\n.-. .\n\n. . .",
         "o--o--o\r\n|     |\r\n|     |\r\no--o  o\r\no  o  o\r\n",
         "My game\n  * - * - *\n  |       |\n  * - *   *\n\n  *   *   *\nWho wins?",

@@ -13,17 +13,21 @@ from reference import random_position, stack
 
 from doublecross.agents import RulesWarning, load
 from doublecross.agents.checkpoints import checkpoints
-from doublecross.agents.names import LEVELS
+from doublecross.agents.names import LEVELS, shipped_tier
 from doublecross.agents.network import Network
 from doublecross.agents.network.inputs import to_tensors
 from doublecross.agents.network.model import evaluate
 from doublecross.agents.network.weights import read_weights, write_weights
+from doublecross.agents.sampling import Sampling
 from doublecross.arena import play_match
-from doublecross.envs import InputError, Position
+from doublecross.envs import InputError, Position, make_board
 from doublecross.envs.features import encode
 from doublecross.train import export
 from doublecross.train.tiers.calibrate import Candidate, Matches
+from doublecross.train.tiers.cards import level_shortfalls
+from doublecross.train.tiers.levels import choose_levels
 from doublecross.train.tiers.onnx import to_graph, with_header
+from doublecross.train.tiers.write import _replaceable
 
 
 @pytest.fixture(scope="module")
@@ -179,3 +183,51 @@ def test_bad_files_get_a_clear_error(tiers, tmp_path):
     write_weights(bad, read_weights(good)._replace(network={"x": torch.zeros(1)}))
     with pytest.raises(InputError, match="do not fit"):
         load(bad)
+
+
+def test_force_replaces_only_what_an_export_wrote(command, tmp_path):
+    def again(*flags):
+        return command("export", "hard", "--web", "--share", "--no-onnx", "--out", tmp_path, *flags)
+
+    own = {"package.json": '{"name": "my-game"}', "index.html": "mine", "hard.onnx": "mine"}
+    for name, text in own.items():
+        (tmp_path / name).write_text(text)
+    assert "your own index.html, package.json" in again()[1]
+    assert (again()[0], again("--force")[0]) == (2, 0)
+    assert {name: (tmp_path / name).read_text() for name in own} == own
+    assert ((tmp_path / "doublecross.mjs").exists(), (tmp_path / "page.js").exists()) == (
+        True,
+        False,
+    )
+
+    for name in own:
+        (tmp_path / name).unlink()
+    assert ["your own" in again("--force")[1] for _ in range(2)] == [False, False]
+    (tmp_path / "page.js").write_text("edited")
+    assert "your own page.js," in again("--force")[1]
+    (tmp_path / "easy.safetensors").write_text("mine")
+    assert "easy.safetensors was not written by an export" in again("--force")[2]
+
+
+def test_force_knows_the_onnx_files_and_vectors_of_an_export(tiers):
+    assert len(_replaceable(tiers, onnx=True)) == 27
+
+
+def test_levels_rise_for_a_network_with_small_logits_or_else_the_export_says_so():
+    weights = read_weights(path := shipped_tier("hard", make_board("3x3")))
+    network = weights.fill(None, path).eval()
+    with torch.no_grad():
+        network.policy.weight /= 100
+        network.policy.bias /= 100
+    hard = Candidate(weights.header, network, Sampling(narrow=True))
+    matches = Matches(weights.header.variant, 100, [0], lambda: None)
+    levels = list(choose_levels(hard, matches).values())
+    assert all(matches.score(levels[k + 3], levels[k], times=5) > 0.55 for k in (0, 2, 4, 6))
+
+    elos = [100, 455, 191, *range(500, 1200, 100)]
+    cards = {
+        x: {"elo": [elo], "scores": dict.fromkeys(LEVELS, (0.6,))}
+        for x, elo in zip(LEVELS, elos, strict=True)
+    }
+    (said,) = level_shortfalls(cards)
+    assert said == "level3 has an Elo of 191, and scores 0.60 against level2, which has 455."

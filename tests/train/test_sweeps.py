@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import torch
@@ -15,12 +16,13 @@ from scipy import stats
 
 from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.network.weights import read_weights
+from doublecross.arena import tournament
 from doublecross.core.errors import InputError
 from doublecross.core.ranks import Ranks
 from doublecross.train import load_config, train
 from doublecross.train.sweeps import Findings, sweep
 from doublecross.train.sweeps.axes import Axis, read_axes
-from doublecross.train.sweeps.findings import across_seeds, in_words
+from doublecross.train.sweeps.findings import _by_games, across_seeds, in_words
 from doublecross.train.sweeps.plan import Plan
 from doublecross.train.sweeps.search import Search
 
@@ -102,12 +104,23 @@ def test_intervals_are_students():
     assert across_seeds([0.2]) == (0.2, None, None)
 
 
+def test_seeds_that_tie_still_have_the_noise_of_their_games():
+    standings = tournament({"a": "hard", "b": "hard", "random": "random"}, board="5x5", games=20)
+    by_games = _by_games({"": standings}, {"a", "b"})
+    # Wilson's lower end for 40 wins in 40 games is 40 / (40 + 1.96²).
+    assert across_seeds([1, 1], by_games["score_random"]) == pytest.approx((1, 0.9124, 1), 1e-4)
+    assert np.ptp(by_games["elo"]) > 50
+    assert across_seeds([0, 0]) == (0, None, None)
+
+
 def test_the_verdict_follows_welchs_test(rng):
     seen = set()
     for _ in range(30):
         ratings = {"a": rng.normal(30, 10, 3).tolist(), "b": rng.normal(0, 20, 4).tolist()}
         settings = [
-            {"setting": k, "seeds": len(v), "elo": sum(v) / len(v)} for k, v in ratings.items()
+            {"setting": k, "seeds": len(v)}
+            | dict(zip(("elo", "elo_low", "elo_high"), across_seeds(v), strict=True))
+            for k, v in ratings.items()
         ]
         runs = [{"setting": k, "elo": x, "error": None} for k, v in ratings.items() for x in v]
         differ = stats.ttest_ind(*ratings.values(), equal_var=False).pvalue < 0.05
@@ -219,7 +232,9 @@ def test_a_sweep_outlasts_a_kill_and_a_crash(command, tmp_path, monkeypatch):
     results = json.loads(Path("study/tournament/results.json").read_text())
     ratings = [p["elo"] for p in results["players"] if "calm" in p["name"]]
     figures = [float(calm[key]) for key in ("elo", "elo_low", "elo_high")]
-    assert figures == pytest.approx(across_seeds(ratings), abs=1e-3)
+    mean, low, high = across_seeds(ratings)
+    assert figures[0] == pytest.approx(mean, abs=1e-3)
+    assert figures[1] - 1e-3 < low < high < figures[2] + 1e-3
     evaluations = [(r["seed"], r["step"]) for r in rows("study/curves.csv") if r["score/greedy"]]
     assert evaluations == [(seed, step) for seed in "01" for step in ("1000", "2000", "3000")]
     page = Path("study/report.html").read_text("utf-8")

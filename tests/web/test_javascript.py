@@ -268,6 +268,25 @@ def test_the_expert_guesses_where_it_cannot_prove(site):
     assert 0.05 < answer["chance"] < 0.95
 
 
+@pytest.mark.parametrize("board", ["14x14", "32x32"])
+def test_the_expert_is_unsure_of_a_huge_empty_board_with_or_without_time(board, site):
+    file = site / "hard.safetensors"
+    hurried, calm = ask([question(Position(board), file, milliseconds=x) for x in (1, 2000)])
+    assert hurried == {"line": 0, "chance": 0.5, "exact": False}
+    assert calm["chance"] == pytest.approx(0.5, abs=0.05)
+
+
+def test_bytes_may_come_from_another_realm(site):
+    code = """
+        const bytes = process.getBuiltinModule("node:fs").readFileSync(file);
+        const vm = process.getBuiltinModule("node:vm");
+        const buffer = vm.runInNewContext(`new ArrayBuffer(${bytes.length})`);
+        new Uint8Array(buffer).set(bytes);
+        return [buffer instanceof ArrayBuffer, (await loadPlayer(buffer)).header.kind];
+    """
+    assert ask([{"code": code, "file": site / "hard.safetensors"}]) == [{"value": [False, "tier"]}]
+
+
 def test_the_folder_installs_as_a_package_with_types(site, tmp_path):
     (tmp_path / "package.json").write_text('{"type": "module"}')
     install = ["npm", "install", "--offline", "--no-audit", "--install-links", site]

@@ -58,7 +58,7 @@ def _read_axis(text: str) -> Axis:
             f"Write {argument('vary', 'ppo.clip=0.1,0.2')}, with no spaces, not {shown(text)}."
         )
     ends = tuple(end.strip() for end in listed.split(".."))
-    if len(ends) != 2 or not all(type(typed(end)) in (int, float) for end in ends):
+    if len(ends) != 2 or not all(not isinstance(typed(end), bool | str) for end in ends):
         return Axis(key, values)
     if not -math.inf < float(ends[0]) < float(ends[1]) < math.inf:
         raise InputError(f"The range of {key} must go from low to high, not {shown(listed)}.")

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import stats
 
 from doublecross.arena import Standings
+from doublecross.arena.match import wilson
 from doublecross.core.tables import html_table
 from doublecross.train.run.curves import read_curves
 from doublecross.train.sweeps.folder import Run
@@ -15,6 +16,8 @@ from doublecross.train.sweeps.plan import ANCHORS, NAMED, Setting
 
 METRICS = ("elo", *(f"score_{anchor}" for anchor in ANCHORS))
 Row = dict[str, Any]
+Interval = tuple[float, float]
+Figures = tuple[float | None, float | None, float | None]
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,36 @@ class Findings:
         return html_table(self.settings, in_words(self))
 
 
-def across_seeds(values: Sequence[float]) -> tuple[float | None, float | None, float | None]:
-    """Return the mean and its 95% interval by Student's t, as far as there are seeds for them."""
+def across_seeds(values: Sequence[float], by_games: Interval | None = None) -> Figures:
+    """Return the mean and its 95% interval by Student's t, as far as there are seeds for them.
+
+    A few seeds can agree by chance, so it is never narrower than the one that their games give.
+    """
     if len(values) < 2:
         return (values[0] if values else None), None, None
     mean = float(np.mean(values))
     half = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
-    return mean, mean - half, mean + half
+    low, high = by_games or (mean, mean)
+    if not (by_games or np.ptp(values)):
+        return mean, None, None
+    return mean, min(mean - half, low), max(mean + half, high)
+
+
+def _by_games(tournaments: Mapping[str, Standings], names: set[str]) -> dict[str, Interval]:
+    """The 95% intervals of some runs' mean figures, if only the games were uncertain."""
+    summaries = [standings.summary for standings in tournaments.values()]
+    rated = [x for summary in summaries for x in summary["players"] if x["name"] in names]
+    if not rated:
+        return {}
+    low, elo, high = np.array([[x["elo_low"], x["elo"], x["elo_high"]] for x in rated]).T
+    below, above = np.linalg.norm([elo - low, high - elo], axis=1) / len(elo)
+    intervals = {"elo": (elo.mean() - below, elo.mean() + above)}
+    met = [x for summary in summaries for x in summary["pairs"] if x["a"] in names]
+    for anchor in ANCHORS:
+        if pairs := [(x["score"], x["games"]) for x in met if x["b"] == anchor]:
+            scores, games = zip(*pairs, strict=True)
+            intervals[f"score_{anchor}"] = wilson(float(np.mean(scores)), sum(games))
+    return intervals
 
 
 def labels(setting: Setting) -> Row:
@@ -76,7 +102,10 @@ def summarise(
             | {metric: _rounded(own.get(metric)) for metric in metrics}
             | {"folder": run.path.relative_to(run.out).as_posix(), "error": errors.get(run.name)}
         )
-    rows = [_row(settings[name], seeds, metrics) for name, seeds in by_setting.items()]
+    rows = []
+    for name, seeds in by_setting.items():
+        by_games = _by_games(tournaments, {run.name for run in runs if run.setting.name == name})
+        rows.append(_row(settings[name], seeds, metrics, by_games))
     if objectives is not None:
         rows.sort(key=lambda row: -(row["merit"] or 0))
     return Findings(rows, [run for row in rows for run in by_setting[row["setting"]]], tournaments)
@@ -87,11 +116,14 @@ def _last_measures(run: Run) -> Row:
     return {tag.replace("/", "_"): x[1, -1] for tag, x in curves.items() if "evaluate/" in tag}
 
 
-def _row(setting: Setting, seeds: list[Row], metrics: Sequence[str]) -> Row:
+def _row(
+    setting: Setting, seeds: list[Row], metrics: Sequence[str], by_games: Mapping[str, Interval]
+) -> Row:
     good = [seed for seed in seeds if not seed["error"]]
     row = labels(setting) | {"seeds": len(good), "failed": len(seeds) - len(good)}
     for metric in metrics:
-        estimate = across_seeds([seed[metric] for seed in good if seed[metric] is not None])
+        values = [seed[metric] for seed in good if seed[metric] is not None]
+        estimate = across_seeds(values, by_games.get(metric))
         for suffix, value in zip(("", "_low", "_high"), estimate, strict=True):
             if value is not None and not metric.endswith("elo"):
                 value = min(max(value, 0), np.inf if metric.endswith("regret") else 1)
@@ -121,21 +153,18 @@ def in_words(findings: Findings) -> str:
     lead = f"{best['setting']} has the highest rating."
     if min(row["seeds"] for row in rows) < 2:
         return f"{lead} It takes two seeds or more of each setting to tell that from luck."
-    close = [
-        row["setting"]
-        for row in rows
-        if row is not best and not _differ(_ratings(findings, best), _ratings(findings, row))
-    ]
+    close = [row["setting"] for row in rows if row is not best and not _differ(best, row)]
     if not close:
         return f"{lead} It is ahead of every other setting by more than the seeds vary."
     return f"{lead} These seeds cannot tell it from {'; '.join(close)}."
 
 
-def _ratings(findings: Findings, row: Row) -> list[float]:
-    runs = (run for run in findings.runs if run["setting"] == row["setting"] and not run["error"])
-    return [run["elo"] for run in runs]
+def _differ(one: Row, other: Row) -> bool:
+    """Welch's test at 5%, with the spread of ratings that each setting's interval implies."""
 
+    def sample(row: Row) -> tuple[float, float, int]:
+        error = (row["elo_high"] - row["elo_low"]) / 2 / stats.t.ppf(0.975, row["seeds"] - 1)
+        return row["elo"], error * np.sqrt(row["seeds"]), row["seeds"]
 
-def _differ(one: list[float], other: list[float]) -> bool:
-    """Welch's test at 5%."""
-    return bool(stats.ttest_ind(one, other, equal_var=False).pvalue < 0.05)
+    test = stats.ttest_ind_from_stats(*sample(one), *sample(other), equal_var=False)
+    return bool(test.pvalue < 0.05)

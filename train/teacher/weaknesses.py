@@ -14,7 +14,7 @@ from torch import nn
 from doublecross.agents.network.player import NetworkPlayer
 from doublecross.agents.sampling import VARIETY, Sampling
 from doublecross.agents.solver import Solver
-from doublecross.arena.exploitability import best_response
+from doublecross.arena.exploitability import Walk
 from doublecross.core.types import Array
 from doublecross.envs.choices import choices
 from doublecross.envs.rules import Positions
@@ -86,10 +86,10 @@ class Weaknesses(Source):
 
     def _walk(self, network: nn.Module) -> None:
         if isinstance(self.teacher, TiedSolver):
-            response = best_response(player := _Watched(self.teacher, network, self.sampling))
+            response = Walk(player := _Watched(self.teacher, network, self.sampling)).respond()
             latest = self._choices(Positions.join(player.errors).select(slice(_KEPT)))
         else:
-            response = best_response(NetworkPlayer(self.solver.board, network, self.sampling))
+            response = Walk(NetworkPlayer(self.solver.board, network, self.sampling)).respond()
             latest = self._choices(response.blunders.games.positions(slice(_KEPT)))
         self.exploitability = response.exploitability
         errors = Batch.join([self.found["errors"], latest]) if self.found else latest

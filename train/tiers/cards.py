@@ -57,3 +57,14 @@ def shortfalls(cards: dict[str, dict[str, Any]], classic: bool) -> list[str]:
         if (deals := cards["hard"]["double_deals"]) is not None and deals < 0.5:
             found.append(f"hard does not keep control: it double-deals {deals:.0%} of the time.")
     return found
+
+
+def level_shortfalls(cards: dict[str, dict[str, Any]]) -> list[str]:
+    """Say which levels their cards do not show to be above the one below."""
+    return [
+        f"{level} has an Elo of {cards[level]['elo'][0]:.0f}, and scores {score:.2f} against "
+        f"{below}, which has {cards[below]['elo'][0]:.0f}."
+        for below, level in itertools.pairwise(LEVELS)
+        if (score := cards[level]["scores"][below][0]) <= 0.5
+        or cards[level]["elo"][0] <= cards[below]["elo"][0]
+    ]

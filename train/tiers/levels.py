@@ -6,6 +6,7 @@ boxes away, as a person of that strength would not. Only the lowest levels have 
 """
 
 import itertools
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -46,15 +47,26 @@ _SUREST = 0.98
 
 def choose_levels(hard: Candidate, matches: Matches) -> dict[str, Candidate]:
     """Measure the steps along the path, space the levels evenly by them, and do so again."""
-    path = _CLASSIC_PATH if matches.board.classic else _VARIANT_PATH
+
+    def sampled(values: Iterable[float]) -> Candidate:
+        rounded = (round(float(value), 3) for value in values)
+        return hard.sampled(**dict(zip(_SETTINGS, rounded, strict=True)))
+
+    # Heat may leave nothing of a network with small logits. Later waypoints then only add skill.
+    top, *rest = _CLASSIC_PATH if matches.board.classic else _VARIANT_PATH
+    path = [top]
+    for waypoint in rest:
+        if matches.score(sampled(path[-1]), sampled(waypoint), times=_GAMES) > 0.5:
+            path.append(waypoint)
+    if len(path) == 1:
+        path.append(np.array([0, 0, 0, 1]))
     waypoints = np.arange(len(path))
 
     def at(place: float) -> Candidate:
-        values = (round(float(np.interp(place, waypoints, column)), 3) for column in path.T)
-        return hard.sampled(**dict(zip(_SETTINGS, values, strict=True)))
+        return sampled(np.interp(place, waypoints, column) for column in np.transpose(path))
 
     places = waypoints.astype(float)
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS + 2 * (len(path) < len(rest) / 2)):
         pairs = itertools.pairwise(map(at, places))
         scores = np.clip([matches.score(*pair, times=_GAMES) for pair in pairs], 0.5, _SUREST)
         steps = np.maximum(np.log(scores / (1 - scores)), _LEAST_STEP)

@@ -1,6 +1,7 @@
 """Exporting tiers and levels, each with a card measured on games that did not choose it."""
 
 import copy
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
@@ -16,6 +17,7 @@ from doublecross.agents.network.weights import Header, Weights, read_weights, re
 from doublecross.agents.sampling import VARIETY
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import Content, write_together
+from doublecross.core.lock import refuse_to_replace
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
 from doublecross.train.config.effects import learns_from
@@ -24,7 +26,7 @@ from doublecross.train.config.migrations import current_fields
 from doublecross.train.config.sections import PoolConfig
 from doublecross.train.tiers import web as for_web
 from doublecross.train.tiers.calibrate import Candidate, Matches, choose_tiers
-from doublecross.train.tiers.cards import make_cards, shortfalls
+from doublecross.train.tiers.cards import level_shortfalls, make_cards, shortfalls
 from doublecross.train.tiers.levels import choose_levels
 from doublecross.train.tiers.onnx import to_graph, with_header
 from doublecross.train.tiers.vectors import VECTORS, make_vectors
@@ -32,6 +34,8 @@ from doublecross.train.tiers.vectors import VECTORS, make_vectors
 _CHOOSING, _REPORTING = range(2)  # separate streams of seeds
 _NAMES = (*reversed(TIERS), *LEVELS)  # hard first, so that it keeps the weights that others share
 _SUFFIXES = (".safetensors", ".onnx")
+# A tier's header, as either kind of file holds it, or the start of the test vectors.
+_EXPORTED = re.compile(rb'kind\\?": ?\\?"tier|^{"version": [0-9]+, "vectors"')
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Export:
     tiers: dict[str, Header]
     shortfalls: list[str]  # in words; empty if the run supplied three proper tiers
     levels: dict[str, Header] = field(default_factory=dict)
+    level_shortfalls: list[str] = field(default_factory=list)  # empty if the ten levels rise
+    kept: list[str] = field(default_factory=list)  # your own files, in the way of our page
 
 
 def is_shipped(run: PathLike) -> bool:
@@ -72,7 +78,7 @@ def export(
         out: The folder to write into.
         games: How many games each figure on a card rests on.
         seed: For the games that choose the tiers, and for the other games that measure them.
-        force: Whether to replace files that exist.
+        force: Whether to replace what an earlier export wrote. No other file is ever replaced.
         onnx: Whether to write an ONNX file beside each tier.
         web: Whether to add the JavaScript module and its page.
         share: Whether to store each network once, and let the other files name that one.
@@ -90,13 +96,10 @@ def export(
         raise InputError(f"Give 10 to 100,000 games and a seed from 0, not {games} and {seed}.")
     if variety is not None and (is_shipped(run) or not 0 <= variety <= 1000):
         raise InputError("The variety is a number from 0 to 1000, and goes with a run of your own.")
-    paths = [out / f"{name}{suffix}" for name in _NAMES for suffix in _SUFFIXES]
-    paths += [out / name for name in (VECTORS, *(for_web.FILES if web else ()))]
-    if (taken := [path for path in paths if path.exists()]) and not force:
-        raise InputError(
-            f"{taken[0]} exists. Choose another folder, or replace it with "
-            f"{argument('force', True)}."
-        )
+    kept = for_web.users_own(out) if web else []
+    for_the_web = for_web.module() | ({} if kept else for_web.page()) if web else {}
+    paths = _replaceable(out, onnx)
+    refuse_to_replace([*paths, *(out / name for name in for_the_web)], force)
 
     if is_shipped(run):
         chosen = _shipped(make_board(board or "5x5", **rules))
@@ -119,11 +122,25 @@ def export(
     files: dict[Path, Content | None] = dict.fromkeys(paths)
     contents = _tier_files(_listing_levels(chosen) if web else chosen, onnx, share)
     contents |= {VECTORS: make_vectors(chosen)}
-    contents |= for_web.files() if web else {}
+    contents |= for_the_web
     write_together(files | {out / name: content for name, content in contents.items()})
     tiers, levels = ({name: chosen[name].header for name in names} for names in (TIERS, LEVELS))
-    cards = {name: header.card or {} for name, header in tiers.items()}
-    return Export(tiers, shortfalls(cards, tiers["hard"].variant.classic), levels)
+    cards = {name: header.card or {} for name, header in (tiers | levels).items()}
+    found = shortfalls(cards, tiers["hard"].variant.classic)
+    return Export(tiers, found, levels, level_shortfalls(cards), kept)
+
+
+def _replaceable(out: Path, onnx: bool) -> list[Path]:
+    """Return the tiers and vectors of an earlier export. Refuse a user's file in their way."""
+    names = [VECTORS, *(name + suffix for name in _NAMES for suffix in _SUFFIXES)]
+    there = [out / name for name in names if (out / name).exists()]
+    ours = [path for path in there if path.is_file() and _EXPORTED.search(path.read_bytes())]
+    for path in there:
+        if path not in ours and (onnx or path.suffix != ".onnx"):
+            raise InputError(
+                f"{path} was not written by an export. Move it, or use another folder."
+            )
+    return ours
 
 
 def _shipped(board: Board) -> dict[str, Candidate]:

@@ -38,7 +38,8 @@ async function differs(parts, checksum) {
  */
 async function bytesOf(source) {
   if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
-  if (source instanceof ArrayBuffer) return new Uint8Array(source);
+  // A buffer from another realm, such as jsdom's, is no instance of our ArrayBuffer.
+  if (/ArrayBuffer]$/.test(Object.prototype.toString.call(source))) return new Uint8Array(/** @type {ArrayBuffer} */ (source));
   if (!isAddress(source)) throw new Error(`Give a tier's bytes, or its URL, not ${shown(source)}.`);
   // Node's fetch reads no files. This way of getting at them leaves bundlers nothing to resolve.
   const files = /** @type {any} */ (globalThis).process?.getBuiltinModule?.("node:fs/promises");

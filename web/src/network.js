@@ -88,7 +88,7 @@ export function makeNetwork(tensors, { width, rounds, hidden, cycles }) {
   const policy = linear("policy", width, ROLES);
   const value = linear("value", hidden, 1);
 
-  return (/** @type {ReturnType<typeof encode>} */ { tokens, lengths, ends, junctions, slots, summary }) => {
+  return (/** @type {ReturnType<typeof encode>} */ { tokens, lengths, ends, junctions, slots, summary }, tick = () => {}) => {
     const counts = countCycles(ends, junctions.length);
     const strings = tokens.map((kind, k) => {
       const string = addTo(token(kind), perLength, lengths[k] / 8);
@@ -104,11 +104,13 @@ export function makeNetwork(tensors, { width, rounds, hidden, cycles }) {
       const heard = junctions.map(step.sides);
       strings.forEach((string, k) => ends[k].forEach(junction => addTo(heard[junction], string)));
       const replies = heard.map((total, junction) => {
+        tick();
         if (!junction) return new Float64Array(width);
         const readings = step.junction(normalise(total));
         return step.reply(readings.subarray(0, width).map((gate, k) => gate * readings[width + k]));
       });
       strings.forEach((string, k) => {
+        tick();
         const mixed = ends[k].reduce((total, junction) => addTo(total, replies[junction]), step.string(string));
         addTo(string, step.update(relu(mixed)));
       });

@@ -73,10 +73,13 @@ export class Player {
     return chances;
   }
 
-  /** @param {Game} game */
-  evaluate(game) {
+  /**
+   * @param {Game} game
+   * @param {() => void} [tick] It is called often, and may throw to stop the work.
+   */
+  evaluate(game, tick) {
     checkUnfinished(game);
-    const { logits, value } = this.#network(encode(new Chains(game.board, game.drawn), leadOf(game)));
+    const { logits, value } = this.#network(encode(new Chains(game.board, game.drawn), leadOf(game)), tick);
     return { logits: logits.map((logit, line) => (game.drawn[line] ? -Infinity : logit)), value };
   }
 }

@@ -1,15 +1,18 @@
 // The strongest player: the network, a tree search and the solver, within a time.
 
 /** @import { Analysis, Budget, Expert as Declared } from "../../static/doublecross.mjs" */
+import { Chains } from "../chains.js";
 import { check, options } from "../checks.js";
-import { checkUnfinished } from "../game.js";
+import { checkUnfinished, leadOf } from "../game.js";
 /** @import { Game } from "../game.js" */
 import { Player } from "../player.js";
 import { Solver } from "./solver.js";
 import { OUT_OF_TIME } from "./table.js";
-import { choices, Node } from "./tree.js";
+import { choices, Node, SUREST } from "./tree.js";
 
 const TREE_SHARE = 0.35; // of the time, where the rest may be enough for a proof
+const KNOWN_BOXES = 144; // the network trained on no more, and is wildly sure of itself beyond
+const FADING = 8; // how steeply the lead then takes the place of its value
 const SLOWER = 2; // a visit is begun only if it can take this many times as long as they have so far
 
 /** @implements {Declared} */
@@ -39,7 +42,10 @@ export class Expert {
     const solver = this.#solverFor(game);
     solver.stopAt(start + time);
     const root = new Node(game, game.toPlay);
-    root.expand(this.#player);
+    const left = game.board.cells.length - game.score[0] - game.score[1];
+    inTime(() => root.expand(this.#player, left > KNOWN_BOXES ? solver.tick : undefined));
+    const byLead = Math.max(-1, Math.min(1, (leadOf(game) * (game.rules.misere ? -1 : 1)) / left)) * SUREST;
+    if (!root.branches.length) return { line: plainLine(game), chance: (1 + byLead) / 2, exact: false };
 
     const provable = solver.isWithin(game, "reach");
     const end = start + time * (solver.isWithin(game, "easy") ? 0 : provable ? TREE_SHARE : 1);
@@ -48,7 +54,8 @@ export class Expert {
         root.visit(this.#player, solver);
       }
     });
-    const found = { line: root.ranking[0], chance: (1 + root.value) / 2, exact: root.proven };
+    const trust = root.proven ? 1 : Math.min(1, KNOWN_BOXES / left) ** FADING;
+    const found = { line: root.ranking[0], chance: (1 + trust * root.value + (1 - trust) * byLead) / 2, exact: root.proven };
     if (provable) inTime(() => prove(game, root.ranking, solver, found));
     return found;
   }
@@ -95,6 +102,17 @@ function prove(game, lines, solver, found) {
   for (const line of new Set([found.line, ...lines])) {
     for (; secures(line, margin + 1); margin++) found.line = line;
   }
+}
+
+/**
+ * For when there is no time to ask the network: a box, else a safe line, else the shortest string.
+ * @param {Game} game
+ */
+function plainLine(game) {
+  const chains = new Chains(game.board, game.drawn);
+  const lengths = new Map(chains.strings.flatMap(({ lines, length }) => lines.map(line => [line, length])));
+  const cost = (/** @type {number} */ line) => (chains.closes(line) ? (game.rules.misere ? Infinity : -1) : (lengths.get(line) ?? 0));
+  return choices(game).reduce((best, line) => (cost(line) < cost(best) ? line : best));
 }
 
 /** @param {() => void} work */

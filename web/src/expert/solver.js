@@ -22,6 +22,9 @@ export class Solver {
     this.search.table.deadline = time;
   }
 
+  /** Lets other work stop at the same time. */
+  tick = () => this.search.table.tick();
+
   /** @type {(game: Game, limit: "leaf" | "easy" | "reach") => boolean} */
   isWithin(game, limit) {
     return this.search.size(game) <= this.sizes[limit];

@@ -10,7 +10,7 @@ import { sum } from "../lists.js";
 const EXPLORATION = 1;
 const POLICY_TEMPERATURE = 1.5; // a trained policy is surer than a search should be
 const LEAST_PRIOR = 1e-3;
-const SUREST = 0.85; // a proven win counts for more than the network's surest guess
+export const SUREST = 0.85; // a proven win counts for more than the network's surest guess
 const UNTRIED = 0.1; // how much worse than its position a line is taken to be, until it is tried
 
 /**
@@ -38,9 +38,9 @@ export class Node {
     this.sign = game.toPlay === seat ? 1 : -1;
   }
 
-  /** @param {Player} player */
-  expand(player) {
-    const { logits, value } = player.evaluate(this.game);
+  /** @type {(player: Player, tick?: () => void) => void} */
+  expand(player, tick) {
+    const { logits, value } = player.evaluate(this.game, tick);
     const lines = choices(this.game);
     const most = Math.max(...lines.map(line => logits[line]));
     const weights = lines.map(line => Math.exp((logits[line] - most) / POLICY_TEMPERATURE));
@@ -73,7 +73,7 @@ export class Node {
     const leaf = new Node(game, this.seat);
     leaf.proven = solver.isWithin(game, "leaf");
     if (leaf.proven) leaf.value = solver.result(game, this.seat);
-    else leaf.expand(player);
+    else leaf.expand(player, solver.tick);
     return leaf;
   }
 
