@@ -32,6 +32,7 @@ nav:
       - algorithms.md
       - networks.md
       - studies.md
+      - populations.md
       - environment.md
       - trainers.md
   - Measure:

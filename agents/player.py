@@ -106,6 +106,13 @@ class Player(ABC):
     def follow(self, moves: Array) -> None:  # noqa: B027 (most players need only the position)
         """Hear, before `attempt`, the lines that led to its games: [N, M], with -1 for none."""
 
+    def draw_lots(self, count: int) -> Array:
+        """[count] what it decides once for each new game. Whoever keeps the games keeps these."""
+        return np.zeros(count, np.int64)
+
+    def hold_lots(self, lots: Array) -> None:  # noqa: B027 (most players decide nothing so)
+        """Hear, before `choose` or `attempt`, the lots [N] that it drew for its games."""
+
     def act(self, observation: Any) -> Any:
         """Return a line within the action mask of one observation, or an array for a batch."""
         games, allowed, batched = decode(self.board, observation)

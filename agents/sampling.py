@@ -1,11 +1,13 @@
 """How a network's logits become a line. It needs no torch, so other runtimes can use it too."""
 
 from collections.abc import Callable
+from typing import Literal, get_args
 
 import numpy as np
 from pydantic import Field
 
 from doublecross.agents.player import evenly, random_lines, weighted_lines
+from doublecross.core.errors import one_of
 from doublecross.core.settings import Section
 from doublecross.core.types import Array
 from doublecross.envs.chains import line_facts
@@ -17,6 +19,8 @@ from doublecross.envs.rules import Games, Positions
 _VARIED_BOARD = 60
 VARIETY = 2.25  # of exported tiers by default: enough to foil a memoriser of the classic ones
 _COLDEST = 1e-4  # at temperature 0, ties still fall at random
+Plays = Literal["best", "sampling", "q_values"]
+Q_SCALE = 0.03  # a gap between Q-values that matters about as much as a gap of 1 between logits
 Logits = Callable[[Positions, Array], Array]  # from N positions and their mask to [N, L]
 
 
@@ -90,3 +94,9 @@ class Sampling(Section):
         at_start = (positions.board.start_drawn == 0).sum()
         faded = 3 * (at_start - positions.open_lines) / min(at_start, _VARIED_BOARD)
         return np.asarray(np.maximum(self.temperature, self.variety * (1 - faded)))
+
+
+def sampling_for(plays: Plays, prune: bool) -> Sampling:
+    """How a network plays when it is evaluated or loaded. The best Q-value is the best logit."""
+    samples = one_of("way to play", plays, get_args(Plays)) == "sampling"
+    return Sampling(narrow=prune, temperature=float(samples))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from doublecross.agents.acting import Actor
-from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
+from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.external.entry import AGENT, Entry, is_clutter
 from doublecross.agents.external.process import printable
 from doublecross.agents.names import (
@@ -23,6 +23,7 @@ from doublecross.agents.names import (
 )
 from doublecross.agents.player import Player
 from doublecross.arena.config import MAX_PLAYERS, TournamentConfig
+from doublecross.arena.series import checkpoint_players
 from doublecross.core.checks import as_whole, shown
 from doublecross.core.errors import InputError
 from doublecross.core.types import PathLike
@@ -134,10 +135,7 @@ def _entries(
     options = source.strip().removeprefix(head)
     if not every_checkpoint:
         return [(name, f"{found[-1]}{options}")]
-    from doublecross.agents.network import weights
-
-    whole = [path for path, _ in weights.readable(found)]
-    return [(f"{name}@{checkpoint_steps(path)}", f"{path}{options}") for path in whole]
+    return [(f"{name}@{steps}", player) for steps, player in checkpoint_players(source).items()]
 
 
 def short_names(names: Sequence[str]) -> dict[str, str]:

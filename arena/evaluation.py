@@ -10,6 +10,7 @@ from doublecross.agents.player import Player
 from doublecross.arena import field, solved
 from doublecross.arena.entrants import Contender, entered
 from doublecross.arena.exploitability import (
+    BOXES_MINUTES,
     Progress,
     TooSlowError,
     exact_response,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 VERSION = 1
 _MAX_GAMES = 100_000
 _EXPLOIT_MINUTES = 2  # for a player that is asked about one position at a time
+_EXPLOITABILITY = ("exploitability", "exploitability_boxes")
 _HEADLINES = ("blunder_rate", "regret", "elo", "exploitability")
 
 
@@ -109,7 +111,7 @@ def evaluate(
         found |= board.rules | {"seed": seed}
         found |= errors_of(subject, seed, show) | field.play_field(subject, games, seed, show)
         notes = _on_positions(found, board)
-        found |= {"exploitability": None, "best_response": None}
+        found |= dict.fromkeys((*_EXPLOITABILITY, "best_response"))
         if exploit:
             found |= _exploitability(subject, seed, notes, show)
     return Report(found | {"notes": notes}, *(found[key] for key in _HEADLINES))
@@ -162,8 +164,9 @@ def _exploitability(
     else:
         try:
             seconds = 60 * (time_limit(player, _EXPLOIT_MINUTES) or np.inf)
-            if best := exact_response(player, seed, seconds, on_progress):
-                return {"exploitability": best.exploitability, "best_response": [*best.scores]}
+            if best := exact_response(player, seed, seconds, 60 * BOXES_MINUTES, on_progress):
+                found = {name: getattr(best, name) for name in _EXPLOITABILITY}
+                return found | {"best_response": [*best.scores]}
             notes.append("Its moves contradict its probabilities. exploit can sample its moves.")
         except TooSlowError:
             notes.append("It answers too slowly for its exploitability. Give exploit more minutes.")

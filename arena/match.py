@@ -117,6 +117,7 @@ def play_match(a: Player, b: Player, count: int, openings: Array | None = None) 
     match = Match(board, moves, opening, margins, seconds=[0.0, 0.0], choices=[0, 0])
     seats = match.seats
     playing = np.ones(count, bool)
+    lots = a.draw_lots(count), b.draw_lots(count)
     if openings is not None:
         moves[:, :opening] = np.repeat(openings, 2, axis=0)[:count]
 
@@ -128,6 +129,7 @@ def play_match(a: Player, b: Player, count: int, openings: Array | None = None) 
                 continue
             theirs = games.select(turn)
             player.follow(moves[turn, :move])
+            player.hold_lots(lots[side][turn])
             start = time.perf_counter() - player.starting_seconds
             lines, faults = player.attempt(theirs)
             match.seconds[side] += time.perf_counter() - player.starting_seconds - start

@@ -1,10 +1,12 @@
-"""Brings the header of an earlier release's journal up to date."""
+"""Brings the files of an earlier release's tournament up to date."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from doublecross.agents.migrations import current_names
 from doublecross.agents.names import is_entry
+from doublecross.core.files import read_bytes
 
 
 def current_header(header: dict[str, Any], version: int) -> dict[str, Any]:
@@ -17,3 +19,12 @@ def current_header(header: dict[str, Any], version: int) -> dict[str, Any]:
         for name, own in zip(names, sources, strict=False)
     ]
     return {"config": config, "entrants": names, "sources": sources}
+
+
+def stored_opening(games: Path) -> int:
+    """Before records had `opening`, a tournament stated it only in the results beside its games."""
+    results = games.with_name("results.json")
+    if games.name != "games.jsonl" or not results.is_file():
+        return 0
+    found = re.search(rb'"opening": ([0-9]{1,4})', read_bytes(results, 1 << 28))
+    return int(found[1]) if found else 0

@@ -132,8 +132,6 @@ def to_html(standings: Standings) -> str:
     summary = standings.summary
     players = summary["players"]
     board = standings.config.variant
-    scores = {(p["a"], p["b"]): p["score"] for p in summary["pairs"]}
-    scores |= {(b, a): 1 - score for (a, b), score in scores.items()}
     return fill_page(
         Path(__file__).with_name("report.html"),
         **summary,
@@ -141,7 +139,7 @@ def to_html(standings: Standings) -> str:
         headline=headline(standings),
         verdict=summary["sequential"] and verdict_in_words(summary),
         ticks=axis_ticks(min(p["elo_low"] for p in players), max(p["elo_high"] for p in players)),
-        scores=scores,
+        in_training_order=standings.names if standings.config.checkpoints else [],
         short=short_names(standings.names),
         replays={"board": geometry(board), "games": _replays(standings)},
     )

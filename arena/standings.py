@@ -2,12 +2,13 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from doublecross.arena import crossplay
 from doublecross.arena.config import TournamentConfig
 from doublecross.arena.journal import Leg
 from doublecross.arena.match import wilson
@@ -53,7 +54,8 @@ class Standings:
         players = (b, a) if game % 2 else (a, b)
         reason = leg.match.forfeits.get(game)
         forfeit = reason and f"{a if leg.match.margins[game] < 0 else b} {reason}"
-        return Record(leg.match.board, tuple(moves[moves != WAIT].tolist()), players, forfeit)
+        lines, opening = moves[moves != WAIT].tolist(), (moves[: leg.match.opening] != WAIT).sum()
+        return Record(leg.match.board, tuple(lines), players, forfeit, int(opening))
 
     def records(self) -> Iterator[Record]:
         """Every game, pair by pair."""
@@ -67,6 +69,31 @@ class Standings:
             games = (leg.first_game + np.arange(len(leg.match.margins)) for leg in self.legs)
             results = results._replace(openings=np.concatenate(list(games)) // 2)
         return rate(results, len(self.names))
+
+    @functools.cached_property
+    def scores(self) -> Array:
+        """[K, K] each row's score against each column, in the order of `names`. NaN if unmet."""
+        return self._table(lambda points: points.mean())
+
+    def _table(self, figure: Callable[[Array], float]) -> Array:
+        table = np.where(np.eye(len(self.names)), 0.5, np.nan)
+        for legs in self.pairs():
+            points, (a, b, _) = np.concatenate([leg.match.points for leg in legs]), legs[0].key
+            table[a, b], table[b, a] = figure(points), figure(1 - points)
+        return table
+
+    @functools.cached_property
+    def nash(self) -> dict[str, float] | None:
+        """Each player's weight in the maximum-entropy equilibrium, if every pair has met."""
+        if np.isnan(self.scores).any():
+            return None
+        return dict(zip(self.names, crossplay.nash(self.scores).round(6).tolist(), strict=True))
+
+    @functools.cached_property
+    def cycles(self) -> list[list[str]]:
+        """Up to 100 threes in which each beats the next, with all three intervals above a half."""
+        least = self._table(lambda points: wilson(points.mean(), len(points))[0])
+        return [[self.names[k] for k in cycle] for cycle in crossplay.cycles(least)]
 
     @functools.cached_property
     def summary(self) -> dict[str, Any]:
@@ -84,6 +111,12 @@ class Standings:
             "first_move": _elo(ratings.first_move),
             "players": sorted(players, key=lambda player: -player["elo"]),
             "pairs": pairs,
+            "scores": {
+                a: {b: x for b, x in zip(self.names, row, strict=True) if not np.isnan(x)}
+                for a, row in zip(self.names, self.scores.tolist(), strict=True)
+            },
+            "nash": self.nash,
+            "cycles": self.cycles,
             "forfeits": list(self._forfeits()),
             "errors": self.errors,
             "sequential": self._sequential() if config.sequential else None,

@@ -1,7 +1,8 @@
 """Kernels that walk every position of a small board which a best response can steer a player into.
 
 A state is one int64: the drawn lines as bits, the responder's boxes as bits above them, then
-whether the responder is to move, and whether it has the second seat. Values are its score.
+whether the responder is to move, and whether it has the second seat. Values are its score, or
+else its final margin plus the number of boxes, so that none is below 0.
 """
 
 import functools
@@ -34,6 +35,7 @@ class Tables(NamedTuple):
     line_count: int
     sign: int
     extra_turn: bool
+    in_boxes: bool = False  # whether the values are margins
 
 
 @lean
@@ -128,9 +130,11 @@ def _margin(t: Tables, state: int) -> int:
 @inline
 def _settled(t: Tables, state: int) -> float:
     """The value, if nothing that the player does can change it."""
+    left = t.counts[-1] - t.counts[t.closed[state & _DRAWN]]
+    if t.in_boxes:
+        return _OPEN if left else float(_lead(t, state) + t.counts[-1])
     if _margin(t, state) > 0:
         return 1.0
-    left = t.counts[-1] - t.counts[t.closed[state & _DRAWN]]
     if _lead(t, state) + left < 0:
         return 0.0
     return _OPEN if left else 0.5
@@ -149,7 +153,9 @@ def _value(t: Tables, values: Array, state: int) -> float:
     settled = _settled(t, state)
     if settled != _OPEN:
         return settled
-    return float(max(values[_index(t, state)], 0.5 * (_margin(t, state) == 0)))
+    margin = _margin(t, state)
+    perfect = float(margin + t.counts[-1]) if t.in_boxes else 0.5 * (margin == 0)
+    return float(max(values[_index(t, state)], perfect))
 
 
 @lean

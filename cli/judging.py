@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +15,7 @@ from doublecross.arena.entrants import entered
 from doublecross.arena.evaluation import Report
 from doublecross.arena.exploitability import Progress, TooSlowError, is_walkable, time_limit
 from doublecross.arena.report import to_csv
+from doublecross.arena.series import FIGURES, checkpoint_players, series_picture, series_rows
 from doublecross.cli import common
 from doublecross.cli.common import counting, err, given, print_json, print_table, say
 from doublecross.core.checks import as_number, as_whole
@@ -23,6 +24,9 @@ from doublecross.core.files import write_together
 from doublecross.core.lock import locked
 
 Name = Annotated[str, typer.Argument(help="A name or a path.")]
+Checkpoints = Annotated[
+    bool, typer.Option("--checkpoints", help="Measure every checkpoint of a run, and plot them.")
+]
 Out = Annotated[Path | None, typer.Option(help="A new folder for the results.")]
 
 
@@ -35,11 +39,33 @@ def _claimed(out: Path | None) -> Iterator[None]:
         yield
 
 
-def _write(out: Path | None, summary: dict[str, Any], files: Mapping[str, str]) -> None:
+def _write(out: Path | None, summary: dict[str, Any], files: Mapping[str, str | bytes]) -> None:
     if out:
         files = {"results.json": json.dumps(summary, indent=2, allow_nan=False) + "\n", **files}
         write_together({out / name: text for name, text in files.items()})
         say(f"Wrote {', '.join(files)} to {out}", err)
+
+
+def _series(run: str, out: Path | None, as_json: bool, measure: Callable[[str], Any]) -> None:
+    players, summaries = checkpoint_players(run), {}
+    with _claimed(out):
+        with counting() as count:
+            for done, (steps, name) in enumerate(players.items()):
+                count("checkpoints", done, len(players))
+                summaries[steps] = measure(name)
+        rows = series_rows(summaries)
+        whole = {"version": 1, "checkpoints": [{"steps": k} | x for k, x in summaries.items()]}
+        picture = series_picture(rows, exploits.heading(summaries[steps] | {"player": run}))
+        _write(out, whole, {"checkpoints.csv": to_csv(rows), "checkpoints.png": picture})
+    if as_json:
+        print_json(whole)
+        return
+    shown = [figure for figure in FIGURES if figure in rows[0]]
+    cells = [
+        [f"{row['steps']:,}", *("-" if row[x] is None else f"{row[x]:.4g}" for x in shown)]
+        for row in rows
+    ]
+    print_table([], ["steps", *shown], cells)
 
 
 def _interval(row: dict[str, Any], key: str, spec: str) -> str:
@@ -58,10 +84,14 @@ def evaluate(
     out: Out = None,
     as_json: common.Json = False,
     network: common.Network = None,
+    checkpoints: Checkpoints = False,
 ) -> None:
     """Measure a player's errors on solved positions, its Elo and its exploitability."""
     options = given(misere=misere, extra_turn=extra_turn, network=network)
     options |= {"seed": seed, "games": games, "exploit": exploit}
+    if checkpoints:
+        _series(player, out, as_json, lambda x: arena.evaluate(x, board, **options).summary)
+        return
     with _claimed(out):
         with counting() as count:
             report = arena.evaluate(player, board, on_progress=count, **options)
@@ -99,6 +129,8 @@ def _print_evaluation(report: Report) -> None:
     say(f"Elo: {_interval(found, 'elo', '.0f')}, where greedy has 0.")
     if found["exploitability"] is not None:
         say(f"Exploitability: {found['exploitability']:.4f}, exactly.")
+    if found["exploitability_boxes"] is not None:
+        say(f"In boxes: {found['exploitability_boxes']:.3f}, over a game from each seat.")
     if failed := found["failed_moves"] + sum(x["forfeits"] for x in found["field"]):
         say(
             f"It failed to move {failed:,} times. Each counts as the worst line, or as a lost game."
@@ -124,12 +156,22 @@ def exploit(
     out: Out = None,
     as_json: common.Json = False,
     network: common.Network = None,
+    checkpoints: Checkpoints = False,
 ) -> None:
     """Find what a best response scores against a player: exactly, or else as a lower bound."""
     if not 0 < as_number("minutes", minutes) < 1e6:
         raise InputError(f"--minutes must be above zero, not {minutes}.")
     games = games if games is None else as_whole("games", games, 2)
     rules = given(misere=misere, extra_turn=extra_turn, start=start)
+
+    def measure(name: str) -> dict[str, Any]:
+        with entered(name, board, seed, network, **rules) as target:
+            opponent = _opponent(target, minutes, seed, None, lambda *_: None)
+            return exploits.play_out(opponent, target, games, seed).summary
+
+    if checkpoints:
+        _series(player, out, as_json, measure)
+        return
     with entered(player, board, seed, network, **rules) as target, _claimed(out):
         with counting() as count:
             opponent = _opponent(target, minutes, seed, out, count)
@@ -148,7 +190,9 @@ def _opponent(
     if is_walkable(target.board):
         try:
             limit = time_limit(target, minutes)
-            return arena.best_response(target, seed=seed, minutes=limit, on_progress=count)
+            return arena.best_response(
+                target, seed=seed, minutes=limit, boxes_minutes=minutes, on_progress=count
+            )
         except TooSlowError as error:
             say(f"{error} Training an exploiter instead.", err)
     from doublecross.train import Status, train_exploiter  # this loads torch

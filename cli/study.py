@@ -37,6 +37,9 @@ def sweep(
         int, typer.Option(help="Games for each pair in the closing tournament.")
     ] = 200,
     jobs: Annotated[int | None, typer.Option(help="Runs at a time. Default: one a core.")] = None,
+    checkpoints: Annotated[
+        bool, typer.Option("--checkpoints", help="Draw how each run's checkpoints fare together.")
+    ] = False,
     resume: common.Resume = False,
     network: common.Networks = None,
     algorithm: common.Algorithms = None,
@@ -45,7 +48,7 @@ def sweep(
     from doublecross.train.sweeps import sweep as run
 
     options = given(vary=vary, seeds=seeds, search=search, jobs=jobs)
-    options |= given(network=network, algorithm=algorithm)
+    options |= given(network=network, algorithm=algorithm, checkpoints=checkpoints)
     try:
         with counting() as count:
             findings = run(

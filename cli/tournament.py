@@ -16,6 +16,7 @@ from doublecross.cli.common import counting, err, given, print_json, print_table
 from doublecross.core.interrupts import Terminated
 
 _FORFEITS_SHOWN = 10
+_CYCLES_SHOWN = 3
 
 
 def _flag(name: str, text: str) -> Any:
@@ -122,6 +123,10 @@ def _print_summary(summary: dict[str, Any]) -> None:
     print_table(["a", "b"], ["score", "margin", "W-D-L", "a first", "a second"], rows)
     first = "Moving first is worth {elo:+.0f} Elo ({elo_low:+.0f} to {elo_high:+.0f})."
     say(first.format_map(summary["first_move"]))
+    if len(used := {k: x for k, x in (summary["nash"] or {}).items() if x >= 0.005}) > 1:
+        say("Nash weights: " + ", ".join(f"{short[name]} {x:.2f}" for name, x in used.items()))
+    for cycle in summary["cycles"][:_CYCLES_SHOWN]:
+        say("A cycle: " + " beats ".join(short[name] for name in (*cycle, cycle[0])))
     for name in summary["errors"]:
         say(f"{name} could not start, and forfeited its games.")
     forfeits = [each for each in summary["forfeits"] if each["player"] not in summary["errors"]]

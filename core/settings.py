@@ -92,13 +92,13 @@ _Values.add_constructor("tag:yaml.org,2002:float", _Values.number)
 _Values.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
 
 
-def parse_yaml(text: str, source: object) -> Any:
+def parse_yaml(text: str, source: object, under: str = "") -> Any:
     """Parse YAML 1.2 of bounded nesting, and spell its keys as the models do."""
     reader = YAML(typ="safe", pure=True)
     reader.Composer, reader.Constructor = _WithoutAliases, _Values
     reader.max_depth = MAX_DEPTH + 1  # it counts the innermost value too
     try:
-        return _plain(reader.load(text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)))
+        return _plain(reader.load(text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)), under)
     except MaxDepthExceededError:
         raise InputError(f"{source} is nested deeper than the limit of {MAX_DEPTH}.") from None
     except (YAMLError, ValueError, TypeError, KeyError) as error:
@@ -107,16 +107,17 @@ def parse_yaml(text: str, source: object) -> Any:
         raise InputError(f"{where}: not valid YAML: {getattr(error, 'problem', error)}.") from None
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, under: str = "") -> Any:
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if not isinstance(value, dict):
         return None if str(value).lower() == "none" else value
     mapping = {}
     for key, item in value.items():
-        if (key := plain_key(str(key))) in mapping:
+        # Under `players`, a key is a player's name, which may be a path.
+        if (key := str(key) if under == "players" else plain_key(str(key))) in mapping:
             raise InputError(f"{key} is set twice")
-        mapping[key] = _plain(item)
+        mapping[key] = _plain(item, key)
     return mapping
 
 
@@ -142,8 +143,8 @@ def with_overrides(
         text = text.strip()
         quoted = re.fullmatch(r"(['\"]).*\1", text)
         as_typed = key in verbatim and not quoted and text.lower() not in _NOTHING
-        value = text if as_typed else parse_yaml(text, f"The override {path}")
-        old = place.get(key)
+        value = text if as_typed else parse_yaml(text, f"The override {path}", key)
+        old = None if key == "players" else place.get(key)
         place[key] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
     return result
 

@@ -57,7 +57,7 @@ def line_name(board: str | Board, line: LineLike) -> str:
 @functools.cache
 def _numbers(board: Board) -> dict[str, int]:
     ends = [_dot_names(board, line) for line in range(board.line_count)]
-    return {name: line for line, (a, b) in enumerate(ends) for name in (a + b, b + a)}
+    return {name: line for line, (a, b) in enumerate(ends) for name in (a + b, b + a, f"{a}-{b}")}
 
 
 def line_number(board: str | Board, line: LineLike) -> int:
@@ -71,6 +71,8 @@ def line_number(board: str | Board, line: LineLike) -> int:
         InputError: The board has no such line.
     """
     board = board if isinstance(board, Board) else make_board(board)
+    if isinstance(line, str) and (known := _numbers(board).get(line)) is not None:
+        return known
     if isinstance(line, str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", line):
         number: int | None = int(line)
     elif isinstance(line, str):

@@ -3,8 +3,7 @@
 doublecross train dqn.yaml --algorithm dqn.DQN
 doublecross tournament runs/dqn random greedy
 
-The network's logits serve as Q-values. A trained run draws the line with the highest logit, so it
-plays greedily, and needs no flag to do so.
+The network's logits serve as Q-values. `plays` says so, for evaluations and for exported levels.
 """
 
 import copy
@@ -20,6 +19,8 @@ from doublecross.train import Algorithm, Replay
 
 
 class DQN(Algorithm):
+    plays = "q_values"
+
     def __init__(
         self, network, final_epsilon=0.05, tau=0.5, box_reward=0.1, replay=50_000, reuse=4
     ):

@@ -15,6 +15,8 @@ from doublecross.train import PPO
 
 
 class MMD(PPO):
+    plays = "sampling"  # it converges to a mixed policy, which its best move does not stand for
+
     def __init__(self, config, network, alpha=0.05, magnet_rate=0.05):
         super().__init__(config)
         self.magnet = copy.deepcopy(network)

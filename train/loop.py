@@ -1,15 +1,15 @@
 """The training loop: collect games, work out their targets, and update the network."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
 from torch import nn
 
+from doublecross.agents.mixture import Members
 from doublecross.agents.network.custom import Custom
-from doublecross.agents.player import Player
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board
@@ -21,12 +21,14 @@ from doublecross.train.config.keys import TrainConfig
 from doublecross.train.config.loading import ConfigSource
 from doublecross.train.data.batch import Batch
 from doublecross.train.data.played import Played
+from doublecross.train.data.recorded import Recorded
 from doublecross.train.data.source import Source
 from doublecross.train.run.process import seed_torch
 from doublecross.train.run.run import Run
-from doublecross.train.run.setup import Setup, prepare
+from doublecross.train.run.setup import Given, Setup, prepare
 from doublecross.train.run.status import Callback, Status
 from doublecross.train.selfplay.games import SelfPlay, collect
+from doublecross.train.selfplay.pool import Matchmaker, Opponents
 from doublecross.train.selfplay.trajectory import Trajectory
 from doublecross.train.teacher.sources import teachers_sources
 
@@ -39,6 +41,8 @@ def train(
     resume: bool = False,
     network: Custom | None = None,
     algorithm: CustomAlgorithm | None = None,
+    opponents: Members = (),
+    matchmaker: Matchmaker | None = None,
     callbacks: Iterable[Callback] = (),
     on_progress: Callable[[Status], None] | None = None,
 ) -> Status:
@@ -53,6 +57,9 @@ def train(
         resume: Whether to go on from the latest checkpoint in `out`.
         network: Your own network: a module, its class, or the name `module.Class`.
         algorithm: Your own `Algorithm`: an object, its class, or that name.
+        opponents: Players for the pool, as a list or as a mapping to their fixed weights.
+        matchmaker: Before each update, it gets the learner's recent score against each of the pool,
+            and returns their weights. The named players come first, and then the past selves.
         callbacks: Functions that each get a new `Update` after every update.
         on_progress: Gets the run's one `Status` after every update, to show it.
 
@@ -60,22 +67,15 @@ def train(
         InputError: The config is wrong, or `out` holds other work. Nothing has been trained.
         DoublecrossError: The disk filled or the loss became NaN. The checkpoints are intact.
     """
-    with prepare(config, out, overrides, resume, network, algorithm) as setup:
-        return run_loop(setup, callbacks, on_progress)
-
-
-def run_loop(
-    setup: Setup,
-    callbacks: Iterable[Callback] = (),
-    on_progress: Callable[[Status], None] | None = None,
-) -> Status:
-    with setup.blaming_the_algorithm():
-        trainer = Trainer(setup)
-    run = Run(setup, trainer, callbacks, on_progress)
-    with run.underway(warm_up=lambda: Trainer(setup.in_miniature()).step(0, 1)):
-        while run.going:
-            run.update(trainer.step)
-    return run.status
+    given = Given(network, algorithm, opponents, matchmaker)
+    with prepare(config, out, overrides, resume, given) as setup:
+        with setup.blaming_the_algorithm():
+            trainer = Trainer(setup)
+        run = Run(setup, trainer, callbacks, on_progress)
+        with run.underway(warm_up=lambda: Trainer(setup.in_miniature()).step(0, 1)):
+            while run.going:
+                run.update(trainer.step)
+        return run.status
 
 
 class Experience:
@@ -89,13 +89,14 @@ class Experience:
         rng: np.random.Generator,
         solvers: Solvers,
         watch: Stopwatch,
-        opponents: Sequence[Player] = (),
+        opponents: Opponents,
     ) -> None:
         self.board = config.variant
         self.rng = rng
         self.self_play = SelfPlay(config, rng, solvers, watch, opponents)
         context = config, rng, solvers, watch
-        self.sources: dict[str, Source] = {"replay": Played(algorithm, share, *context)}
+        own = Recorded(*context) if config.data else Played(algorithm, share, *context)
+        self.sources: dict[str, Source] = {"replay": own}
         self.sources |= {name: kind(*context) for name, kind in teachers_sources(config).items()}
 
     def batch(self, trajectory: Trajectory, network: nn.Module, progress: float) -> Batch:
@@ -134,7 +135,7 @@ class Trainer:
                 np.random.default_rng([config.seed, setup.ranks.rank, number]),
                 solvers,
                 self.watch,
-                setup.pool_players(name),
+                setup.opponents_on(name),
             )
             for number, (name, share) in enumerate(config.shares.items())
         ]
@@ -145,7 +146,9 @@ class Trainer:
     def collect(self, network: nn.Module, progress: float) -> dict[Board, Batch]:
         # 1. Collect: the algorithm plays on every board.
         plays = [each.self_play for each in self.boards]
-        trajectories = collect(plays, self.algorithm.act_on_boards, network, progress)
+        trajectories: list[Any] = [None]  # unless it learns from recorded games alone
+        if not self.config.data:
+            trajectories = collect(plays, self.algorithm.act_on_boards, network, progress)
         # 2. Targets: each board's games become rows to learn from.
         return {
             each.board: each.batch(trajectory, network, progress)
@@ -155,11 +158,10 @@ class Trainer:
     def step(self, updates: int, progress: float) -> tuple[dict[str, float], int, int]:
         """Make the update after so many. Return its metrics, its steps and its decisions."""
         self.algorithm.progress = progress
-        if updates % self.config.pool.every == 0:
-            for each in self.boards:
-                each.self_play.pool.add(self.network)
         # No checkpoint holds torch's random numbers, so they are seeded from ours.
         seed_torch(copy.deepcopy(self.rng))
+        for each in self.boards:
+            each.self_play.pool.begin_update(updates, self.network)
         batches = self.ahead or self.collect(self.network, progress)
         rng = np.random.default_rng(self.rng.integers(1 << 63))
         seed_torch(rng)
@@ -176,6 +178,7 @@ class Trainer:
                 metrics = self.learner.update(batches, progress, rng)
         self.ahead = playing.result() if playing else {}
         self.algorithm.after_update(self.network)
+        metrics |= self.boards[0].self_play.pool.metrics()
         for each in self.boards:
             for source in each.sources.values():
                 metrics |= source.metrics()

@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from doublecross.agents.network.inputs import inputs_for, to_tensors
+from doublecross.agents.network.model import named_outputs
 from doublecross.core.errors import InputError
 from doublecross.core.plugins import (
     blaming,
@@ -51,17 +52,26 @@ def build(network: Custom, board: Board, arguments: Mapping[str, Any]) -> nn.Mod
     made = construct(
         find_class(name) if isinstance(network, str) else network, arguments, board=board
     )
-    if not isinstance(made, nn.Module) or not list(made.parameters()):
-        raise InputError(f"{name} must be a torch.nn.Module with parameters.")
+    try_out(made, board, name)
+    return made  # type: ignore[no-any-return]
 
+
+def try_out(network: nn.Module, board: Board, name: str = "") -> None:
+    name = name or class_name(network)
+    if not isinstance(network, nn.Module) or not list(network.parameters()):
+        raise InputError(f"{name} must be a torch.nn.Module with parameters.")
     games = Games.new(board, _TRIAL_GAMES)
-    inputs = to_tensors(inputs_for(made, board, games.positions(), games.drawn == 0), "cpu")
+    inputs = to_tensors(inputs_for(network, board, games.positions(), games.drawn == 0), "cpu")
     with blaming(f"{name} fails on {board.name}"), torch.no_grad():
-        shapes = [list(output.shape) for output in made.eval()(inputs)]
+        outputs, named = named_outputs(network.eval()(inputs))
+        shapes = [list(output.shape) for output in outputs]
+        unfit = [key for key, output in named.items() if output.shape[:1] != (_TRIAL_GAMES,)]
     wanted = [[_TRIAL_GAMES, board.line_count], [_TRIAL_GAMES], [_TRIAL_GAMES]]
     if shapes not in (wanted[:2], wanted):
+        advice = " Return further outputs by name, in a dict after those." * (len(shapes) > 2)
         raise InputError(
             f"For {_TRIAL_GAMES} positions, {name} must return logits {wanted[0]} and values "
-            f"{wanted[1]}, not {' and '.join(map(str, shapes))}."
+            f"{wanted[1]}, not {' and '.join(map(str, shapes))}.{advice}"
         )
-    return made
+    if unfit:
+        raise InputError(f"The output {unfit[0]!r} of {name} needs a row for each position.")

@@ -1,5 +1,6 @@
 """The policy and value network: message passing between strings and their junctions."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import torch
@@ -126,7 +127,33 @@ def evaluate(network: nn.Module, x: Any) -> Outputs[Tensor]:
     return Outputs(*run_fused(x, parameters, in_torch)) if facts == network.fusable else in_torch()
 
 
-def _masked(outputs: Any, mask: Tensor) -> Outputs[Tensor]:
-    logits, values, *more = outputs
+class NamedOutputs(Outputs[Tensor]):
+    """It unpacks as `Outputs` do, and has a network's further outputs as attributes."""
+
+
+def named_outputs(returned: Any) -> tuple[list[Tensor], dict[str, Tensor]]:
+    """Split a network's answer into its logits, values and any margins, and the rest by name."""
+    if isinstance(returned, Mapping):
+        named = dict(returned)
+        return [named.pop(name) for name in Outputs._fields if name in named], named
+    if not hasattr(returned, "_asdict"):
+        *first, last = returned
+        return (first, dict(last)) if isinstance(last, Mapping) else ([*first, last], {})
+    logits, values, *more = returned
+    named = {name: x for name, x in [*returned._asdict().items()][2:] if name != "margins"}
+    third = more[0] if more and more[0].ndim == 1 else None
+    margins = getattr(returned, "margins", third)
+    return [logits, values, *([] if margins is None else [margins])], named
+
+
+def with_names(outputs: Iterable[Tensor], named: Mapping[str, Tensor]) -> Outputs[Tensor]:
+    found = NamedOutputs(*outputs)
+    vars(found).update(named)
+    return found
+
+
+def _masked(returned: Any, mask: Tensor) -> Outputs[Tensor]:
+    (logits, values, *more), named = named_outputs(returned)
     margins = more[0] if more else torch.zeros_like(values)
-    return Outputs(logits.masked_fill(~mask, MASKED), values, margins)
+    outputs = Outputs(logits.masked_fill(~mask, MASKED), values, margins)
+    return with_names(outputs, named) if named else outputs

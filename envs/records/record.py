@@ -1,13 +1,16 @@
 """The game record: our own JSON object, and the way to and from every other format."""
 
+import contextlib
+import itertools
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from doublecross.core.errors import InputError, one_of
+from doublecross.core.checks import as_whole
+from doublecross.core.errors import IllegalLineError, InputError, one_of
 from doublecross.core.files import (
     check_version,
     decode,
@@ -18,7 +21,7 @@ from doublecross.core.files import (
 )
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.notation import line_names
+from doublecross.envs.notation import Moves, line_names, line_number, listed_moves
 from doublecross.envs.position import Position
 from doublecross.envs.records.formats import (
     FORMATS,
@@ -32,10 +35,10 @@ from doublecross.envs.records.formats import (
 from doublecross.envs.records.transcript import lower_keys, plain_text
 from doublecross.envs.render.text import NAMES
 
-VERSION = 1
+VERSION = 2  # which adds `opening`. A record that has none is written as version 1.
 MAX_BYTES = 256 << 20
 _CHAMPIONSHIP = re.compile(rb'(?i)"game"\s*:')  # whose programs run on Chinese Windows
-_KEYS = ("version", "board", *Rules.__annotations__, "players", "moves", "forfeit")
+_KEYS = ("version", "board", *Rules.__annotations__, "players", "moves", "forfeit", "opening")
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Record:
     moves: tuple[int, ...]
     players: tuple[str, str] = NAMES
     forfeit: str | None = None  # who lost the unfinished game, and why
+    # How many of the first lines were random, and not the players' own.
+    opening: int = field(default=0, compare=False)
 
     @classmethod
     def of(cls, position: Position, players: tuple[str, str] = NAMES) -> Self:
@@ -59,9 +64,14 @@ class Record:
     def to_json(self) -> str:
         """Return the record in our own format, on one line."""
         names = line_names(self.board)
-        fields = {"version": VERSION, "board": self.board.name, **self.board.rules}
+        fields = {
+            "version": VERSION if self.opening else 1,
+            "board": self.board.name,
+            **self.board.rules,
+        }
         fields |= {"players": self.players, "moves": [names[line] for line in self.moves]}
-        return json.dumps(fields | {"forfeit": self.forfeit})
+        opening = {"opening": self.opening} if self.opening else {}
+        return json.dumps(fields | {"forfeit": self.forfeit} | opening)
 
     @classmethod
     def from_json(cls, text: str, source: object = "The record") -> Self:
@@ -80,13 +90,13 @@ class Record:
             if not isinstance(players, list | tuple) or len(players) != 2:
                 raise InputError("players must be a list of two names.")
             rules: Any = {key: fields[key] for key in Rules.__annotations__ if key in fields}
-            position = Position(fields["board"], fields["moves"], **rules)
+            board = make_board(fields["board"], **rules)
+            moves = _legal(board, fields["moves"])
+            opening = as_whole("opening", fields.get("opening", 0))
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
         names = plain_text(players[0]), plain_text(players[1])
-        return cls(
-            position.board, tuple(position.moves), names, plain_text(forfeit) if forfeit else None
-        )
+        return cls(board, moves, names, plain_text(forfeit) if forfeit else None, opening)
 
     def to_text(self, format: str = "json") -> str:
         """Write the game as `json`, `littlegolem` or `championship`. Only `json` has a forfeit."""
@@ -116,34 +126,52 @@ class Record:
     ) -> Self:
         """Read game number `game`. `board`, `rules` and `format` say what the text does not."""
         text = text.removeprefix("\ufeff")
-        kind = FORMATS[name := format_of(text, source, format)]
-        text = without_comments(text) if kind.is_json else text
-        whole, text = text, _pick(kind.split(text), game, source)
-        if kind.read is None:
-            record = cls.from_json(text, source)
-        else:
-            try:
-                if len(text) > MAX_CHARACTERS and not kind.is_json:
-                    raise InputError(f"One game has at most {MAX_CHARACTERS:,} characters.")
-                said = kind.read(text)
-                all_rules: Any = rules | said.rules
-                position = said.replay(
-                    make_board(said.board or board or said.usual_board, **all_rules)
-                )
-            except InputError as error:
-                raise type(error)(f"{source}: {error}") from None
-            if len(text) == len(whole) or name != "littlegolem":  # its downloads have empty games
-                check_has_moves(name, said, text, source)
-            record = cls(
-                position.board, tuple(position.moves), said.players, said.forfeit(position)
-            )
-            if format is None:
-                warn_if_unsure(name, text, source)
+        name = format_of(text, source, format)
+        one = _pick(_games_of(text, name), game, source)
+        record = cls._read(one, name, source, board, rules, alone=len(one) == len(text))
+        if format is None:
+            warn_if_unsure(name, one, source)
         stated = record.board
         wanted = make_board(board or stated)
         if wanted.name != stated.name or make_board(stated, **rules) is not stated:
             raise InputError(f"{source} has its own board, {stated}. Leave yours out.")
         return record
+
+    @classmethod
+    def _read(
+        cls, text: str, name: str, source: object, board: Any, rules: Any, alone: bool
+    ) -> Self:
+        """Read one game in a known format. It may be `alone`, or one of its file's several."""
+        if (kind := FORMATS[name]).read is None:
+            return cls.from_json(text, source)
+        try:
+            if len(text) > MAX_CHARACTERS and not kind.is_json:
+                raise InputError(f"One game has at most {MAX_CHARACTERS:,} characters.")
+            said = kind.read(text)
+            variant = make_board(said.board or board or said.usual_board, **rules | said.rules)
+            position = said.replay(variant)
+        except InputError as error:
+            raise type(error)(f"{source}: {error}") from None
+        if alone or name != "littlegolem":  # whose downloads have empty games
+            check_has_moves(name, said, text, source)
+        return cls(position.board, tuple(position.moves), said.players, said.forfeit(position))
+
+    @classmethod
+    def load_all(cls, path: PathLike, board: str | None = None) -> Iterator[Self]:
+        """Yield every game of a file. `board` is for a list of moves that states none."""
+        lines = Path(path).suffix.lower() == ".jsonl"
+        texts = (
+            json_lines(path, MAX_BYTES) if lines else [_text_of(read_bytes(path, MAX_BYTES), path)]
+        )
+        number = 0
+        for text in texts:
+            name = format_of(text, path)
+            for one in _games_of(text, name):
+                source = f"Game {(number := number + 1)} of {path}"
+                usual = board if name in ("list", "table") else None
+                yield cls._read(one, name, source, usual, {}, alone=len(one) == len(text))
+        if not number:
+            raise InputError(f"{path} is not a game record: it is empty.")
 
     @classmethod
     def load(
@@ -186,21 +214,41 @@ class Record:
         **rules: Unpack[Rules],
     ) -> Self:
         """Read what a file holds, in Unicode or in the encoding of its format's programs."""
-        try:
-            text = decode(data, source, "gb18030" if _CHAMPIONSHIP.search(data) else "cp1252")
-        except InputError:
-            raise InputError(
-                f"{source} is not a game record, or not in UTF-8. If it is text, save it as UTF-8."
-            ) from None
-        # A Chinese name also passes for Windows-1252, as a run of accents and signs.
-        unclear = len(text) == len(data) and re.search(rb"[\x80-\xff]{2}", data)
-        if unclear and format_of(text, source, format) in ("json", "littlegolem"):
-            raise InputError(
-                f"{source} is not in UTF-8, and its encoding is unclear. Save it as UTF-8."
-            )
+        text = _text_of(data, source, format)
         if Path(source).suffix.lower() == ".jsonl":
             text, game = _pick(filter(str.strip, text.split("\n")), game, source), 1
         return cls.from_text(text, game, board, source, format=format, **rules)
+
+
+def _text_of(data: bytes, source: PathLike, format: str | None = None) -> str:
+    try:
+        text = decode(data, source, "gb18030" if _CHAMPIONSHIP.search(data) else "cp1252")
+    except InputError:
+        raise InputError(
+            f"{source} is not a game record, or not in UTF-8. If it is text, save it as UTF-8."
+        ) from None
+    # A Chinese name also passes for Windows-1252, as a run of accents and signs.
+    unclear = len(text) == len(data) and re.search(rb"[\x80-\xff]{2}", data)
+    if unclear and format_of(text, source, format) in ("json", "littlegolem"):
+        raise InputError(
+            f"{source} is not in UTF-8, and its encoding is unclear. Save it as UTF-8."
+        )
+    return text
+
+
+def _games_of(text: str, format: str) -> Iterable[str]:
+    kind = FORMATS[format]
+    return kind.split(without_comments(text) if kind.is_json else text)
+
+
+def _legal(board: Board, moves: Moves) -> tuple[int, ...]:
+    """Any open lines make a game, in any order. Only a fault needs a replay, to name its move."""
+    with contextlib.suppress(IllegalLineError):
+        some = itertools.islice(listed_moves(moves), board.line_count + 1)
+        lines = [line_number(board, move) for move in some]
+        if len(set(lines)) == len(lines) and not board.start_drawn[lines].any():
+            return tuple(lines)
+    return tuple(Position(board, moves).moves)
 
 
 def _pick(games: Iterable[str], game: int, source: object) -> str:

@@ -18,7 +18,7 @@ _MAX_ROWS = 1000
 _DOTS = ("+┌┬┐├┼┤└┴┘╭╮╰╯╔╦╗╠╬╣╚╩╝┏┳┓┣╋┫┗┻┛", "*", ".·•●○", "oO")
 _ACROSS = "-=–—_─━═"
 _DOWN = "|#¦│┃║/\\"
-_OPEN = ":*"  # in Kaggle's diagrams: an upright line that is not drawn, and a box with no owner
+_OPEN, _UNOWNED = ":", "*"  # in Kaggle's diagrams: an upright line that is not drawn, and a box
 _NOTHING = re.compile(
     r"[+-][0-9]+|\([0-9]\)|[╴╶╵╷]"
 )  # our values, and OpenSpiel's stubs, on open lines
@@ -120,7 +120,11 @@ def read_board(text: str) -> TypedBoard:
         line_xs = np.array([np.interp(y, ends[line, :, 1], ends[line, :, 0]) for line in lines])
         cells = np.flatnonzero((corners[..., 1].min(1) < y) & (y < corners[..., 1].max(1)))
         for x, character in enumerate(plain[y]):
-            if character.isspace() or character in _OPEN:
+            if (
+                character.isspace()
+                or character == _UNOWNED
+                or (character == _OPEN and x in line_xs)
+            ):
                 continue
             if x > line_xs[-1] + (character != "#") and character not in _DOWN.replace("#", ""):
                 break  # a note beside the board

@@ -56,7 +56,7 @@ def test_a_version_1_record_opens():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"version": 2, "board": "2x2", "moves": []}', "Upgrade"),
+        ('{"version": 3, "board": "2x2", "moves": []}', "Upgrade"),
         ('{"board": "2x2", "moves": [0, 0]}', "Move 2"),
         ('{"board": "2x2", "moves": 3}', "list of lines"),
         ('{"board": "2x2", "moves": [], "misery": true}', "Did you mean 'misere'"),

@@ -92,9 +92,9 @@ HARD = "supervision.strings=8", "hard_examples={count: 8, largest: 12, replay: 3
 
 @pytest.mark.parametrize("algorithm", [SEARCHING, ()], ids=["alphazero", "ppo"])
 def test_a_mixed_run_with_replay_resumes_exactly(tmp_path, algorithm):
-    more = "boards=[4x4, tri3]", "steps=4500", *HARD, *algorithm
+    more = "boards=[4x4, tri3]", "steps=6000", *HARD, *algorithm
     train("quick", tmp_path / "whole", [*TINY, *more])
-    assert ending(interrupted(tmp_path / "broken", *more))[0] < 4500
+    assert ending(interrupted(tmp_path / "broken", *more))[0] < 6000
     train(tmp_path / "broken" / "config.yaml", tmp_path / "broken", resume=True)
     assert ending(tmp_path / "broken") == ending(tmp_path / "whole")
 

@@ -122,9 +122,9 @@ def test_a_sweep_over_an_idle_key_is_refused(command, tmp_path):
 def test_all_that_a_run_learns_from_is_said():
     keys = "init_from=hard", "pool={share: 0.25, players: [greedy]}", "starts.share=0"
     assert learns_from(load_config("quick", keys)) == (
-        "PPO self-play on 3x3; the weights of hard; 25% of games against greedy, its past selves; "
-        "no late starts; a reward of 0.03 for each box; pruning by a script; the solver, which "
-        "ends games, labels positions."
+        "PPO self-play on 3x3; the weights of hard; 25% of games against greedy, its past selves, "
+        "by prioritised sampling; no late starts; a reward of 0.03 for each box; pruning by a "
+        "script; the solver, which ends games, labels positions."
     )
 
 

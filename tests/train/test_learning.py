@@ -17,7 +17,6 @@ from doublecross.train import load_config, train
 from doublecross.train.algorithms.muon import Muon, orthogonalise, step_in_torch
 from doublecross.train.data.minibatch import minibatches
 from doublecross.train.selfplay.games import collect
-from doublecross.train.selfplay.pool import Pool
 from doublecross.train.selfplay.starts import make_starts
 
 
@@ -99,18 +98,6 @@ def test_starts_are_part_played(rng):
     assert 450 < (drawn == 0).sum() < 550
     assert (drawn[drawn > 0].min(), drawn.max()) == (18, 30)
     assert make_starts(config.variant, config.starts, 1000, 0, rng).drawn.sum(1).min() == 24
-
-
-def test_the_pool_favours_those_that_beat_the_learner(rng):
-    pool = Pool(small("pool={share: 1, size: 2}"), rng, [load("greedy", "3x3")])
-    for _ in range(2):
-        pool.add(Network())
-    pool.record(np.repeat([0, 1, 2], 500), np.repeat([0.5, 1, 0], 500))
-    met = np.bincount(pool.draw(2000))
-    assert met[2] > met[0] > met[1]
-    kept = pool.players[2]
-    pool.add(Network())
-    assert (pool.players[2], len(pool.players), pool.scores[1]) == (kept, 3, 0.5)
 
 
 def test_opponents_lines_are_not_the_learners():

@@ -46,7 +46,7 @@ def test_levels_are_spaced_by_the_scores_of_their_matches():
         return 1 / (1 + np.exp(strength(b) - strength(a)))
 
     matches = SimpleNamespace(board=make_board("3x3", misere=True), score=score)
-    levels = choose_levels(Candidate(None, None, Sampling()), matches)
+    levels = choose_levels(Candidate(SimpleNamespace(config={}), None, Sampling()), matches)
     steps = np.diff([strength(levels[name]) for name in LEVELS])
     assert steps == pytest.approx(np.full(9, 8 / 9), abs=0.06)
 

@@ -105,10 +105,10 @@ def test_intervals_are_students():
 
 
 def test_seeds_that_tie_still_have_the_noise_of_their_games():
-    standings = tournament({"a": "hard", "b": "hard", "random": "random"}, board="5x5", games=20)
+    standings = tournament({"a": "hard", "b": "hard", "greedy": "random"}, board="5x5", games=20)
     by_games = _by_games({"": standings}, {"a", "b"})
     # Wilson's lower end for 40 wins in 40 games is 40 / (40 + 1.96²).
-    assert across_seeds([1, 1], by_games["score_random"]) == pytest.approx((1, 0.9124, 1), 1e-4)
+    assert across_seeds([1, 1], by_games["score_greedy"]) == pytest.approx((1, 0.9124, 1), 1e-4)
     assert np.ptp(by_games["elo"]) > 50
     assert across_seeds([0, 0]) == (0, None, None)
 

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
 from doublecross.agents.network import Outputs
 from doublecross.agents.player import weighted_lines
+from doublecross.agents.sampling import Plays
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
 from doublecross.train.data.minibatch import Decisions
@@ -29,6 +31,9 @@ class Algorithm:
     # Whether `act` and `targets` may run in another thread during the gradient steps. That is
     # faster, and is safe if they read nothing that `loss` changes.
     thread_safe = False
+    # How its network plays in evaluations, and once it is loaded or exported: by its `best` logit,
+    # by `sampling` its policy, or by the best of its `q_values`. The config key comes before this.
+    plays: Plays = "best"
     # The weights of the two heads' errors, on the solved positions that supervision adds.
     value_weight = 1.0
     margin_weight = 1.0
@@ -64,6 +69,13 @@ class Algorithm:
     def new_replay(self, share: float) -> Replay:
         """Return the buffer for a board with this share of the games. This one keeps nothing."""
         return Replay()
+
+    def optimisers(self, network: nn.Module) -> list[Optimizer] | None:
+        """Return your own optimisers, or None for ours. They may move other modules' weights too.
+
+        The trainer still clips and averages the gradients, and follows `optim.schedule`.
+        """
+        return None
 
     def after_update(self, network: nn.Module) -> None:
         """Called once an update's gradient steps are done, such as to move a target network."""

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from doublecross.agents.network import Outputs
 from doublecross.agents.network.inputs import inputs_for
-from doublecross.agents.network.model import evaluate
+from doublecross.agents.network.model import evaluate, with_names
+from doublecross.core.errors import InputError
 from doublecross.core.ranks import Ranks
 from doublecross.envs.board import Board
 from doublecross.train.algorithms.base import Algorithm, Metrics
@@ -58,6 +59,13 @@ def make_optimisers(network: nn.Module, optim: OptimConfig) -> list[torch.optim.
     return optimisers
 
 
+def _listed(given: Any) -> list[torch.optim.Optimizer]:
+    listed = list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
+    if not all(isinstance(each, torch.optim.Optimizer) for each in listed):
+        raise InputError("An algorithm's optimisers must return a list of torch's optimisers.")
+    return listed
+
+
 class Learner:
     """A network and its optimisers."""
 
@@ -69,9 +77,16 @@ class Learner:
         self.network = network
         self.ranks = ranks
         self._encoder = functools.partial(inputs_for, network)
-        self.parameters = [p for p in network.parameters() if p.requires_grad]
+        self.optimisers = _listed(algorithm.optimisers(network)) or make_optimisers(
+            network, config.optim
+        )
+        groups = [group for optimiser in self.optimisers for group in optimiser.param_groups]
+        self._rates = [group["lr"] for group in groups]
+        moved = (p for group in groups for p in group["params"])
+        self.parameters = [
+            p for p in dict.fromkeys([*network.parameters(), *moved]) if p.requires_grad
+        ]
         self.device = self.parameters[0].device
-        self.optimisers = make_optimisers(network, config.optim)
         sizes = [parameter.numel() for parameter in self.parameters]
         self._flat_gradient = self.parameters[0].new_zeros(sum(sizes))
         self._gradients = [*map(Tensor.view_as, self._flat_gradient.split(sizes), self.parameters)]
@@ -82,8 +97,9 @@ class Learner:
         """Learn from each board's batch, `progress` of the way through. Return the metrics."""
         optim = self.config.optim
         decay = rate_factor(progress, self.config)
-        for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = decay * optimiser.defaults["lr"]
+        groups = (group for optimiser in self.optimisers for group in optimiser.param_groups)
+        for group, rate in zip(groups, self._rates, strict=True):
+            group["lr"] = decay * rate
         # Every rank takes the same number of steps, however many rows it has.
         count = max(self.ranks.gather(sum(map(len, batches.values())))) // optim.minibatch
         dealt = minibatches(batches, max(1, count), rng, self.device, self._encoder)
@@ -104,16 +120,15 @@ class Learner:
         DivergedError.unless_finite("The loss", means["losses/gradient_norm"])
         weights = nn.utils.parameters_to_vector(self.parameters).detach()
         DivergedError.unless_finite("A weight", weights.cpu().numpy())
-        rate = {"charts/learning_rate": decay * optim.learning_rate}
-        return means | _explained_variance(batches) | rate
+        first_rate = {"charts/learning_rate": decay * self._rates[0]}
+        return means | _explained_variance(batches) | first_rate
 
     def loss(self, rows: Minibatch, progress: float) -> tuple[Tensor, Metrics]:
         """Return the loss on a minibatch, and its metrics. One pass of the network serves all."""
         algorithm = self.algorithm
         outputs = evaluate(self.network, rows.features)
         if len(own := rows.decisions):
-            selected = (output.index_select(0, own.rows) for output in outputs)
-            own.outputs = outputs if own.share == 1 else Outputs._make(selected)
+            own.outputs = outputs if own.share == 1 else _rows_of(outputs, own.rows)
             loss, metrics = algorithm.loss(self.network, own, progress)
             del own.outputs  # they hold every activation, and the rows outlive this step
         else:
@@ -150,6 +165,11 @@ class Learner:
     def restore(self, states: list[Any]) -> None:
         for optimiser, state in zip(self.optimisers, states, strict=True):
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+
+
+def _rows_of(outputs: Outputs[Tensor], rows: Tensor) -> Outputs[Tensor]:
+    named = {name: x.index_select(0, rows) for name, x in getattr(outputs, "__dict__", {}).items()}
+    return with_names((output.index_select(0, rows) for output in outputs), named)
 
 
 def _explained_variance(batches: Mapping[Board, Batch]) -> dict[str, float]:

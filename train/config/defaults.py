@@ -23,30 +23,23 @@ ALPHAZERO: Layer = {
 }
 OWN_ALGORITHM: Layer = {"rollout": {"resign_share": 0}}  # its values may mean something else
 TEACHER: Layer = {
-    "rollout": {
-        "games": 256,
-        "prune": True,
-        "overlap": True,
-        "box_reward": 0.03,
-        "resign_share": 0,
-    },
-    "starts": {"share": 0.8, "earliest": 0.2, "latest": 0.6, "warmup": 0.2, "safe_only": False},
+    "rollout": {"prune": True, "overlap": True, "box_reward": 0.03, "resign_share": 0},
+    "starts": {"warmup": 0.2},
     "solver": {"cutoff_share": 0.8},
-    "supervision": {"weight": 5},
-    "scripted_positions": {"games": 160},
-    "hard_examples": {"count": 224},
-    "optim": {"minibatch": 512, "learning_rate": 0.01},
+    "supervision": {"weight": 2},
+    "scripted_positions": {"games": 112},
+    "hard_examples": {"count": 160},
     "ppo": {"entropy": 0.01, "final_entropy": 0.003},
     "alphazero": {"leaf_strings": 12},
 }
 SMALL_BOARD_TEACHER: Layer = {  # the solver can label every position
     "network": {"rounds": 4, "cycles": False},
-    "starts": {"share": 0.5, "earliest": 0, "latest": 0.4, "warmup": 0.3},
+    "starts": {"share": 0.5, "earliest": 0, "latest": 0.4, "warmup": 0.3, "safe_only": False},
     "solver": {"cutoff_share": 0.7, "cutoff_strings": 7},
-    "supervision": {"strings": 24, "margin": 1},
+    "supervision": {"weight": 5, "strings": 24, "margin": 1},
     "scripted_positions": {"games": 0},
     "hard_examples": {"count": 0},
-    "optim": {"minibatch": 256, "learning_rate": 5e-3},
+    "optim": {"learning_rate": 5e-3},
 }
 VARIANT_TEACHER: Layer = {
     "solver": {"cutoff_share": 0.7, "cutoff_strings": 9},
@@ -102,18 +95,21 @@ def defaults_for(config: TrainConfig, fields: Mapping[str, Any]) -> Layer:
         }
     # Other networks and named opponents may fit one board alone, and trained weights need no more.
     alone = config.observation != "graph" or config.network_class or config.init_from
-    if not (alone or "boards" in fields or value_at(fields, "pool.players")):
-        defaults |= {"board": board.name, "boards": _with_smaller_boards(board, taught)}
+    opponents = value_at(fields, "pool.players") or value_at(fields, "pool.given")
+    if value_at(fields, "pool.given") or value_at(fields, "pool.matchmaker"):
+        defaults = merged(defaults, {"pool": {"share": 0.5}})
+    if not (alone or opponents or config.data or "boards" in fields):
+        defaults |= {"board": board.name, "boards": _with_smaller_boards(board)}
     return defaults
 
 
-def _with_smaller_boards(board: Board, taught: bool) -> dict[str, float]:
-    """Smaller boards teach the same lessons more cheaply. So does the solver, up to 5x5."""
+def _with_smaller_boards(board: Board) -> dict[str, float]:
+    """Smaller boards teach the same lessons more cheaply."""
     names = ("tri5", "tri4", "tri3") if board.triangular else ("5x5", "4x4", "3x3")
     if board.cell_count > _TUNED_BOXES:
         return {board.name: 1, names[0]: 2, names[1]: 1}
     smaller = [name for name in names if make_board(name).cell_count < board.cell_count]
-    return {board.name: 3, smaller[0]: 1} if smaller and not taught else {}
+    return {board.name: 3, smaller[0]: 1} if smaller else {}
 
 
 def inherited(source: str, board: Board) -> Layer:

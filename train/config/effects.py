@@ -5,11 +5,24 @@ from collections.abc import Iterator
 from doublecross.core.settings import known_keys
 from doublecross.train.config.keys import TrainConfig
 
+_SELF_PLAY = """teacher boards rollout starts pool solver supervision scripted_positions
+hard_examples best_response ppo alphazero"""
+
 
 def idle_keys(config: TrainConfig) -> dict[str, str]:
     """Return the keys that cannot affect this run, each with the reason."""
     ours, starts, pool = config.alphazero, config.starts, config.pool
+    imitates = config.algorithm == "imitation"
     reasons = [
+        (imitates, "imitation plays no games", _SELF_PLAY),
+        (not imitates, "the algorithm is not imitation", "data imitation"),
+        (pool.matchmaker, "there is a matchmaker", "pool.sampling pool.weights"),
+        (pool.sampling != "nash", "pool.sampling is not nash", "pool.games"),
+        (
+            not pool.size and pool.weights and not pool.given,
+            "all weights are fixed",
+            "pool.sampling",
+        ),
         (config.algorithm == "ppo", "the algorithm is ppo", "alphazero"),
         (config.algorithm == "alphazero", "the algorithm is alphazero", "ppo rollout.box_reward"),
         (config.network_class, "the network is a class of your own", "network"),
@@ -48,10 +61,15 @@ def _keys_in(names: str) -> Iterator[str]:
 
 def learns_from(config: TrainConfig) -> str:
     """Say all that goes into a run, in a line."""
+    if config.data:
+        whose = " and ".join(config.imitation.players) or "every player"
+        won = ", in games that they won" * config.imitation.winners_only
+        start = f"; the weights of {config.init_from}" * bool(config.init_from)
+        return f"imitation of {whose} in {', '.join(config.data)}{won}{start}; no self-play."
     algorithm = {"ppo": "PPO", "alphazero": "AlphaZero"}.get(config.algorithm, config.algorithm)
     others, starts, pool = list(config.shares)[1:], config.starts, config.pool
     beside = " and ".join(others) if len(others) < 4 else f"{len(others)} other boards"
-    opponents = [*pool.players, *["its past selves"] * bool(pool.size)]
+    opponents = [*pool.players, *pool.given, *["its past selves"] * bool(pool.size)]
     box_reward = config.rollout.box_reward * (config.algorithm != "alphazero")
     solver = {
         "ends games": config.solver.cutoff_share,
@@ -64,7 +82,10 @@ def learns_from(config: TrainConfig) -> str:
     parts = [
         f"{algorithm} self-play on {config.variant}" + f", with {beside} beside it" * bool(others),
         config.init_from and f"the weights of {config.init_from}",
-        pool.share and f"{pool.share:.0%} of games against {', '.join(opponents) or 'its target'}",
+        pool.share
+        and f"{pool.share:.0%} of games against {', '.join(opponents) or 'nobody'}"
+        + f", by {pool.matchmaker or f'{pool.sampling} sampling'}"
+        * bool(pool.size or pool.matchmaker),
         f"late starts in {starts.share:.0%} of games, from "
         + ("random safe lines" if starts.safe_only else "a script's lines")
         if starts.share

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
 from doublecross.agents.network.weights import Shape
+from doublecross.agents.sampling import Plays, Sampling, sampling_for
 from doublecross.arena.walk import MAX_LINES
 from doublecross.configs.base import Settings
 from doublecross.core.checks import MEMORY
@@ -21,6 +22,7 @@ from doublecross.train.config.sections import (
     BestResponseConfig,
     CheckpointsConfig,
     HardExamplesConfig,
+    ImitationConfig,
     Lower,
     OptimConfig,
     PoolConfig,
@@ -32,6 +34,7 @@ from doublecross.train.config.sections import (
     SolverConfig,
     StartsConfig,
     SupervisionConfig,
+    as_list,
 )
 
 VERSION = 2
@@ -73,9 +76,16 @@ class TrainConfig(Settings):
     other from the file. By default a large board gets two smaller ones, and `[]` gives it none.
     """
     algorithm: str = "ppo"
-    """`ppo`, `alphazero`, or the name of the class that `--algorithm` gives."""
+    """`ppo`, `alphazero`, `imitation`, or the name of the class that `--algorithm` gives."""
     algorithm_arguments: Arguments = Field({})
     """The arguments for an algorithm class of your own."""
+    data: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
+    """The files that `imitation` learns from: any records of games, or datasets."""
+    plays: Annotated[Plays | None, Lower] = None
+    """How the network plays in evaluations, and once it is loaded or exported: by its `best` logit,
+    by `sampling` its policy, or by the best of its `q_values`. By default the algorithm says, and
+    ours all say `best`.
+    """
     steps: Annotated[int, Field(ge=1)] | None = None
     """End after this many lines have been drawn in training, on all ranks together. The lines of
     starts and of scripted positions do not count.
@@ -108,6 +118,7 @@ class TrainConfig(Settings):
     optim: OptimConfig = OptimConfig()
     ppo: PPOConfig = PPOConfig()
     alphazero: AlphaZeroConfig = AlphaZeroConfig()
+    imitation: ImitationConfig = ImitationConfig()
     report: ReportConfig = ReportConfig()
     checkpoints: CheckpointsConfig = CheckpointsConfig()
 
@@ -120,6 +131,8 @@ class TrainConfig(Settings):
     def _bounded(self) -> Self:
         if self.steps is None and self.minutes is None:
             raise InputError("The run has no end. Set steps or minutes.")
+        if self.algorithm == "imitation" and not self.data:
+            raise InputError("imitation needs data: the files of games or a dataset to learn from.")
         return self
 
     @field_validator("boards", mode="before")
@@ -151,6 +164,10 @@ class TrainConfig(Settings):
         if self.best_response.rounds and lines > MAX_LINES:
             raise InputError(f"best_response needs boards of at most {MAX_LINES} lines.")
         return self
+
+    @property
+    def sampling(self) -> Sampling:
+        return sampling_for(self.plays or "best", self.rollout.prune)
 
     @property
     def uses_solver(self) -> bool:

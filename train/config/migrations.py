@@ -78,7 +78,7 @@ def current_fields(fields: dict[str, Any], source: object) -> dict[str, Any]:
         fields["alphazero"] = {key: ppo.pop(key) for key in _ONCE_SHARED if key in ppo} | own
 
     for section, key in (_place(fields, "pool.players"), _place(fields, "report.opponents")):
-        if key in section:
+        if key in section and not isinstance(section[key], dict):
             section[key] = current_names(section[key])
 
     if isinstance(exploiter := fields.pop("exploiter", None), dict) and exploiter.get("games"):

@@ -13,7 +13,14 @@ from doublecross.core.settings import Section, plain_key
 HELD_OUT = ("doublecross", "chainrule", "solver", "perfect")  # the bots that judge our players
 _MAX_PLAYERS = 64
 
-Measure = Literal["blunder_rate", "regret", "elo", "exploitability"]  # as `evaluate` has them
+# As `evaluate` has them.
+Measure = Literal["blunder_rate", "regret", "elo", "exploitability", "exploitability_boxes"]
+
+
+def as_list(given: Any) -> Any:
+    """One name or path may stand for a list of one."""
+    listed = given if isinstance(given, list | tuple) else [given] if given else []
+    return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in listed]
 
 
 def _listed(given: Any) -> Any:
@@ -37,6 +44,7 @@ def _plain_name(name: str | os.PathLike[str]) -> str:
 
 
 Lower = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+_BRITISH = BeforeValidator(lambda word: str(word).lower().replace("ized", "ised"))
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1000)]
 Strings = Annotated[int, Field(ge=0, le=30)]
@@ -107,24 +115,45 @@ class PoolConfig(Section):
     """Opponents other than the learner itself."""
 
     share: Share = 0.0
-    """The share of games that are played against the pool. An opponent is drawn in proportion to
-    the square of the learner's losing rate against it.
+    """The share of games that are played against the pool. It is 0.5 if `train` gets opponents."""
+    sampling: Annotated[Literal["prioritised", "uniform", "nash"], Lower, _BRITISH] = "prioritised"
+    """How a game's opponent is drawn. `prioritised` goes by the square of the learner's losing rate
+    against each. `uniform` is fictitious self-play. `nash` draws from the equilibrium of the pool's
+    own table of scores, as PSRO does.
     """
+    games: int = Field(200, ge=2, le=100_000)
+    """With `nash`, how many games each pair of the pool plays for that table."""
     size: int = Field(8, ge=0, le=64)
-    """How many past versions of the learner are kept. The most beaten one makes room for
-    a new one.
+    """How many past versions of the learner are kept. A full pool drops the one that is drawn
+    least, or with `uniform` keeps an even sample of them all.
     """
     every: int = Field(50, ge=1)
     """How many updates pass before another past version is added."""
     players: Players = ()
-    """Up to 64 named players to add to the pool."""
+    """Up to 64 named players to add to the pool, as a list or as a mapping to their `weights`."""
+    weights: tuple[Weight, ...] = ()
+    """A fixed weight for each of `players`, beside 1 for all the rest of the pool together."""
+    given: tuple[str, ...] = ()
+    """The names of the opponents that `train` was given in Python. The run records them here."""
+    matchmaker: str | None = None
+    """The name of the matchmaker that `train` was given, likewise."""
     allow_held_out: bool = False
     """Whether those may include `doublecross`, `chainrule`, `solver` and `perfect`."""
 
     @property
     def held_out(self) -> list[str]:
         """The held-out bots that the run trains against."""
-        return [name for name in self.players if split_name(name)[0] in HELD_OUT]
+        members = (
+            x for name in self.given for x in name.removeprefix("mixture of ").split(" and ")
+        )
+        return [name for name in (*self.players, *members) if split_name(name)[0] in HELD_OUT]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _weighed(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and isinstance(players := fields.get("players"), dict):
+            return fields | {"players": [*players], "weights": [*players.values()]}
+        return fields
 
     @model_validator(mode="after")
     def _fair_and_used(self) -> Self:
@@ -133,8 +162,10 @@ class PoolConfig(Section):
                 f"{self.held_out[0]} is held out, so that a score against it stays a fair test. "
                 "To train against it all the same, set pool.allow_held_out=true."
             )
-        if self.players and not self.share:
+        if (self.players or self.given or self.matchmaker) and not self.share:
             raise InputError("players are named, but share is 0. Set pool.share, such as to 0.2.")
+        if self.weights and (len(self.weights) != len(self.players) or not any(self.weights)):
+            raise InputError("Give a weight for each of players, and one that is above 0.")
         return self
 
 
@@ -264,6 +295,21 @@ class AlphaZeroConfig(Section):
     """How many decisions each rank keeps."""
 
 
+class ImitationConfig(Section):
+    """The settings of `algorithm: imitation`."""
+
+    players: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
+    """Whose moves to copy, by their names in the records. By default, everyone's."""
+    winners_only: bool = False
+    """Whether to copy only the moves of each game's winner."""
+    rows: int = Field(2048, ge=1, le=1_000_000)
+    """How many moves each rank draws for an update. Each counts as a step."""
+    value_weight: Weight = 0.5
+    """The weight of the value head's squared error from the game's result."""
+    margin_weight: Weight = 0.5
+    """The weight of the margin head's squared error."""
+
+
 class ReportConfig(Section):
     """The periodic evaluation, which never affects training."""
 
@@ -281,8 +327,8 @@ class ReportConfig(Section):
     a fifth of the games, and a network plays from random openings.
     """
     measures: Annotated[tuple[Measure, ...], BeforeValidator(_listed)] = ()
-    """Any of `blunder_rate`, `regret`, `elo` and `exploitability`, measured as `evaluate` does. The
-    last needs a board of up to 24 lines, and can take minutes on 3x3.
+    """Any of `blunder_rate`, `regret`, `elo`, `exploitability` and `exploitability_boxes`, measured
+    as `evaluate` does. The last two need a board of up to 24 lines, and can take minutes on 3x3.
     """
 
     @model_validator(mode="after")

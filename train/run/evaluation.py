@@ -14,10 +14,9 @@ from doublecross.agents.network.custom import Networks, listed
 from doublecross.agents.network.player import NetworkPlayer
 from doublecross.agents.network.weights import latest_header
 from doublecross.agents.player import Player
-from doublecross.agents.sampling import Sampling
 from doublecross.agents.solver import Solver
 from doublecross.arena.evaluation import errors_of
-from doublecross.arena.exploitability import best_response, is_walkable
+from doublecross.arena.exploitability import Walk, is_walkable
 from doublecross.arena.field import performance, play_field
 from doublecross.arena.habits import PHASE_LINES, habits, mistakes
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
@@ -49,7 +48,7 @@ class PeriodicEvaluation:
         self.opponents = list(dict.fromkeys(named or [*BOTS, usual]))
         self.network = network
         self.networks = listed(networks)
-        self.sampling = Sampling(narrow=config.rollout.prune)
+        self.sampling = config.sampling
         self._players: dict[tuple[str, Board], Player] = {}
 
     @functools.cached_property
@@ -64,7 +63,8 @@ class PeriodicEvaluation:
                 self._opponent(name, self.board)
             for board in self._boards():
                 self._opponent(self.headline, board)
-        if "exploitability" in self.config.report.measures and not is_walkable(self.board):
+        walks = any("exploitability" in name for name in self.config.report.measures)
+        if walks and not is_walkable(self.board):
             raise InputError(
                 f"report.measures: exploitability needs a board of at most {MAX_LINES} lines."
             )
@@ -126,7 +126,9 @@ class PeriodicEvaluation:
         if "elo" in wanted:
             found |= play_field(player, games, 0, lambda *_: None)
         if "exploitability" in wanted:
-            found["exploitability"] = best_response(player).exploitability
+            found["exploitability"] = Walk(player).respond().exploitability
+        if "exploitability_boxes" in wanted:
+            found["exploitability_boxes"] = Walk(player, in_boxes=True).boxes()
         return {name: found[name] for name in wanted if found[name] is not None}
 
     def _boards(self) -> list[Board]:

@@ -18,7 +18,6 @@ from doublecross.agents.checkpoints import (
 )
 from doublecross.agents.network import Network
 from doublecross.agents.network.weights import Header, Shape, Weights, read_weights, write_weights
-from doublecross.agents.sampling import Sampling
 from doublecross.configs.base import read_settings
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import NewerFormatError, write_atomically
@@ -34,7 +33,7 @@ RESUMABLE = 3  # the newest checkpoints keep what resuming needs; older ones onl
 # A resumed run may change these, since they leave its course alone or only move its end.
 _FREE_KEYS = (
     *("steps", "minutes", "device", "threads", "report", "checkpoints", "solver.megabytes"),
-    "optim.schedule",
+    *("optim.schedule", "plays"),
     "network_class",  # a class may move. Its weights must still fit.
 )
 
@@ -114,7 +113,7 @@ class RunFolder:
             board=config.board,
             **config.variant.rules,
             shape=Shape(**network.shape) if type(network) is Network else None,
-            sampling=Sampling(narrow=config.rollout.prune),
+            sampling=config.sampling,
             steps=steps,
             config=config.model_dump(mode="json"),
             state=split(state | about, tensors),

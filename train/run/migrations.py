@@ -33,7 +33,8 @@ def current_state(state: dict[str, Any], searches: bool, source: object) -> dict
         state |= {"learner": optimisers, "ranks": [_rank(x, searches) for x in state["ranks"]]}
     for rank in state["ranks"]:
         for play in rank["plays"]:
-            play.setdefault("may_resign", False)  # before version 3
+            play.update({"may_resign": False, "lots": 0} | play)  # before version 3
+            play["pool"] = {"table": np.zeros((0, 0)), "added": 0} | play["pool"]
     return state
 
 

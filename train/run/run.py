@@ -28,6 +28,11 @@ from doublecross.train.run.status import Callback, Status, Update, default_progr
 _CURVE_POINTS = 2000  # at most, so that a run's event files stay small however long it is
 _EVALUATIONS = 200  # at most, unless they are asked for by steps
 _EARLY_SAVES = 1.3  # skill comes fastest at first, so also save each time the steps grow this much
+_PLAYS = {
+    "best": "by its policy's best move",
+    "sampling": "by sampling its policy",
+    "q_values": "by its best Q-value",
+}
 
 
 class Resumable(Protocol):
@@ -58,7 +63,7 @@ class Run:
         self.on_progress = on_progress or default_progress()
         self.folder = RunFolder(setup.path, self.config)
         self.status = Status()
-        self.evaluation = PeriodicEvaluation(self.config, setup.network, setup.custom_network)
+        self.evaluation = PeriodicEvaluation(self.config, setup.network, setup.given.network)
         self.curves: CurveWriter | None = None
         self._request = Request()
         self._stopped = False  # by a callback
@@ -138,6 +143,7 @@ class Run:
         if not self.ranks.leads:
             return
         print(f"Learns from: {learns_from(self.config)}", file=sys.stderr)
+        print(f"It is evaluated and played {_PLAYS[self.config.plays or 'best']}.", file=sys.stderr)
         was, now = (rate_factor(x, self.config) for x in (before, progress))
         if progress < before and now > was:
             warnings.warn(

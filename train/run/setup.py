@@ -1,20 +1,22 @@
 """Getting a run ready: its config, ranks, network and algorithm. Nothing is written yet."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import nn
 
 from doublecross.agents.checkpoints import checkpoints
-from doublecross.agents.names import load
+from doublecross.agents.mixture import Members, weighed
+from doublecross.agents.names import as_player
 from doublecross.agents.network.custom import Custom, listed
-from doublecross.agents.player import Player
-from doublecross.core.errors import DoublecrossError
-from doublecross.core.plugins import blaming
+from doublecross.arena.entrants import enlist
+from doublecross.core.errors import DoublecrossError, InputError
+from doublecross.core.plugins import blaming, class_name, without_module
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.types import PathLike
 from doublecross.envs.board import make_board
@@ -23,6 +25,16 @@ from doublecross.train.config.keys import TrainConfig
 from doublecross.train.config.loading import ConfigSource, class_overrides, load_config
 from doublecross.train.run.networks import initialise, make_network, our_network
 from doublecross.train.run.process import pick_device, using_threads
+from doublecross.train.selfplay.pool import Matchmaker, Opponents
+
+
+class Given(NamedTuple):
+    """What only Python or a flag can give a run, since a config never runs code."""
+
+    network: Custom | None = None
+    algorithm: CustomAlgorithm | None = None
+    opponents: Members = ()
+    matchmaker: Matchmaker | None = None
 
 
 @dataclass(frozen=True)
@@ -34,17 +46,21 @@ class Setup:
     algorithm: Any  # its class, or an object
     ranks: Ranks = Ranks()  # noqa: RUF009 (it is frozen)
     threads: int = 1
-    custom_network: Custom | None = None  # as given, for any opponents' files
     path: Path = Path()
     resume: bool = False
-    opponents: Sequence[Player] = ()  # for the pool, beside those that the config names
+    given: Given = Given()  # noqa: RUF009 (it is a tuple)
 
-    def pool_players(self, board: str) -> list[Player]:
-        """Load the pool's named players for one of the run's boards."""
-        variant = make_board(board, **self.config.variant.rules)
-        classes = listed(self.custom_network)
-        named = (load(name, variant, network=classes) for name in self.config.pool.players)
-        return [*named, *self.opponents]
+    def opponents_on(self, board: str) -> Opponents:
+        """Load the pool's players for one of the run's boards."""
+        variant, pool = make_board(board, **self.config.variant.rules), self.config.pool
+        given, weights = weighed(self.given.opponents)
+        if (weights < 0).any() or (len(weights) and not weights.any()):
+            raise InputError("The opponents' weights must be 0 or more, with one that is above 0.")
+        options = {"network": listed(self.given.network)}
+        players = [as_player(who, variant, "flat", **options) for who in (*pool.players, *given)]
+        fixed = list(pool.weights or [None] * len(pool.players))
+        fixed += list(weights) if isinstance(self.given.opponents, Mapping) else [None] * len(given)
+        return Opponents(players, fixed, self.given.matchmaker)
 
     def blaming_the_algorithm(self) -> contextlib.AbstractContextManager[None]:
         """If the algorithm is a user's, turn what it raises into an error that says where."""
@@ -55,7 +71,7 @@ class Setup:
     def in_miniature(self) -> "Setup":
         """A run of a few positions that uses the same kernels, and none of a user's code."""
         config = self.config
-        algorithm = config.algorithm if config.algorithm in ALGORITHMS else "ppo"
+        algorithm = config.algorithm if config.algorithm == "alphazero" else "ppo"
         small = TrainConfig.model_validate(
             config.model_dump(include={"observation", "network", "alphazero"})
             | {"board": "2x2", "steps": 1, "algorithm": algorithm}
@@ -74,7 +90,7 @@ class Setup:
         network = our_network(small).eval()
         kind = ALGORITHMS[algorithm]
         return replace(
-            self, config=small, network=network, algorithm=kind, ranks=Ranks(), opponents=()
+            self, config=small, network=network, algorithm=kind, ranks=Ranks(), given=Given()
         )
 
 
@@ -84,13 +100,23 @@ def prepare(
     out: PathLike,
     overrides: Iterable[str],
     resume: bool,
-    network: Custom | None,
-    algorithm: CustomAlgorithm | None,
+    given: Given,
 ) -> Iterator[Setup]:
     """Join the other ranks, and refuse whatever is wrong with the arguments of `train`."""
     with join_ranks() as ranks:
         overrides = [overrides] if isinstance(overrides, str) else overrides
-        config = load_config(source, [*overrides, *class_overrides(network, algorithm)], ranks)
+        network, algorithm, opponents, matchmaker = given
+        if not isinstance(opponents, Sized):
+            given = given._replace(opponents=weighed(opponents)[0])
+        recorded = [*class_overrides(network, algorithm), *_pool_overrides(given)]
+        config = load_config(source, [*overrides, *recorded], ranks)
+        if (config.pool.given and not given.opponents) or (
+            config.pool.matchmaker and not matchmaker
+        ):
+            raise InputError(
+                "This run had opponents or a matchmaker from Python, and no file is allowed to run "
+                "code. Give train the same opponents= and matchmaker= again."
+            )
         config.check_memory()
         device = pick_device(config.device)
         with using_threads(config.threads, config.rollout.overlap) as threads:
@@ -106,6 +132,14 @@ def prepare(
 
             module.load_state_dict(ranks.from_leader(first_weights))
             torch.manual_seed(config.seed)  # for any networks of the algorithm's own
-            yield Setup(
-                config, module.eval().to(device), kind, ranks, threads, network, path, resume
-            )
+            yield Setup(config, module.eval().to(device), kind, ranks, threads, path, resume, given)
+
+
+def _pool_overrides(given: Given) -> Iterator[str]:
+    """The config records the names of a pool's players and matchmaker from Python."""
+    if players := weighed(given.opponents)[0]:
+        yield f"pool.given={json.dumps([name for name, _ in enlist(players)])}"
+    if given.matchmaker is not None:
+        if not callable(given.matchmaker):
+            raise InputError("matchmaker is a function from the scores to the weights.")
+        yield f"pool.matchmaker={without_module(class_name(given.matchmaker))}"

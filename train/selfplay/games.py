@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from doublecross.agents.player import Player
 from doublecross.core.errors import InputError
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import Array
@@ -14,7 +13,7 @@ from doublecross.envs.choices import choices, draw_to_next_choice
 from doublecross.envs.rules import Games
 from doublecross.train.config.boards import Solvers
 from doublecross.train.config.keys import TrainConfig
-from doublecross.train.selfplay.pool import SELF, Pool
+from doublecross.train.selfplay.pool import SELF, Opponents, Pool
 from doublecross.train.selfplay.starts import make_starts, stagger
 from doublecross.train.selfplay.trajectory import Look, Step, Trajectory, estimate
 
@@ -50,7 +49,7 @@ class SelfPlay:
         rng: np.random.Generator,
         solvers: Solvers,
         watch: Stopwatch,
-        opponents: Sequence[Player] = (),
+        opponents: Opponents,
     ) -> None:
         self.config = config
         self.board = config.variant
@@ -62,6 +61,7 @@ class SelfPlay:
         self.games = Games.new(self.board, count)
         self.opponents = np.full(count, SELF)
         self.opponent_seats = np.zeros(count, np.int8)
+        self.lots = np.zeros(count, np.int64)  # that the opponents have drawn
         self.cut_off = np.zeros(count, bool)  # whether the solver will end the game
         self.may_resign = np.zeros(count, bool)
         self._restart(np.arange(count), self.new_starts(0))
@@ -96,7 +96,9 @@ class SelfPlay:
         theirs = (self.opponents != SELF) & (self.games.to_play == self.opponent_seats)
         for opponent in np.unique(self.opponents[theirs]):
             which = np.flatnonzero(theirs & (self.opponents == opponent))
-            lines[which] = self.pool.players[opponent].choose(self.games.select(which))
+            player, games = self.pool.players[opponent], self.games.select(which)
+            player.hold_lots(self.lots[which])
+            lines[which] = games.legal_lines(player.choose(games))
         return np.asarray(~theirs)
 
     def _play_on(
@@ -151,14 +153,14 @@ class SelfPlay:
     def _restart(self, which: Array, starts: Games) -> None:
         count = len(which)
         self.games.assign(which, starts.select(self.rng.integers(len(starts), size=count)))
-        self.opponents[which] = self.pool.draw(count)
+        self.opponents[which], self.lots[which] = self.pool.draw(count)
         self.opponent_seats[which] = self.rng.integers(2, size=count)
         self.cut_off[which] = self.rng.random(count) < self.config.solver.cutoff_share
         self.may_resign[which] = self.rng.random(count) < self.config.rollout.resign_share
 
     def _arrays(self) -> dict[str, Array]:
         own = {"opponents": self.opponents, "seats": self.opponent_seats, "cut_off": self.cut_off}
-        return self.games.arrays() | own | {"may_resign": self.may_resign}
+        return self.games.arrays() | own | {"may_resign": self.may_resign, "lots": self.lots}
 
     def state(self) -> dict[str, Any]:
         """All that play depends on. The solver's table changes its speed, never its answers."""

@@ -4,18 +4,20 @@ import io
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
 from doublecross.agents.bots import GreedyBot
 from doublecross.agents.solver import Solver
-from doublecross.core.checks import MEMORY, as_whole
+from doublecross.core.checks import MEMORY, as_array, as_whole
 from doublecross.core.errors import InputError, argument
-from doublecross.core.files import write_atomically
+from doublecross.core.files import check_version, write_atomically
 from doublecross.core.machine import cores
 from doublecross.core.types import Array, PathLike
-from doublecross.envs.board import Board, make_board
-from doublecross.envs.rules import Games, Positions
+from doublecross.envs.board import Board, Rules, make_board
+from doublecross.envs.rules import Games, Positions, as_positions
 from doublecross.train.selfplay.starts import scripted_lines
 from doublecross.train.supervision.labels import line_margins
 
@@ -127,3 +129,27 @@ def write_dataset(path: PathLike, arrays: dict[str, Array]) -> None:
     file = io.BytesIO()
     np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
     write_atomically(Path(path), file.getvalue())
+
+
+def read_dataset(path: PathLike) -> tuple[Board, Positions, Array]:
+    """Return a dataset's board, its positions and the margins of their lines."""
+    try:
+        with np.load(path) as file:
+            if sum(part.file_size for part in file.zip.infolist()) > MEMORY / 2:
+                raise InputError("It would not fit in memory")
+            check_version(file["version"].item(), VERSION, "It")
+            rules: Any = {key: file[key].item() for key in Rules.__annotations__}
+            board = make_board(str(file["board"]), **rules)
+            positions = as_positions(board, Positions(file["drawn"], file["lead"]))
+            margins = as_array("Its margins", file["margins"], *positions.drawn.shape)
+    except (
+        OSError,
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        EOFError,
+        BadZipFile,
+    ) as error:
+        raise InputError(f"{path} cannot be read as a dataset: {error}") from None
+    return board, positions, np.where(positions.drawn, DRAWN, margins)

@@ -8,6 +8,7 @@ from doublecross.agents.names import load
 from doublecross.core.errors import InputError
 from doublecross.core.ranks import Ranks
 from doublecross.envs.board import make_board
+from doublecross.train.data.recorded import read_data
 from doublecross.train.run.networks import initialise, make_network
 from doublecross.train.run.process import check_device
 from doublecross.train.sweeps.folder import Run
@@ -34,6 +35,8 @@ def _check(run: Run) -> None:
     for name in (*config.pool.players, *config.report.opponents):
         for board in config.shares:
             load(name, make_board(board, **config.variant.rules), network=custom)
+    if config.data:
+        read_data(config)
     network = None
     with contextlib.suppress(InputError):  # a user's class that fails for one setting fails one run
         network, _ = make_network(config.network_class, config)

@@ -126,7 +126,7 @@ def _row(
         estimate = across_seeds(values, by_games.get(metric))
         for suffix, value in zip(("", "_low", "_high"), estimate, strict=True):
             if value is not None and not metric.endswith("elo"):
-                value = min(max(value, 0), np.inf if metric.endswith("regret") else 1)
+                value = min(max(value, 0), np.inf if metric.endswith(("regret", "boxes")) else 1)
             row[metric + suffix] = _rounded(value)
     for cost in ("steps_done", "seconds"):
         row[cost] = round(np.mean([seed[cost] for seed in good])) if good else None

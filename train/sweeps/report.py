@@ -4,7 +4,7 @@ import base64
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from doublecross.arena.report import axis_ticks, to_csv
 from doublecross.core.files import write_together
@@ -20,7 +20,9 @@ from doublecross.train.sweeps.search import JUDGES
 _TRIALS_DRAWN = 10
 
 
-def write_reports(findings: Findings, finished: Sequence[Run], folder: Path) -> None:
+def write_reports(
+    findings: Findings, finished: Sequence[Run], folder: Path, crossplay: Mapping[str, Any]
+) -> None:
     curves = {run: read_curves(run.path) for run in finished}
     picture = _picture(findings, curves)
     write_together(
@@ -29,7 +31,8 @@ def write_reports(findings: Findings, finished: Sequence[Run], folder: Path) -> 
             folder / "runs.csv": to_csv(findings.runs),
             folder / "curves.csv": to_csv(_points(curves)),
             folder / "curves.png": picture,
-            folder / "report.html": _page(findings, picture),
+            folder / "report.html": _page(findings, picture, crossplay.get("crossplay.png", b"")),
+            **{folder / name: content for name, content in crossplay.items()},
         }
     )
 
@@ -56,7 +59,7 @@ def _picture(findings: Findings, curves: Mapping[Run, Curves]) -> bytes:
     return draw(groups, usual_tags(known), "png")
 
 
-def _page(findings: Findings, picture: bytes) -> str:
+def _page(findings: Findings, picture: bytes, heat_maps: bytes) -> str:
     ratings = [run["elo"] for run in findings.runs if not run["error"]]
     return fill_page(
         Path(__file__).with_name("report.html"),
@@ -67,5 +70,6 @@ def _page(findings: Findings, picture: bytes) -> str:
         judges=JUDGES,
         measures=[name for name in get_args(Measure) if f"evaluate_{name}" in findings.runs[0]],
         ticks=axis_ticks(min(ratings) - 1, max(ratings) + 1),
+        heat_maps=base64.b64encode(heat_maps).decode(),
         picture=base64.b64encode(picture).decode(),
     )

@@ -24,6 +24,7 @@ from doublecross.train.config.loading import ConfigSource
 from doublecross.train.run.process import using_threads
 from doublecross.train.sweeps.axes import Vary, read_axes
 from doublecross.train.sweeps.checks import check_runs
+from doublecross.train.sweeps.crossplay import crossplay_files
 from doublecross.train.sweeps.findings import Findings, summarise
 from doublecross.train.sweeps.folder import Run, SweepFolder, read_notes, runs_of, spread
 from doublecross.train.sweeps.jobs import jobs_that_fit, train_all
@@ -44,6 +45,7 @@ def sweep(
     seeds: int | None = None,
     search: int | None = None,
     games: int = 200,
+    checkpoints: bool = False,
     jobs: int | None = None,
     resume: bool = False,
     network: Networks = None,
@@ -60,6 +62,7 @@ def sweep(
         seeds: The runs for each setting. The default is 3, or 1 in a search.
         search: Try this many settings with Optuna, in place of the whole grid.
         games: For each pair in the closing tournament.
+        checkpoints: Whether each run's last ten checkpoints also meet, for a heat map.
         jobs: The runs at a time. By default, as many as the cores and the memory allow.
         resume: Whether to go on with the sweep in `out`.
         network: The class of your own network, or several.
@@ -107,7 +110,7 @@ def sweep(
             study.search(searcher, search or 0)
         else:
             study.train(settings)
-        return study.conclude(plan.networks)
+        return study.conclude(plan.networks, checkpoints)
 
 
 class _Study:
@@ -182,7 +185,7 @@ class _Study:
         for found in self.ranks.gather({run.name: objective(run, self.games) for run in mine}):
             self.objectives = (self.objectives or {}) | found
 
-    def conclude(self, networks: list[str]) -> Findings:
+    def conclude(self, networks: list[str], checkpoints: bool) -> Findings:
         finished = [run for run in self.runs if run.name not in self.errors]
         if not finished:
             first = next(iter(self.errors.values()), "No setting was valid.")
@@ -197,7 +200,10 @@ class _Study:
             self.folder.expect([f"{self.games} games", *files], folders)
         tournaments = self._play(finished, folders, networks)
         findings = summarise(self.runs, self.errors, self.objectives, tournaments)
-        self.ranks.from_leader(lambda: write_reports(findings, finished, self.out))
+        more = (
+            crossplay_files(finished, self.games, networks, self.on_progress) if checkpoints else {}
+        )
+        self.ranks.from_leader(lambda: write_reports(findings, finished, self.out, more))
         return findings
 
     def _play(

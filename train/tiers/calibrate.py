@@ -12,7 +12,7 @@ from doublecross.agents.names import load
 from doublecross.agents.network.player import NetworkPlayer
 from doublecross.agents.network.weights import Header
 from doublecross.agents.player import Player
-from doublecross.agents.sampling import Sampling
+from doublecross.agents.sampling import Q_SCALE, Sampling
 from doublecross.agents.solver import Solver
 from doublecross.arena.habits import habits, judgement, positions_from_play, thrown_away
 from doublecross.arena.match import Match, default_opening, make_openings, play_match
@@ -43,6 +43,12 @@ class Candidate:
     sampling: Sampling
 
     def sampled(self, **settings: float) -> "Candidate":
+        """Change its sampling. The settings suit the logits of a policy that plays its best."""
+        plays = self.header.config.get("plays")
+        if plays == "q_values":
+            settings = {key: x if key == "lapse" else x * Q_SCALE for key, x in settings.items()}
+        if plays == "sampling" and "temperature" in settings:
+            settings["temperature"] += 1
         return replace(self, sampling=self.sampling.model_copy(update=settings))
 
 

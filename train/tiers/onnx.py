@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from doublecross.agents.network import Observed
 from doublecross.agents.network.fused import MASKED
 from doublecross.agents.network.inputs import inputs_for, to_tensors
+from doublecross.agents.network.model import named_outputs
 from doublecross.agents.network.weights import Header
 from doublecross.core.errors import InputError, argument
 from doublecross.envs.board import make_board
@@ -29,7 +30,7 @@ class _Masked(nn.Module):
 
     def forward(self, arrays: list[Tensor]) -> tuple[Tensor, Tensor]:
         features = self.kind(*arrays)
-        logits, value, *_ = self.network(features)
+        (logits, value, *_), _ = named_outputs(self.network(features))
         return logits.masked_fill(~features.mask, MASKED), value
 
 

@@ -182,7 +182,7 @@ def _measured(
     chosen |= choose_levels(chosen["hard"], choosing)
     cards = make_cards(chosen, reporting)
     stored = current_fields(copy.deepcopy(candidates[-1].header.config), "The run")
-    sources = learns_from(load_config(stored))
+    sources = learns_from(load_config(stored)) if "board" in stored else "It was trained elsewhere."
     for name, candidate in chosen.items():
         card = {"tier": name, "games": games, "seed": seed, **cards[name]}
         card |= {"learns_from": sources, "library_version": version("doublecross")}

@@ -1,0 +1,110 @@
+"""The pool of opponents: how it is sampled, what it takes, and that it resumes."""
+
+import numpy as np
+import pytest
+from training import TINY, ending, interrupted
+
+from doublecross.agents import Mixture, load
+from doublecross.agents.network import Network
+from doublecross.arena import best_response
+from doublecross.envs import InputError
+from doublecross.train import load_config, train
+from doublecross.train.run.curves import read_curves
+from doublecross.train.selfplay.pool import Opponents, Pool
+
+SHORT = {"board": "2x2", "steps": 1500, "rollout": {"games": 32}, "report": {"games": 0}}
+
+
+def pool_of(rng, keys, names=(), weights=(), matchmaker=None):
+    config = load_config(SHORT, [f"pool={{share: 1, every: 1, {keys}}}"])
+    players = [load(name, "2x2") for name in names]
+    return Pool(config, rng, Opponents(players, weights, matchmaker))
+
+
+def test_prioritised_sampling_favours_those_that_beat_the_learner(rng):
+    pool = pool_of(rng, "size: 2", ["greedy"])
+    for update in range(2):
+        pool.begin_update(update, Network())
+    pool.scores[:] = 0.5, 1, 0
+    assert pool._shares() == pytest.approx(np.array([0.26, 0.01, 1.01]) / 1.28)
+    kept = pool.players[2]
+    pool.begin_update(2, Network())
+    assert (pool.players[2], len(pool.players), pool.scores[1]) == (kept, 3, 0.5)
+    assert np.bincount(pool.draw(4000)[0]) / 4000 == pytest.approx(pool.weights, abs=0.03)
+
+
+def test_uniform_sampling_keeps_an_even_sample_of_all_past_selves(rng):
+    pool, network = pool_of(rng, "size: 40, sampling: uniform"), Network(4, 1, 4)
+    for update in range(400):
+        network.value.bias.data[:] = update
+        pool.begin_update(update, network)
+    assert pool.weights.tolist() == pytest.approx([1 / 40] * 40)
+    assert np.mean([x.value.bias.item() for x in pool.past_selves()]) == pytest.approx(200, abs=50)
+
+
+def test_nash_sampling_meets_only_those_that_nothing_in_the_pool_beats(rng):
+    pool = pool_of(rng, "size: 1, sampling: nash", ["random", "solver", "careless"])
+    for update in range(2):
+        pool.begin_update(update, Network())
+        assert pool.table + pool.table.T == pytest.approx(np.ones((4, 4)))
+        assert (pool.table[1, 3] > 0.7, pool.weights.tolist()) == (True, [0, 1, 0, 0])
+
+
+def test_fixed_weights_stand_beside_1_for_the_rest(rng, tmp_path):
+    pool = pool_of(rng, "size: 2, sampling: uniform", ["random", "greedy"], [3, None])
+    pool.begin_update(0, Network())
+    assert pool.weights.tolist() == [0.75, 0.125, 0.125]
+    (tmp_path / "a.yaml").write_text("steps: 1\nPool: {share: 1, Players: {Greedy: 3, My-Run: 1}}")
+    keys = load_config(tmp_path / "a.yaml").pool
+    assert (keys.players, keys.weights) == (("greedy", "My-Run"), (3, 1))
+
+
+def test_train_takes_a_best_response_and_a_matchmaker_and_draws_their_curves(tmp_path):
+    def only_the_first(scores):
+        heard.append(scores)
+        return np.arange(len(scores)) == 0
+
+    heard, response = [], best_response("careless", "2x2")
+    given = {"opponents": [response, "random"], "matchmaker": only_the_first}
+    train(SHORT, tmp_path, ["pool.size=1"], **given)
+    assert heard[-1][0] < 0.5 == heard[-1][1] == heard[-1][2]
+    last = {tag: points[1, -1] for tag, points in read_curves(tmp_path).items()}
+    assert (last["pool/size"], last["pool/effective_size"], last["pool/score"] < 0.5) == (
+        3,
+        1,
+        True,
+    )
+    assert (last["pool_share/best response to careless"], last["pool_share/random"]) == (1, 0)
+    with pytest.raises(InputError, match="same opponents= and matchmaker= again"):
+        train(tmp_path, tmp_path, resume=True)
+    assert train(
+        tmp_path, tmp_path, ["steps=2000", "optim.schedule=constant"], resume=True, **given
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"opponents": ["greedy"], "matchmaker": lambda scores: -scores}, "0 or more"),
+        ({"opponents": ["greedy"], "matchmaker": lambda scores: [1] * 9}, "matchmaker's weights"),
+        ({"opponents": {"greedy": -1}}, "0 or more"),
+        ({"opponents": "greedy"}, "as a list"),
+        ({"opponents": [load("greedy", "3x3")]}, "loaded for 3x3"),
+        ({"opponents": [Mixture(["greedy", "chainrule"], "2x2")]}, "chainrule is held out"),
+    ],
+)
+def test_wrong_opponents_are_refused(given, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        train(SHORT, tmp_path, **given)
+
+
+@pytest.mark.parametrize("sampling", ["uniform", "nash"])
+def test_a_pool_with_a_mixture_resumes_exactly(sampling, tmp_path):
+    def opponents():
+        return {Mixture({"random": 1, "greedy": 2}, "3x3"): 0.5}
+
+    keys = [f"pool.sampling={sampling}", "pool.every=2", *["pool.games=10"] * (sampling == "nash")]
+    train("quick", tmp_path / "whole", [*TINY, *keys], opponents=opponents())
+    run = interrupted(tmp_path / "cut", *keys, opponents=opponents())
+    train(run, run, resume=True, opponents=opponents())
+    assert ending(run) == ending(tmp_path / "whole")

@@ -1,0 +1,141 @@
+"""The source that imitation learns from: the moves of recorded games, and datasets."""
+
+import array
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from doublecross.arena.migrations import stored_opening
+from doublecross.core.errors import InputError, suggest
+from doublecross.core.progress import throttled
+from doublecross.core.types import Array
+from doublecross.envs.board import Board
+from doublecross.envs.records import Record
+from doublecross.envs.rules import WAIT, Games
+from doublecross.train.config.keys import TrainConfig
+from doublecross.train.data.batch import Batch
+from doublecross.train.data.source import Source
+from doublecross.train.selfplay.trajectory import Trajectory
+from doublecross.train.supervision.dataset import read_dataset
+
+_PROGRESS_SECONDS = 10
+
+
+def _check_board(found: Board, wanted: Board, what: str) -> None:
+    if found is not wanted:
+        raise InputError(f"data: {what} is on {found}, and the run on {wanted}. They must agree.")
+
+
+def _rows(games: Games, policy: Array, margins: Array, finished: Array) -> Batch:
+    """`margins` [N] are the movers' at the end of the game."""
+    positions = games.positions()
+    to_come = (margins - games.board.sign * positions.lead) / positions.boxes_left
+    return Batch(
+        **positions.arrays(),
+        mask=games.drawn == 0,
+        own=np.ones(len(games), bool),
+        solved=np.zeros(len(games), bool),
+        policy=policy.astype(np.float32),
+        returns=np.sign(margins).astype(np.float32),
+        margin_returns=to_come.astype(np.float32),
+        finished=finished,
+    )
+
+
+class _Moves:
+    """The moves to copy from one file. Only the games' lines are kept, and a row is replayed."""
+
+    def __init__(self, path: Path, config: TrainConfig) -> None:
+        board = self.board = config.variant
+        wanted = {name.casefold() for name in config.imitation.players}
+        show = throttled(lambda text: print(text, file=sys.stderr), _PROGRESS_SECONDS)
+        lines, openings, seats = array.array("h"), [], []
+        self.names: set[str] = set()
+        for number, record in enumerate(Record.load_all(path, board.name), 1):
+            _check_board(record.board, board, f"game {number} of {path}")
+            lines.extend([*record.moves, *[WAIT] * (board.line_count - len(record.moves))])
+            openings.append(record.opening)
+            seats.append([not wanted or name.casefold() in wanted for name in record.players])
+            self.names.update(record.players)
+            if number % 1000 == 0:
+                show(f"Read {number:,} games of {path}")
+        self.moves = np.array(lines).reshape(-1, board.line_count)
+        games, movers = Games.new(board, len(self.moves)), np.zeros(self.moves.shape, np.int8)
+        for move, column in enumerate(self.moves.T):
+            movers[:, move] = games.to_play
+            games.draw(column.astype(np.int64), may_wait=True)
+        self.margins, self.finished = games.margin, games.over
+        copied = np.array(seats)
+        if config.imitation.winners_only:
+            copied &= (self.margins[:, None] * [1, -1] > 0) & self.finished[:, None]
+        chosen = np.arange(board.line_count) >= np.maximum(openings, stored_opening(path))[:, None]
+        chosen &= np.where(movers, copied[:, 1:], copied[:, :1]) & (self.moves != WAIT)
+        self.places = np.flatnonzero(chosen)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def rows(self, which: Array) -> Batch:
+        game, move = np.divmod(self.places[which], self.board.line_count)
+        games, moves = Games.new(self.board, len(which)), self.moves[game].astype(np.int64)
+        for k in range(move.max()):
+            games.draw(np.where(k < move, moves[:, k], WAIT), may_wait=True)
+        policy = self.moves[game, move, None] == np.arange(self.board.line_count)
+        margins = self.margins[game] * (1 - 2 * games.to_play)
+        return _rows(games, policy, margins, self.finished[game])
+
+
+class _Solved:
+    """A dataset's positions, whose best lines are the ones to copy."""
+
+    names: frozenset[str] = frozenset()
+
+    def __init__(self, path: Path, config: TrainConfig) -> None:
+        self.board, self.positions, self.margins = read_dataset(path)
+        _check_board(self.board, config.variant, str(path))
+
+    def __len__(self) -> int:
+        return len(self.margins)
+
+    def rows(self, which: Array) -> Batch:
+        (drawn, lead), margins = self.positions.select(which), self.margins[which]
+        # A dataset has only the lead, so the mover takes the first of the closed boxes.
+        closed = drawn[:, self.board.cell_lines].all(2)
+        movers = closed & (2 * closed.cumsum(1) <= (closed.sum(1) + lead)[:, None])
+        boxes = np.stack([movers, closed & ~movers], 1)
+        games = Games(self.board, drawn, boxes, boxes.sum(2), np.zeros(len(which), np.int8))
+        best = margins == margins.max(1, keepdims=True)
+        policy = best / best.sum(1, keepdims=True)
+        return _rows(games, policy, margins.max(1), np.ones(len(which), bool))
+
+
+def read_data(config: TrainConfig) -> list[_Moves | _Solved]:
+    """Read and check all the files of `data`."""
+    paths = (Path(name).expanduser() for name in config.data)
+    files = [(_Solved if x.suffix.lower() == ".npz" else _Moves)(x, config) for x in paths]
+    names = sorted({name for file in files for name in file.names})
+    for name in config.imitation.players:
+        if name.casefold() not in map(str.casefold, names):
+            raise InputError(
+                f"imitation.players: no game has {name!r}. {suggest(name, names[:50])}"
+            )
+    if not any(map(len, files)):
+        raise InputError("data: these files have no move to copy.")
+    return files
+
+
+class Recorded(Source):
+    """For each update, it draws some rows evenly from all the files."""
+
+    def __init__(self, *context: Any) -> None:
+        super().__init__(*context)
+        self.files = read_data(self.config)
+
+    def rows(self, trajectory: Trajectory, network: nn.Module, progress: float) -> Batch:
+        count, sizes = self.config.imitation.rows, np.array([*map(len, self.files)])
+        shares = zip(self.files, self.rng.multinomial(count, sizes / sizes.sum()), strict=True)
+        parts = [file.rows(self.rng.integers(len(file), size=n)) for file, n in shares if n]
+        return Batch(count, count, **Batch.join(parts).columns())
