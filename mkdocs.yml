@@ -35,6 +35,7 @@ nav:
       - populations.md
       - environment.md
       - trainers.md
+      - language-models.md
   - Measure:
       - players.md
       - evaluation.md

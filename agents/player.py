@@ -14,6 +14,8 @@ from doublecross.envs.board import Board, make_board
 from doublecross.envs.observations import decode
 from doublecross.envs.rules import Games
 
+# How the reasons for a forfeit begin.
+ILLEGAL, UNREADABLE = "drew the illegal line", "gave an unreadable reply"
 Seed = int | np.random.SeedSequence | None
 
 

@@ -110,7 +110,7 @@ def evaluate(
         found: dict[str, Any] = summary | {"player": subject.name, "board": board.name}
         found |= board.rules | {"seed": seed}
         found |= errors_of(subject, seed, show) | field.play_field(subject, games, seed, show)
-        notes = _on_positions(found, board)
+        notes = _on_positions(found, board) + _on_failures(found)
         found |= dict.fromkeys((*_EXPLOITABILITY, "best_response"))
         if exploit:
             found |= _exploitability(subject, seed, notes, show)
@@ -125,8 +125,15 @@ def errors_of(player: Player, seed: int, on_progress: Progress) -> dict[str, Any
         return {"standard": bool(standard)} | solved.errors_on(positions, player, on_progress)
     ends = ("", "_low", "_high")
     unknown = dict.fromkeys(key + end for key in ("blunder_rate", "regret") for end in ends)
-    counts = dict.fromkeys(("positions", "won_or_drawn", "failed_moves"), 0)
-    return {"standard": False} | counts | unknown | {"by_phase": [], "by_play": []}
+    counts = dict.fromkeys(
+        ("positions", "won_or_drawn", "failed_moves", "illegal_moves", "unreadable_replies"), 0
+    )
+    return (
+        {"standard": False, "legal_moves": None}
+        | counts
+        | unknown
+        | {"by_phase": [], "by_play": []}
+    )
 
 
 _SAMPLES: dict[tuple[Board, int], solved.SolvedPositions | None] = {}
@@ -150,6 +157,24 @@ def _on_positions(found: dict[str, Any], board: Board) -> list[str]:
         "are not the standard: compare only reports with the same seed. The test set covers "
         f"{', '.join(solved.covered())}."
     ]
+
+
+def _on_failures(found: dict[str, Any]) -> list[str]:
+    notes = []
+    if found["failed_moves"]:
+        notes.append(
+            "It failed to move in {failed_moves:,} of {positions:,} positions, with "
+            "{illegal_moves:,} illegal lines and {unreadable_replies:,} unreadable replies. Each "
+            "counts above as the worst line.".format_map(found)
+        )
+    if found["failed_moves"] and found["legal_moves"]:
+        rates = "{blunder_rate:.1%} ({blunder_rate_low:.1%} to {blunder_rate_high:.1%})"
+        notes.append(
+            f"Its legal moves have a blunder rate of {rates.format_map(found['legal_moves'])}."
+        )
+    if forfeits := sum(row["forfeits"] for row in found["field"]):
+        notes.append(f"It lost {forfeits:,} of its games by failing to move.")
+    return notes
 
 
 def _exploitability(

@@ -42,7 +42,7 @@ def _probes(player: Player, seed: int) -> list[Games]:
 
 def ever_varies(player: Player, seed: int) -> bool:
     """Whether it makes two different moves when it is asked twice, along some random games."""
-    return any((player.choose(x) != player.choose(x)).any() for x in _probes(player, seed))
+    return any((player.attempt(x)[0] != player.attempt(x)[0]).any() for x in _probes(player, seed))
 
 
 def moves_as_stated(player: Player, seed: int) -> bool:

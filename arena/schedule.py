@@ -107,6 +107,8 @@ def tournament(
         groups: dict[int, int] = {}  # for each player with a process that we may stop
         for number, who in enumerate(entrants.values()):
             field.append(stack.enter_context(_ready(who, config, network)))
+            if isinstance(field[-1], Entry):
+                field[-1].shared = ranks.count > 1
             if isinstance(who, str) and isinstance(field[-1], ProgramPlayer):
                 groups[number] = len(groups) // _AWAKE
                 if groups[number]:

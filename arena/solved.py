@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from doublecross.agents.player import Player
+from doublecross.agents.player import UNREADABLE, Player
 from doublecross.arena.match import Z95, wilson
 from doublecross.core.files import check_version
 from doublecross.core.types import Array
@@ -67,16 +67,18 @@ def errors_on(
 ) -> dict[str, Any]:
     """Ask a player for one move in each position, and sum up what those moves gave away.
 
-    Where it fails to move, it is taken to have drawn the worst line.
+    Where it fails to move, it is taken to have drawn the worst line, except in `legal_moves`.
     """
     games = positions.games(player.board)
     lines = np.full(len(games), WAIT)
+    reasons: list[str] = []
     for first in range(0, len(games), player.games_at_once):
         on_progress("positions", first, len(games))
         rows = slice(first, first + player.games_at_once)
         player.follow(positions.moves[rows])
         chosen, faults = player.attempt(some := games.select(rows))
         lines[rows] = some.legal_lines(chosen, may_wait=bool(faults))
+        reasons += faults.values()
     margins = np.ma.masked_array(positions.margins, games.drawn)
     best = margins.max(1).filled()
     made = np.where(lines == WAIT, margins.min(1), positions.margins[np.arange(len(lines)), lines])
@@ -89,7 +91,12 @@ def errors_on(
         for least, most in np.unique(positions.phases, axis=0).tolist()
     ]
     by_play = [{"play": PLAY[k]} | of(positions.play == k) for k in np.unique(positions.play)]
-    failed = {"failed_moves": int((lines == WAIT).sum())}
+    failed = {
+        "failed_moves": len(reasons),
+        "illegal_moves": sum("illegal line" in reason for reason in reasons),
+        "unreadable_replies": reasons.count(UNREADABLE),
+        "legal_moves": of(lines != WAIT) if len(reasons) < len(lines) else None,
+    }
     return error_rates(best, made) | failed | {"by_phase": by_phase, "by_play": by_play}
 
 

@@ -20,6 +20,7 @@ _DRAWN = (1 << MAX_LINES) - 1
 _BOXES = 0xFFFF
 _FLAGS = MAX_LINES + 16
 RESPONDERS_TURN, _SECOND_SEAT = 1 << _FLAGS, 2 << _FLAGS
+_WHOLE = 0.999  # chances that add up to this much have lost only rounding
 _OPEN = -1.0  # in place of a value: it depends on how the player plays
 
 
@@ -200,6 +201,9 @@ def back_up(
                     total += chances[used]
                     blunders[k] += chances[used] * (np.sign(_margin(t, child)) > result)
                     used += 1
+        if total < _WHOLE:  # a player that fails to move loses by every box
+            value += (1 - total) * (2 * t.counts[-1] if t.in_boxes else 1)
+            total = 1.0
         found[k] = values[_index(t, state)] = value / total
     return found, blunders
 

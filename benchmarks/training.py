@@ -65,7 +65,7 @@ def table(parts, threads, options):
     }
     with ProcessPoolExecutor(2 // threads, multiprocessing.get_context("spawn")) as pool:
         runs = {
-            folder.name: [
+            f"{folder.parent.name}, {folder.name}": [
                 pool.submit(trained, folder / f"{seed}", seed, changes, threads)
                 for seed in range(1, options.seeds + 1)
             ]

@@ -131,10 +131,6 @@ def _print_evaluation(report: Report) -> None:
         say(f"Exploitability: {found['exploitability']:.4f}, exactly.")
     if found["exploitability_boxes"] is not None:
         say(f"In boxes: {found['exploitability_boxes']:.3f}, over a game from each seat.")
-    if failed := found["failed_moves"] + sum(x["forfeits"] for x in found["field"]):
-        say(
-            f"It failed to move {failed:,} times. Each counts as the worst line, or as a lost game."
-        )
     for note in found["notes"]:
         say(note)
 

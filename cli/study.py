@@ -1,13 +1,17 @@
 """The commands `sweep` and `dataset`. Each imports torch only when it runs."""
 
+import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from doublecross.adapters.text import text_rows
 from doublecross.cli import common
 from doublecross.cli.common import counting, err, given, print_table, say
 from doublecross.core.errors import InputError
+from doublecross.core.files import write_together
 from doublecross.core.interrupts import Terminated
 from doublecross.core.lock import refuse_to_replace
 from doublecross.envs.board import make_board
@@ -91,7 +95,7 @@ def _print_findings(findings: "Findings") -> None:
 
 
 def dataset(
-    out: Annotated[Path, typer.Option(help="An .npz file.")],
+    out: Annotated[Path, typer.Option(help="An .npz file, or a .jsonl file for the text task.")],
     board: common.Board = None,
     count: Annotated[int, typer.Option(help="How many positions.")] = 10_000,
     smallest: Annotated[int, typer.Option(help="The fewest strings in a position.")] = 4,
@@ -106,15 +110,31 @@ def dataset(
 ) -> None:
     """Write solved positions, with the exact value of every line, for supervised work."""
     variant = make_board(board or "5x5", **given(misere=misere, extra_turn=extra_turn, start=start))
-    if out.suffix.lower() != ".npz" or out.is_dir():
-        raise InputError(f"--out must name an .npz file, not {out}.")
+    if out.suffix.lower() not in (".npz", ".jsonl") or out.is_dir():
+        raise InputError(f"--out must name an .npz or a .jsonl file, not {out}.")
     refuse_to_replace([out], force)
-    from doublecross.train.supervision.dataset import make_dataset, write_dataset
+    from doublecross.train.supervision.dataset import make_dataset, solved_games, write_dataset
 
-    options = {"smallest": smallest, "largest": largest, "seed": seed}
     with counting() as show:
-        arrays = make_dataset(
-            variant, count, **options, on_progress=lambda k: show("positions", k, count)
-        )
-    write_dataset(out, arrays)
-    say(f"Wrote {len(arrays['lead']):,} solved positions on {variant} to {out}")
+        options = {"smallest": smallest, "largest": largest, "seed": seed}
+
+        def solving(done: int) -> None:
+            show("positions solved", done, count)
+
+        if out.suffix.lower() == ".npz":
+            write_dataset(
+                out, arrays := make_dataset(variant, count, **options, on_progress=solving)
+            )
+            made = len(arrays["lead"])
+        else:
+            games, moves, margins = solved_games(variant, count, **options, on_progress=solving)
+            made = len(games)
+
+            def rows() -> Iterator[str]:
+                for done, row in enumerate(text_rows(games, moves, margins)):
+                    if done % 1000 == 0:
+                        show("prompts written", done, made)
+                    yield json.dumps(row) + "\n"
+
+            write_together({out: rows()})
+    say(f"Wrote {made:,} solved positions on {variant} to {out}")

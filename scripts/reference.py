@@ -24,7 +24,7 @@ NOTE = "<!-- Written by scripts/reference.py. Change the source, and run that. -
 # The modules of each page of the Python reference. MkDocs fills in their docstrings.
 MODULES = {
     "envs": "envs envs.aec envs.tensor envs.rules envs.render adapters adapters.sb3 "
-    "adapters.openspiel",
+    "adapters.openspiel adapters.text",
     "agents": "agents agents.solver agents.search agents.network",
     "train": "train train.sweeps train.supervision.dataset",
     "arena": "arena analysis play",

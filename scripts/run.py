@@ -25,13 +25,14 @@ ROOT = Path(__file__).resolve().parent.parent
 EDITABLE = ("--config-settings", "editable_mode=strict", "-e")
 IN_PARALLEL = ("-n", "2", "--dist", "loadfile")
 WARM_UP = ("tournament", "solver", "expert:nodes=200", "hard", "--board=4x4", "--games=2")
-# Each of these libraries pins another Gymnasium or PettingZoo.
+# Most of these libraries pin another Gymnasium or PettingZoo.
 TRAINERS = {
     "sb3": "sb3-contrib==2.9.2",
     "torchrl": "torchrl==0.15.0",
     "rllib": "ray[rllib]==2.61.0",
     "tianshou": "tianshou==2.1.0",
     "agilerl": "agilerl==2.58.0 peft==0.22.0",  # which it imports, but does not ask for
+    "trl": "trl==1.21.0",
 }
 OFFLINE = {"RAY_USAGE_STATS_ENABLED": "0", "WANDB_MODE": "disabled"}
 

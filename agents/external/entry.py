@@ -34,6 +34,7 @@ class Entry(PythonPlayer):
 
     error: str | None = None
     written: frozenset[str] = frozenset()  # its files that it has changed itself
+    shared = False  # whether other ranks run it too, and so may write its files at any time
 
     def _command(self) -> list[str]:
         folder = Path(self.target).expanduser()
@@ -65,7 +66,7 @@ class Entry(PythonPlayer):
 
     def note_writes(self) -> None:
         """What changes while it runs, other than its code, is its own output and no part of it."""
-        if self._process:
+        if self._process or (self.shared and not self.error):
             self.written |= {name for name in self._changes() if not name.endswith(".py")}
 
     def _cannot_start(self, error: Exception) -> None:
@@ -74,7 +75,7 @@ class Entry(PythonPlayer):
     def _started(self) -> Process:
         if self.error:
             raise PlayerFaultError("could not start")
-        if not self._process and (changed := self._changes() - self.written):
+        if not (self._process or self.shared) and (changed := self._changes() - self.written):
             raise InputError(
                 f"{Path(self.target, min(changed))} has changed since this player first started. "
                 "If you resume its tournament, its games are played again."

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from doublecross.agents.acting import observer_for
+from doublecross.agents.external.process import PlayerFaultError
 from doublecross.agents.player import Player
 from doublecross.core.checks import whole
 from doublecross.core.errors import InputError
@@ -142,7 +143,10 @@ def serve(name: str, module: str, options: dict[str, str]) -> None:
             )
             print(*np.asarray(chances)[request["legal"]], file=replies)
             continue
-        action = player.act(observation)
+        try:
+            action = player.act(observation)
+        except PlayerFaultError as fault:  # a `Player` has failed to move, and can go on
+            action = "error " + str(fault).removeprefix(getattr(player, "name", "")).rstrip(".")
         line = whole(action)
         print(" ".join(str(action).split()) if line is None else line, file=replies)
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from doublecross.agents.external.process import PlayerFaultError, Process
-from doublecross.agents.player import Player, Seed
+from doublecross.agents.player import ILLEGAL, Player, Seed
 from doublecross.core.checks import as_number
 from doublecross.core.errors import IllegalLineError, InputError
 from doublecross.core.settings import split_options
@@ -106,13 +106,15 @@ class ProgramPlayer(Player):
             try:
                 reply = self._reply(games, game, allowed[game])
                 in_step = self._one_reply_each
+                if in_step and reply.startswith("error "):
+                    raise PlayerFaultError(reply.removeprefix("error "))
                 line = action_line(self.board, reply)
                 in_step = True
                 if line == self.board.line_count or not allowed[game, line]:
                     raise IllegalLineError
                 lines[game] = line
             except IllegalLineError:
-                faults[game] = f"drew the illegal line {reply[:40]!r}"
+                faults[game] = f"{ILLEGAL} {reply[:40]!r}"
             except (PlayerFaultError, OSError) as fault:
                 faults[game] = str(fault)
             if not in_step:

@@ -45,3 +45,13 @@ def test_torchrl_takes_make_vec(options):
     games = gymnasium.make_vec("doublecross.envs:DotsAndBoxes-v0", 4, board="3x3", **options)
     env = GymWrapper(games, categorical_action_encoding=True)
     assert env.rollout(60, break_when_any_done=False)["next", "done"].any()
+
+
+def test_trl_fine_tunes_a_language_model_at_a_tiny_size(tmp_path):
+    script = ROOT / "examples" / "language_model.py"
+    sizes = "--supervised-steps=1", "--grpo-steps=1", "--board=1x2"
+    done = subprocess.run(
+        [sys.executable, script, *sizes], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr[-5000:]
+    assert re.findall(r"(?m)^(\w+): legal", done.stdout) == ["random", "before", "SFT", "GRPO"]

@@ -13,6 +13,8 @@ from doublecross.agents import load
 from doublecross.arena import play_match, tournament
 from doublecross.envs import InputError
 
+pytestmark = pytest.mark.slow  # each starts several interpreters
+
 ENTRY = """
 import numpy as np
 import helper

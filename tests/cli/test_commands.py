@@ -138,6 +138,7 @@ def test_every_flag_has_a_spelling_that_torchrun_leaves_alone():
         assert any(map(passed_on, parameter.opts)), parameter.opts
 
 
+@pytest.mark.slow
 def test_the_next_command_can_be_pasted(command, tmp_path):
     run = tmp_path / "my run's #2"
     out = command("train", "quick", "steps=100", "rollout.games=8", "report.games=0", "--out", run)[

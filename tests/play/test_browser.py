@@ -20,6 +20,8 @@ from websockets.sync.client import connect
 from doublecross.envs import Record, line_name, line_number, make_board
 from doublecross.envs.snapshot import Snapshot
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=90_000)  # the computer's first move may have to be compiled
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
 

@@ -65,6 +65,7 @@ def copy_of(name, tmp_path):
     return shutil.copytree(STORED / name, tmp_path / name)
 
 
+@pytest.mark.slow
 def test_a_run_plots_and_exports(tmp_path, command):
     run = copy_of("run", tmp_path)
     assert changes(ANSWERS["config"], load_config(run)) == []

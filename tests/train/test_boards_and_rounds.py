@@ -90,6 +90,7 @@ SEARCHING = "algorithm=alphazero", "alphazero={visits: 4, leaf_strings: 4, repla
 HARD = "supervision.strings=8", "hard_examples={count: 8, largest: 12, replay: 30}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", [SEARCHING, ()], ids=["alphazero", "ppo"])
 def test_a_mixed_run_with_replay_resumes_exactly(tmp_path, algorithm):
     more = "boards=[4x4, tri3]", "steps=6000", *HARD, *algorithm
@@ -157,6 +158,7 @@ def test_fine_tuning_does_not_wreck_a_network(tmp_path, rng):
 ROUNDS = "board=2x2", "best_response={rounds: 3, rows: 200}", "steps=4500"
 
 
+@pytest.mark.slow
 def test_rounds_against_the_best_response_resume_exactly(tmp_path):
     train("quick", tmp_path / "whole", [*TINY, *ROUNDS])
     assert ending(interrupted(tmp_path / "broken", *ROUNDS))[0] < 4500
@@ -164,6 +166,7 @@ def test_rounds_against_the_best_response_resume_exactly(tmp_path):
     assert ending(tmp_path / "broken") == ending(tmp_path / "whole")
 
 
+@pytest.mark.slow
 def test_rounds_against_the_best_response_close_gaps_that_self_play_leaves(tmp_path):
     def exploitability(rounds):
         settings = "board=2x2", "steps=2500", "network={rounds: 2}", "rollout={games: 8, length: 4}"

@@ -33,6 +33,7 @@ def examples(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "more"),
     [("dqn.DQN", ("algorithm_arguments.replay=600", "boards=[3x3, 2x2]")), ("mmd.MMD", ())],
@@ -51,6 +52,7 @@ def test_the_examples_resume_exactly_and_only_with_their_flag(name, more, comman
     assert ending(Path("broken")) == ending(Path("whole"))
 
 
+@pytest.mark.slow
 def test_dqn_learns():
     small = "board=2x2", "steps=12000", "rollout.games=32", "report.games=0", "network.rounds=2"
     train("dqn.yaml", "run", small, algorithm="dqn.DQN")

@@ -34,6 +34,7 @@ def examples(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "conv_network", raising=False)
 
 
+@pytest.mark.slow
 def test_a_network_is_trained_resumed_rated_exported_and_played(command):
     flag = "--network", NAME
     status, out, _ = command("train", "conv.yaml", *SMALL, HELD_OUT, *flag)

@@ -98,6 +98,7 @@ def test_wrong_opponents_are_refused(given, cause, tmp_path):
         train(SHORT, tmp_path, **given)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampling", ["uniform", "nash"])
 def test_a_pool_with_a_mixture_resumes_exactly(sampling, tmp_path):
     def opponents():

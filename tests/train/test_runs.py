@@ -56,6 +56,7 @@ def test_resume_after_ctrl_c(tmp_path, undisturbed):
     assert_resumes_exactly(tmp_path, undisturbed)
 
 
+@pytest.mark.slow
 def test_resume_after_kill(tmp_path, undisturbed):
     with subprocess.Popen([sys.executable, *COMMAND, "--out", tmp_path]) as process:
         wait_for_checkpoints(tmp_path, 6, process)
@@ -105,6 +106,7 @@ def test_a_disk_that_fills_under_the_curves_is_reported_once(
     assert (tracebacks, caplog.text) == ([], "")
 
 
+@pytest.mark.slow
 def test_the_seed_matters_and_the_threads_do_not(tmp_path, undisturbed):
     train("quick", tmp_path / "a", [*TINY, "threads=1"])
     train("quick", tmp_path / "b", [*TINY, "seed=1"])

@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 import pytest
 import torch
+from paths import EXAMPLES
 from scipy import stats
 
 from doublecross.agents.checkpoints import checkpoints
@@ -95,6 +96,21 @@ def test_whole_configs_compare_under_their_names():
     found = [(s.name, s.config.board, s.config.seed) for s in settings]
     assert found == [("small", "3x3", 4), ("../large", "4x4", 4)]
     assert Path(settings[1].folder).name == settings[1].folder
+
+
+@pytest.mark.slow
+def test_the_study_of_populations_draws_both_measures_and_its_heat_maps(tmp_path):
+    brief = ["board=1x2", "steps=9000", "report.steps=4500", "pool.every=1"]
+    options = {"vary": ["pool={share: 0.5},{sampling: nash}"], "seeds": 1, "games": 10}
+    found = sweep(EXAMPLES / "populations.yaml", tmp_path, brief, checkpoints=True, **options)
+    assert all(
+        row["evaluate_exploitability_boxes"] > row["evaluate_exploitability"] for row in found.runs
+    )
+    assert (tmp_path / "report.html").read_text().count("data:image/png") == 2
+    with open(tmp_path / "crossplay.csv") as file:
+        rows = list(csv.DictReader(file))
+    assert len({row["setting"] for row in rows}) == 2
+    assert np.mean([float(row["score"]) for row in rows]) == pytest.approx(0.5)
 
 
 def test_intervals_are_students():

@@ -287,6 +287,7 @@ def test_bytes_may_come_from_another_realm(site):
     assert ask([{"code": code, "file": site / "hard.safetensors"}]) == [{"value": [False, "tier"]}]
 
 
+@pytest.mark.slow
 def test_the_folder_installs_as_a_package_with_types(site, tmp_path):
     (tmp_path / "package.json").write_text('{"type": "module"}')
     install = ["npm", "install", "--offline", "--no-audit", "--install-links", site]

@@ -10,7 +10,7 @@ from doublecross.core.errors import InputError
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import Array
 from doublecross.envs.choices import choices, draw_to_next_choice
-from doublecross.envs.rules import Games
+from doublecross.envs.rules import WAIT, Games
 from doublecross.train.config.boards import Solvers
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.selfplay.pool import SELF, Opponents, Pool
@@ -64,6 +64,7 @@ class SelfPlay:
         self.lots = np.zeros(count, np.int64)  # that the opponents have drawn
         self.cut_off = np.zeros(count, bool)  # whether the solver will end the game
         self.may_resign = np.zeros(count, bool)
+        self._forfeited: list[int] = []
         self._restart(np.arange(count), self.new_starts(0))
         stagger(self.games, rng)
 
@@ -98,7 +99,10 @@ class SelfPlay:
             which = np.flatnonzero(theirs & (self.opponents == opponent))
             player, games = self.pool.players[opponent], self.games.select(which)
             player.hold_lots(self.lots[which])
-            lines[which] = games.legal_lines(player.choose(games))
+            chosen, faults = player.attempt(games)
+            chosen = games.legal_lines(chosen, may_wait=bool(faults))
+            lines[which] = np.where(chosen == WAIT, lines[which], chosen)
+            self._forfeited += [which[game] for game in faults]
         return np.asarray(~theirs)
 
     def _play_on(
@@ -148,6 +152,10 @@ class SelfPlay:
         if len(early):
             margin[early] = solver.margins(games.positions(early)) * (1 - 2 * games.to_play[early])
             ended[early] = True
+        if self._forfeited:  # an opponent that fails to move loses by every box
+            lost, self._forfeited = self._forfeited, []
+            margin[lost] = np.where(self.opponent_seats[lost], 1, -1) * self.board.cell_count
+            ended[lost] = True
         return margin, ended
 
     def _restart(self, which: Array, starts: Games) -> None:

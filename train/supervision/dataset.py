@@ -1,6 +1,7 @@
 """Solved positions as arrays, for supervised work. `docs/studies.md` describes the file."""
 
 import io
+import itertools
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -11,13 +12,14 @@ import numpy as np
 
 from doublecross.agents.bots import GreedyBot
 from doublecross.agents.solver import Solver
+from doublecross.arena.solved import solved_positions
 from doublecross.core.checks import MEMORY, as_array, as_whole
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import check_version, write_atomically
 from doublecross.core.machine import cores
 from doublecross.core.types import Array, PathLike
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.rules import Games, Positions, as_positions
+from doublecross.envs.rules import WAIT, Games, Positions, as_positions
 from doublecross.train.selfplay.starts import scripted_lines
 from doublecross.train.supervision.labels import line_margins
 
@@ -41,7 +43,7 @@ def make_dataset(
     """Return solved positions, with the exact margin of every open line.
 
     Each is from a scripted game of its own and no two are alike under a symmetry, so any split into
-    training and test sets is fair.
+    training and test sets is fair. None is in the test set of `evaluate`.
 
     Args:
         board: The board, or its name.
@@ -54,7 +56,29 @@ def make_dataset(
     Returns:
         The arrays that `doublecross dataset` writes, by name.
     """
-    board = make_board(board)
+    games, _, margins = solved_games(make_board(board), count, smallest, largest, seed, on_progress)
+    drawn, lead = games.positions()
+    return {
+        "version": np.array(VERSION),
+        "board": np.array(games.board.name),
+        **{rule: np.array(value) for rule, value in games.board.rules.items()},
+        "drawn": drawn,
+        "lead": lead,
+        "mask": drawn == 0,
+        "margins": margins,
+        "symmetries": games.board.symmetries,
+    }
+
+
+def solved_games(
+    board: Board,
+    count: int,
+    smallest: int,
+    largest: int,
+    seed: int,
+    on_progress: Callable[[int], None] | None,
+) -> tuple[Games, Array, Array]:
+    """Return some games, the moves [N, L] that led there, and their lines' margins [N, L]."""
     count = as_whole("count", count, 1)
     if not as_whole("smallest", smallest) <= as_whole("largest", largest) <= MAX_SIZE:
         raise InputError(f"Sizes go from smallest to largest, up to the limit of {MAX_SIZE}.")
@@ -62,63 +86,74 @@ def make_dataset(
         raise InputError(f"{count:,} positions do not fit in memory. Lower {argument('count')}.")
     rng = np.random.default_rng(as_whole("seed", seed))
     solver = Solver(board, megabytes=256, threads=cores())
-    seen: set[bytes] = set()
+    seen = _test_positions(board)
     found, margins = [], []
-    barren = 0
-    while len(seen) < count and barren < _BARREN_ROUNDS:
-        positions = _sample(solver, smallest, largest, rng)
-        positions = positions.select(_unseen(board, positions.drawn, seen, count))
-        barren = 0 if len(positions.lead) else barren + 1
-        mask = positions.drawn == 0
-        labels = line_margins(solver, positions, mask, np.full(len(mask), board.cell_count))
-        found.append(positions)
+    made = barren = 0
+    while made < count and barren < _BARREN_ROUNDS:
+        moves = _sample(solver, smallest, largest, rng)
+        positions = _replayed(board, moves).positions(slice(len(moves)))
+        new = _unseen(board, positions.drawn, seen, count - made)
+        made, barren = made + len(new), 0 if len(new) else barren + 1
+        mask = positions.drawn[new] == 0
+        limits = np.full(len(new), board.cell_count)
+        labels = line_margins(solver, positions.select(new), mask, limits)
+        found.append(moves[new])
         margins.append(np.where(mask, labels, DRAWN).astype(np.int16))
         if on_progress:
-            on_progress(len(seen))
-    if not seen:
+            on_progress(made)
+    if not made:
         raise InputError(f"No position on {board} has a size from {smallest} to {largest}.")
-    if len(seen) < count:
-        message = f"Only {len(seen):,} distinct positions came up on {board} at these sizes."
-        warnings.warn(message, stacklevel=2)
-    drawn, lead = Positions.join(found)
-    return {
-        "version": np.array(VERSION),
-        "board": np.array(board.name),
-        **{rule: np.array(value) for rule, value in board.rules.items()},
-        "drawn": drawn,
-        "lead": lead,
-        "mask": drawn == 0,
-        "margins": np.concatenate(margins),
-        "symmetries": board.symmetries,
-    }
+    if made < count:
+        message = f"Only {made:,} distinct positions came up on {board} at these sizes."
+        warnings.warn(message, stacklevel=3)
+    return _replayed(board, moves := np.concatenate(found)), moves, np.concatenate(margins)
 
 
-def _sample(solver: Solver, smallest: int, largest: int, rng: np.random.Generator) -> Positions:
-    """Stop each game at a random one of its positions of the right size."""
+def _replayed(board: Board, moves: Array) -> Games:
+    games = Games.new(board, max(1, len(moves)))
+    for lines in moves.T[(moves != WAIT).any(0)]:
+        games.draw(lines, may_wait=True)
+    return games
+
+
+def _test_positions(board: Board) -> set[bytes]:
+    """Those of the test set on this board, under any rules. It is held out."""
+    seen: set[bytes] = set()
+    for misere, extra_turn in itertools.product((False, True), repeat=2):
+        variant = make_board(board.name, misere=misere, extra_turn=extra_turn)
+        if part := solved_positions(variant):
+            _unseen(board, part.games(variant).drawn, seen, len(part.moves))
+    return seen
+
+
+def _sample(solver: Solver, smallest: int, largest: int, rng: np.random.Generator) -> Array:
+    """[N, L] some games' moves, each up to a random one of its positions of the right size."""
     games = Games.new(solver.board, _GAMES)
     bot = GreedyBot(solver.board, int(rng.integers(1 << 63)))
-    drawn, lead = (np.zeros_like(part) for part in games.positions())
-    fitting = np.zeros(_GAMES, int)
+    moves = np.full(games.drawn.shape, WAIT, np.int16)
+    fitting, lengths = np.zeros((2, _GAMES), int)
     rows = np.arange(_GAMES)
-    while len(games):
-        positions = games.positions()
-        sizes = solver.sizes(positions)
+    for move in range(moves.shape[1]):
+        if not len(games):
+            break
+        sizes = solver.sizes(games.positions())
         fits = (smallest <= sizes) & (sizes <= largest)
         fitting[rows] += fits
-        taken = fits & (rng.random(len(games)) * fitting[rows] < 1)
-        drawn[rows[taken]], lead[rows[taken]] = positions.select(taken)
-        games.draw(scripted_lines(bot, games, rng))
+        lengths[rows[fits & (rng.random(len(games)) * fitting[rows] < 1)]] = move
+        moves[rows, move] = lines = scripted_lines(bot, games, rng)
+        games.draw(lines)
         going = (sizes >= smallest) & ~games.over
         games, rows = games.select(going), rows[going]
-    return Positions(drawn, lead).select(fitting > 0)
+    moves[np.arange(moves.shape[1]) >= lengths[:, None]] = WAIT
+    return np.asarray(moves[fitting > 0])
 
 
 def _unseen(board: Board, drawn: Array, seen: set[bytes], most: int) -> Array:
-    """Return the rows that are new under every symmetry, and add them to `seen`."""
-    rows = []
+    """Return up to `most` rows that are new under every symmetry, and add them to `seen`."""
+    rows: list[int] = []
     for row, images in enumerate(np.packbits(drawn[:, board.symmetries], axis=2)):
         key = min(image.tobytes() for image in images)
-        if key not in seen and len(seen) < most:
+        if key not in seen and len(rows) < most:
             seen.add(key)
             rows.append(row)
     return np.array(rows, int)
