@@ -27,6 +27,8 @@ from doublecross.envs.board import make_board
 from doublecross.envs.observations import Observer, first_of
 from doublecross.envs.rules import Games
 
+_CACHE = re.compile(r"\.(pyc|nbi|nbc)\b|[/\\]\.cache[/\\]")  # Python's, Numba's and others'
+
 
 class _Seeder:
     """Seeds the global generators. Most players never import torch, so it is seeded if they do."""
@@ -81,7 +83,7 @@ def _sources(opened: list[tuple[Any, ...]], module: str) -> Iterator[str]:
     )
     files = {os.path.abspath(x): x for x, *_ in opened if isinstance(x, str)}
     for path, _, flags in opened:
-        if isinstance(path, str) and (flags & (os.O_WRONLY | os.O_RDWR) or ".pyc" in path):
+        if isinstance(path, str) and (flags & (os.O_WRONLY | os.O_RDWR) or _CACHE.search(path)):
             files.pop(os.path.abspath(path), None)
     for name, loaded in list(sys.modules.items()):
         if file := getattr(loaded, "__dict__", {}).get("__file__"):
