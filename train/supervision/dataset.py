@@ -133,7 +133,7 @@ def _sample(solver: Solver, smallest: int, largest: int, rng: np.random.Generato
     moves = np.full(games.drawn.shape, WAIT, np.int16)
     fitting, lengths = np.zeros((2, _GAMES), int)
     rows = np.arange(_GAMES)
-    for move in range(moves.shape[1]):
+    for move in range(solver.board.line_count):
         if not len(games):
             break
         sizes = solver.sizes(games.positions())
@@ -144,7 +144,7 @@ def _sample(solver: Solver, smallest: int, largest: int, rng: np.random.Generato
         games.draw(lines)
         going = (sizes >= smallest) & ~games.over
         games, rows = games.select(going), rows[going]
-    moves[np.arange(moves.shape[1]) >= lengths[:, None]] = WAIT
+    moves[np.arange(solver.board.line_count) >= lengths[:, None]] = WAIT
     return np.asarray(moves[fitting > 0])
 
 
