@@ -19,8 +19,6 @@ from doublecross.envs.position import Position
 from doublecross.envs.render.text import NAMES, NO_BOX, diagram
 from doublecross.envs.rules import WAIT, Games
 
-__all__ = ["TextPlayer", "prompt", "reward"]
-
 VERSION = 1
 FAILED = -1.0  # the reward of a reply that is unreadable, or names no open line
 _READ = 2000  # characters of a reply: from its last "answer", or else at its end
@@ -56,7 +54,7 @@ def prompt(position: Position) -> str:
     )
 
 
-def prompts_for(games: Games) -> Iterator[str]:
+def _prompts_for(games: Games) -> Iterator[str]:
     position = Position(games.board)
     for game in range(len(games)):
         position.games = games.select([game])
@@ -117,7 +115,7 @@ def text_rows(games: Games, moves: Array, margins: Array) -> Iterator[dict[str, 
     board, names = games.board, np.array(line_names(games.board))
     rng = np.random.default_rng(0)  # so that no line is the answer more often for its place
     for question, drawn, so_far, own in zip(
-        prompts_for(games), games.drawn, moves, margins, strict=True
+        _prompts_for(games), games.drawn, moves, margins, strict=True
     ):
         lines, values = names[drawn == 0], own[drawn == 0]
         answer = str(rng.choice(lines[values == values.max()]))
@@ -168,7 +166,7 @@ class TextPlayer(Player):
         self.check(games)
         names = line_names(self.board)
         lines, faults = np.full(len(games), WAIT), {}
-        for game, answer in enumerate(map(final_answer, self._replies([*prompts_for(games)]))):
+        for game, answer in enumerate(map(final_answer, self._replies([*_prompts_for(games)]))):
             line = _place(answer, names)
             if line is not None and not games.drawn[game, line]:
                 lines[game] = line

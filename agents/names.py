@@ -16,6 +16,7 @@ from doublecross.agents.solver.search import MAX_STRINGS
 from doublecross.core.checks import shown
 from doublecross.core.errors import InputError, one_of, suggest
 from doublecross.core.settings import refuse_if_grouped, split_options
+from doublecross.core.threads import importing
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
 
@@ -120,7 +121,8 @@ def trained_board(name: PathLike) -> Board | None:
     head, _ = split_name(name)
     if runs_code(str(name)) or head in _ALL_NAMES or not _is_path(head):
         return None
-    from doublecross.agents.network import weights
+    with importing:
+        from doublecross.agents.network import weights
 
     return weights.latest_header(Path(head).expanduser()).variant
 
@@ -198,11 +200,10 @@ def _load_network(
     network: "Networks",
     options: dict[str, float],
 ) -> Player:
-    # Importing torch takes seconds, and the bots and the solver do without it. The package is
-    # imported before its modules, or two threads could each hold an import that the other needs.
-    from doublecross.agents.network import player as players
-    from doublecross.agents.network import weights as files
-    from doublecross.agents.search.expert import Expert
+    with importing:  # torch takes seconds, and the bots and the solver do without it
+        from doublecross.agents.network import player as players
+        from doublecross.agents.network import weights as files
+        from doublecross.agents.search.expert import Expert
 
     path = network_path(source, board)
     weights = files.read_weights(weights_path(path))

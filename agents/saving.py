@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from doublecross.agents.sampling import Plays, sampling_for
 from doublecross.core.errors import InputError
 from doublecross.core.plugins import class_name
+from doublecross.core.threads import importing
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
 
@@ -38,10 +39,10 @@ def save(
     Raises:
         InputError: The module's outputs have the wrong shapes.
     """
-    # Importing torch takes seconds, and the bots and the solver do without it.
-    from torch import nn
+    with importing:  # torch takes seconds, and the bots and the solver do without it
+        from torch import nn
 
-    from doublecross.agents.network import Network, custom, weights
+        from doublecross.agents.network import Network, custom, weights
 
     if not isinstance(network, nn.Module):
         raise InputError(f"save takes a torch.nn.Module, not {type(network).__name__}.")

@@ -8,6 +8,7 @@ from doublecross.agents.solver.budget import Budget, planned_visits
 from doublecross.analysis.findings import GameAnalysis, PositionAnalysis
 from doublecross.core.checks import as_number, shown
 from doublecross.core.errors import InputError, argument
+from doublecross.core.threads import importing
 from doublecross.envs.position import Position
 from doublecross.envs.records import Record
 from doublecross.envs.snapshot import Snapshot
@@ -51,10 +52,10 @@ def analyse_since(
             f"Chances depend on the score. Add {argument('score')} and {argument('to_play')}."
         )
 
-    # Importing torch takes seconds, and the rest of this package does without it.
-    from doublecross.agents.search.expert import Expert
-    from doublecross.analysis.game import analyse_game
-    from doublecross.analysis.lines import analyse_position
+    with importing:  # torch takes seconds, and the rest of this package does without it
+        from doublecross.agents.search.expert import Expert
+        from doublecross.analysis.game import analyse_game
+        from doublecross.analysis.lines import analyse_position
 
     expert = load(f"expert:seconds={max(seconds / 4, 0.1)}", subject.board)  # which sizes its table
     assert isinstance(expert, Expert)

@@ -10,13 +10,15 @@ import numpy as np
 from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
 from doublecross.agents.names import split_name
 from doublecross.core.errors import InputError
+from doublecross.core.threads import importing
 
 FIGURES = ("blunder_rate", "regret", "elo", "exploitability", "exploitability_boxes")
 
 
 def checkpoint_players(run: str) -> dict[int, str]:
     """Name a player for each whole checkpoint, by its steps. It keeps the run's options."""
-    from doublecross.agents.network import weights  # this loads torch
+    with importing:  # this loads torch
+        from doublecross.agents.network import weights
 
     head = split_name(run)[0]
     if not (found := checkpoints(Path(head).expanduser())):

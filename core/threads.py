@@ -2,9 +2,13 @@
 
 import functools
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 MAX_THREADS = 1024
+# Held around an import that is put off until it is needed. Two threads that entered a package by
+# different modules would each be given the other's half-made one.
+importing = threading.RLock()
 
 
 def standing_threads() -> ThreadPoolExecutor:

@@ -188,18 +188,20 @@ def test_an_observation_of_another_board_is_refused():
         load(" Greedy ").act(game.last()[0])
 
 
-def test_two_threads_may_be_the_first_to_load_a_network():
+def test_several_threads_may_be_the_first_to_load_a_network():
     code = """
 import sys, time
 from concurrent.futures import ThreadPoolExecutor
 from doublecross.agents import names
-from doublecross.envs import make_board
+from doublecross.analysis import analyse
+from doublecross.envs import Position, make_board
 
 path = names.shipped_tier("hard", make_board("5x5"))
 first = ThreadPoolExecutor().submit(names.trained_board, path)
 while "torch" not in sys.modules:
     time.sleep(0.001)
+second = ThreadPoolExecutor().submit(analyse, Position("1x1"), 1)
 names.load("hard")
-first.result()
+first.result(), second.result()
 """
     subprocess.run([sys.executable, "-c", code], check=True)
