@@ -15,7 +15,7 @@ from doublecross.envs.records.transcript import MAX_MOVES, Transcript
 _DELIMITERS = ",;\t"
 _FOR_LINES = ("line", "action", "edge")
 _FOR_ORDER = ("move", "ply", "step")
-_SKIPPED = re.compile(r"\s*+(#(?![,;\t])|$)")  # a blank row or a comment, but not a column called #
+_SKIPPED = re.compile(r"\s*+(#(?!\S*[,;\t])|$)")  # a blank row or a comment, but no cell like #N/A
 _MOVE = re.compile(rf"[0-9]{{1,9}}|{DOT}|{NAME.pattern}")
 
 

@@ -292,6 +292,7 @@ def test_what_is_not_understood_is_refused(text, cause):
         ",0\n0,5\n1,9\n2,11\n",
         '"","Action"\r\n"1","5"\r\n"2","9"\r\n"3","11"\r\n',
         '"line"\n"a2-b2"\n"e2-f2"\n"b3-c3"',
+        "move,line\n1,5\n#N/A,9\n3,11",
         "line,move\n5,1\n9,2\n11,3",
         "Move;Seat\n5;0\n9;1\n11;0",
         "#\tedge\tbest\n1\ta2-b2\ta1-b1\n2\te2-f2\t\n3\tb3-c3\tb3-c3",
