@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 _SEQUENTIAL_LEG = 20  # games between looks at the evidence
 _OPENINGS_AT_ONCE = 500
-_AWAKE = 10  # users' players whose processes stay, while the others come to meet them in turn
+_AWAKE = 6  # users' players whose processes stay, while the others come to meet them in turn
 _BYTES_TO_RATE_A_GAME = 150
 
 
