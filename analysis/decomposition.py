@@ -30,6 +30,13 @@ def take_all(board: Board, drawn: Array) -> tuple[Offer, Array]:
     return find_offer(strings, drawn), strings.rest
 
 
+def offered_boxes(board: Board, drawn: Array) -> int:
+    """How many boxes the mover can take in this turn."""
+    if board.extra_turn:
+        return int(take_all(board, drawn)[0].boxes)
+    return int(line_facts(board, drawn[None]).closes.max())
+
+
 def open_sides(board: Board, drawn: Array) -> Array:
     """[C + 1] of each cell, and 0 for the outside."""
     return np.append((1 - drawn[board.cell_lines]).sum(1), 0)

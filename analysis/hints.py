@@ -1,6 +1,6 @@
 """A hint: a line, what it does, and how sure that advice is."""
 
-from doublecross.analysis.decomposition import take_all
+from doublecross.analysis.decomposition import offered_boxes
 from doublecross.analysis.findings import PositionAnalysis
 from doublecross.envs.chains import line_facts
 from doublecross.envs.notation import line_name
@@ -28,10 +28,10 @@ def _reason(position: Position, line: int) -> str:
     if closes[line]:
         return f"It takes {_boxes(closes[line])}."
     if safe[line] and not closes.any():
-        return "It gives no box a third side."
+        return f"It gives no box a {'second' if board.triangular else 'third'} side."
     after = position.drawn.copy()
     after[line] = 1
-    offered = _boxes(take_all(board, after)[0].boxes)
+    offered = _boxes(offered_boxes(board, after))
     if not board.classic:
         return f"It leaves {offered} open."
     if line == deal:

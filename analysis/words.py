@@ -12,7 +12,7 @@ def chance_in_words(chance: float, exact: bool) -> str:
 
 
 def margin_in_words(margin: float, exact: bool) -> str:
-    return f"{margin:+.0f}" if exact else f"about {margin:+.1f}"
+    return f"{margin:+z.0f}" if exact else f"about {margin:+z.1f}"
 
 
 def in_sentence(name: str) -> str:

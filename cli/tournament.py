@@ -103,8 +103,8 @@ def _print_summary(summary: dict[str, Any]) -> None:
     rows = [
         [
             short[p["name"]],
-            f"{p['elo']:.0f}",
-            f"{p['elo_low']:.0f} to {p['elo_high']:.0f}",
+            f"{p['elo']:z.0f}",
+            f"{p['elo_low']:z.0f} to {p['elo_high']:z.0f}",
             f"{p['score']:.3f}",
             f"{1000 * p['seconds_per_move']:.3f}",
             *([f"{p['mistakes']} of {p['judged_moves']}"] if judged else []),
@@ -121,7 +121,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
         for p in summary["pairs"]
     ]
     print_table(["a", "b"], ["score", "margin", "W-D-L", "a first", "a second"], rows)
-    first = "Moving first is worth {elo:+.0f} Elo ({elo_low:+.0f} to {elo_high:+.0f})."
+    first = "Moving first is worth {elo:+z.0f} Elo ({elo_low:+z.0f} to {elo_high:+z.0f})."
     say(first.format_map(summary["first_move"]))
     if len(used := {k: x for k, x in (summary["nash"] or {}).items() if x >= 0.005}) > 1:
         say("Nash weights: " + ", ".join(f"{short[name]} {x:.2f}" for name, x in used.items()))

@@ -171,7 +171,7 @@ def export(
         scores = [f"{card['scores'][bot][0]:.2f}" for bot in ("greedy", "doublecross")]
         habits = (card[key] for key in ("misses_box", "needless_third_side", "double_deals"))
         rates = ["-" if rate is None else f"{rate:.0%}" for rate in habits]
-        rows.append([tier, f"{header.steps:,}", f"{card['elo'][0]:.0f}", *scores, *rates])
+        rows.append([tier, f"{header.steps:,}", f"{card['elo'][0]:z.0f}", *scores, *rates])
     columns = ["steps", "Elo", "against\ngreedy", "against\ndoublecross"]
     print_table(
         ["tier"], [*columns, "misses\na box", "needless\nthird side", "double-\ndeals"], rows

@@ -16,6 +16,7 @@ class Client:
     room: Room | None = None
     seat: Seat | None = None
     coaching: bool = False  # whether the coach is working on a request of theirs
+    at_menu: bool = False  # whether it shows the list of their games
     silent: bool = False
     _asked: float | None = None  # when the beat was sent that it has yet to answer
 

@@ -1,5 +1,6 @@
 """Rooms' codes. The last letter checks the others, so that a typo can be told from a lost room."""
 
+import re
 import secrets
 
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # a prime number of them, and none like another
@@ -8,6 +9,11 @@ _LENGTH = 6
 
 def new_code() -> str:
     return _completed("".join(secrets.choice(_LETTERS) for _ in range(_LENGTH - 1)))
+
+
+def typed_code(text: str) -> str:
+    """Without the spaces and the punctuation that a message puts round a code."""
+    return re.sub(r"[\W_]", "", text).upper()
 
 
 def is_code(text: str) -> bool:

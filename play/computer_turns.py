@@ -11,11 +11,10 @@ from doublecross.play.computer import Computer
 from doublecross.play.game_store import GameStore
 from doublecross.play.results import Results
 from doublecross.play.room import Room, Seat
-from doublecross.play.state import broadcast
 
 
 class ComputerTurns:
-    """`on_counted` is told whose results have changed."""
+    """`on_changed` is told which room has changed, and `on_counted` whose results have."""
 
     def __init__(
         self,
@@ -23,19 +22,21 @@ class ComputerTurns:
         results: Results,
         store: GameStore,
         pace: float,
+        on_changed: Callable[[Room], None],
         on_counted: Callable[[str], None],
     ) -> None:
         self.computer = computer
         self.results = results
         self.store = store
         self.pace = pace
+        self.on_changed = on_changed
         self.on_counted = on_counted
         self._thinking: set[Room] = set()
         self._tasks: set[asyncio.Task[None]] = set()
 
     def attend(self, room: Room) -> None:
         """After any change: tell the room, keep its game, and let the computer take its turn."""
-        broadcast(room)
+        self.on_changed(room)
         if room.opponent:
             self.store.keep(room)
         if _computer_to_play(room) and room not in self._thinking:
@@ -117,4 +118,4 @@ class ComputerTurns:
 
 def _computer_to_play(room: Room) -> Seat | None:
     seat = room.mover
-    return seat if seat and seat.computer and not (room.paused or room.closed) else None
+    return seat if seat and seat.computer and not room.paused else None

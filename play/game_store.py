@@ -86,14 +86,14 @@ class GameStore:
         record = Record.from_json(kept.record, "That game")
         room = Room(code, check_size(record.board), clock)
         person = Seat("", person=kept.person, away_since=clock())
+        room.watcher = person if kept.seat is None else None
         for number, name in enumerate(record.players):
             if number == kept.seat:
                 person.name = name
             elif name not in opponents:
                 raise InputError(f"This server no longer offers {name}.")
             room.sit(person if number == kept.seat else Seat(name, computer=True))
-        room.watcher = person if kept.seat is None else None
-        room.position = record.replay()
+        room.restore(record.replay())
         room.round, room.paused = kept.round, kept.paused
         room.undone, room.hinted = kept.undone, kept.hinted
         return room

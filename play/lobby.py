@@ -1,12 +1,10 @@
 """Who is connected, which room they are in, and what each of their messages does."""
 
 import collections
-import contextlib
 import hashlib
 import logging
 import time
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
 
 from doublecross.agents.perfect import check_solvable
 from doublecross.core.errors import DoublecrossError, InputError
@@ -14,18 +12,21 @@ from doublecross.envs.board import Board, make_board
 from doublecross.envs.render.drawing import geometry
 from doublecross.play import messages
 from doublecross.play.client import Client
-from doublecross.play.codes import is_code, new_code
+from doublecross.play.codes import is_code, new_code, typed_code
 from doublecross.play.computer import Computer
 from doublecross.play.computer_turns import ComputerTurns
+from doublecross.play.game_list import games_of
 from doublecross.play.game_store import GameStore
+from doublecross.play.phases import Phase
 from doublecross.play.results import Results
 from doublecross.play.room import Room, Seat, Send
 from doublecross.play.state import broadcast
 
 MAX_ROOMS = 500
 STRANGERS_BOARD = "4x4"
-_GAMES_LISTED = 50  # of the unfinished ones that a person has with the computer
+PAIRING_SECONDS = 15  # that a stranger has to turn up, before the other is paired anew
 _CLOSED_REMEMBERED = 10_000
+_REPLACED = "You were away and had drawn no line, so someone else with the link took your seat."
 
 
 class Lobby:
@@ -44,7 +45,10 @@ class Lobby:
         self.store = GameStore(results.folder("games"))
         self.rooms: dict[str, Room] = {}
         self.clients: set[Client] = set()
-        self._turns = ComputerTurns(computer, results, self.store, pace, self._tell_results)
+        self._turns = ComputerTurns(
+            computer, results, self.store, pace, self._announce, self._tell_results
+        )
+        self._stale: set[str] = set()  # the people whose list of games may have changed
         self._waiting: dict[Client, messages.Find] = {}
         self._closed = collections.deque[str](maxlen=_CLOSED_REMEMBERED)
 
@@ -67,12 +71,12 @@ class Lobby:
             if room.opponent:
                 self._free(room)  # its game is in the store
             else:
-                broadcast(room)
+                self._announce(room)
 
     def receive(self, client: Client, text: str | None) -> None:
         try:
             if client.room and client.room.check_clocks():
-                broadcast(client.room)
+                self._announce(client.room)
             if client.hear(self.clock()):
                 self._welcome_back(client)
             match message := messages.parse(text):
@@ -91,26 +95,36 @@ class Lobby:
                     self._join(client, message)
                 case messages.Signal(type="leave"):
                     self._leave(client)
+                case messages.Remove():
+                    self._remove(client, message.code)
                 case messages.Signal(type="menu"):
+                    if client.seat:
+                        client.seat.wants_rematch = False
                     self._step_out(client)
                 case messages.Signal(type="games"):
-                    client.send({"type": "games", "games": list(self._games_of(client.person))})
+                    self._tell_games(client)
                 case messages.Move() | messages.Rename() | messages.Request():
                     self._in_room(client, message)
         except DoublecrossError as error:
             client.send({"type": "error", "message": str(error)})
 
     def tick(self) -> None:
-        """Listen for silence, enforce the clocks, and free idle rooms."""
+        """Listen for silence, enforce the clocks, free idle rooms, and refresh the menus."""
         for client in self.clients:
             if client.sound(self.clock()) and client.room and client.seat:
                 client.room.miss(client.seat, client.heard)
-                broadcast(client.room)
+                self._announce(client.room)
         for room in list(self.rooms.values()):
             if room.check_clocks():
-                broadcast(room)
+                self._announce(room)
             if room.idle:
                 self._free(room)
+            elif room.paired:
+                self._pair_anew_if_stranded(room)
+        stale, self._stale = self._stale, set()
+        for client in self.clients:
+            if client.at_menu and client.person in stale:
+                self._tell_games(client)
 
     # People
 
@@ -134,24 +148,23 @@ class Lobby:
     def _welcome_back(self, client: Client) -> None:
         if client.room and client.seat:
             client.room.arrive(client.seat)
-            broadcast(client.room)
+            self._announce(client.room)
         elif client in self._waiting:
             self._find(client, self._waiting[client])
 
-    def _games_of(self, person: str) -> Iterator[dict[str, Any]]:
-        """Those that they can go back to: unfinished, or finished while they were away."""
-        rooms = [room for room in self.rooms.values() if not room.opponent]
-        games = self.store.games.items()
-        kept = [code for code, game in games if game.person == person and not game.over]
-        for code in kept[::-1][:_GAMES_LISTED]:
-            with contextlib.suppress(InputError):
-                rooms.append(self.store.restore(code, self.clock, self.computer.opponents))
-        for room in rooms:
-            seat = next((s for s in room.people if s.person == person and not s.left), None)
-            if seat and (room.mover if room.opponent else not (room.over and seat.told)):
-                others = [other.name for other in room.seats if other is not seat]
-                facts = {"code": room.code, "board": str(room.board), "others": others}
-                yield facts | {"moves": len(room.position.moves), "over": room.over}
+    def _announce(self, room: Room) -> None:
+        broadcast(room)
+        self._stale.update(seat.person for seat in (*room.people, *room.unseated))
+
+    def _tell_games(self, client: Client) -> None:
+        stored = self.store.games.items()
+        kept = [code for code, game in stored if game.person == client.person and not game.over]
+        games = games_of(client.person, self.rooms.values(), kept, self._restore)
+        client.at_menu = True
+        client.send({"type": "games", "games": games})
+
+    def _restore(self, code: str) -> Room:
+        return self.store.restore(code, self.clock, self.computer.opponents)
 
     # Rooms
 
@@ -171,7 +184,8 @@ class Lobby:
         return self.rooms[code]
 
     def _free(self, room: Room) -> None:
-        room.closed = True
+        room.close()
+        self._stale.update(seat.person for seat in room.people)
         self.rooms.pop(room.code, None)
         self._closed.append(room.code)
         for client in self.clients:
@@ -182,7 +196,8 @@ class Lobby:
         if seat not in room.people:
             room.sit(seat)
         if client.seat is not seat:
-            self._leave(client)
+            self._step_out(client)
+        client.at_menu = False
         client.room = room
         client.seat = seat
         seat.send = client.send
@@ -199,13 +214,32 @@ class Lobby:
 
     def _leave(self, client: Client) -> None:
         self._waiting.pop(client, None)
-        if (room := client.room) and client.seat:
-            room.leave(client.seat)
+        if (room := client.room) and (seat := client.seat):
             client.room = client.seat = None
-            self.store.drop(room.code)
-            broadcast(room)
-            if room.idle:
-                self._free(room)
+            self._give_up(room, seat)
+
+    def _remove(self, client: Client, code: str) -> None:
+        if (room := self._room_of(code)) and (seat := _own_seat(client, room)):
+            self._unseat_holder(seat, "You have left this game in another tab.")
+            self._give_up(room, seat)
+
+    def _give_up(self, room: Room, seat: Seat) -> None:
+        room.leave(seat)
+        self.store.drop(room.code)
+        self._announce(room)
+        if room.idle:
+            self._free(room)
+        elif room.paired:
+            self._pair_anew_if_stranded(room)
+
+    def _unseat_holder(self, seat: Seat, why: str) -> None:
+        for client in self.clients:
+            if client.seat is seat:
+                self._unseat(client, why)
+
+    def _room_of(self, code: str) -> Room | None:
+        kept = code in self.store.games
+        return self.rooms.get(code) or (self._restore(code) if kept else None)
 
     # Ways into a game
 
@@ -226,18 +260,21 @@ class Lobby:
             room.sit(Seat(name, computer=True))
         self._seat(client, room, seat)
 
-    def _find(self, client: Client, find: messages.Find) -> None:
-        room = client.room
-        if room and room.timed and not room.position.moves:
-            broadcast(room)  # asked twice, and the first has just been answered
-            return
+    def _find(self, client: Client, find: messages.Find, news: str = "") -> None:
+        # They may be paired already, and have asked twice, or have lost the answer.
+        for room in self.rooms.values():
+            seat = _own_seat(client, room) if room.paired and room.underway else None
+            if seat and not (seat.here and room.has_moved(seat)):
+                self._join(client, messages.Join(type="join", code=room.code))
+                return
         others = (x for x in self._waiting if not (x.silent or x.person == client.person))
-        if (host := next(others, None)) is None:
-            self._leave(client)
+        if client.silent or (host := next(others, None)) is None:
+            self._step_out(client)
             self._waiting[client] = find
-            client.send({"type": "alone"})
+            client.send({"type": "alone", "message": news})
             return
         room = self._new_room(make_board(STRANGERS_BOARD))
+        room.paired = True
         seats = Seat(self._waiting[host].shown_name("Player 1")), Seat(find.shown_name("Player 2"))
         for seat in seats:
             room.sit(seat)
@@ -248,13 +285,24 @@ class Lobby:
                 del self._waiting[tab]
                 self._unseat(tab, "Your game has started in another tab.")
 
+    def _pair_anew_if_stranded(self, room: Room) -> None:
+        """A stranger has no link to share, so nobody else could take the other seat."""
+        late = room.phase is Phase.GATHERING and self.clock() - room.changed > PAIRING_SECONDS
+        if not (room.phase is Phase.WAITING or (late and room.round == 1)):
+            return
+        news = f"The other player {'did not turn up' if late else 'has left'}."
+        seated = [(x, x.seat) for x in self.clients if x.room is room and x.seat]
+        for client, _ in seated:
+            client.room = client.seat = None
+        self._free(room)
+        for client, seat in seated:
+            name = "" if seat.name in ("Player 1", "Player 2") else seat.name
+            self._find(client, messages.Find(type="find", name=name), news)
+
     def _join(self, client: Client, join: messages.Join) -> None:
-        code = "".join(join.code.split()).upper()
-        room = self.rooms.get(code)
-        if room is None and code in self.store.games:
-            room = self.store.restore(code, self.clock, self.computer.opponents)
+        room = self._room_of(code := typed_code(join.code))
         if room and room.check_clocks():
-            broadcast(room)
+            self._announce(room)
         seat = room and _own_seat(client, room)
         if room is None or (seat and seat.left):
             why = "You have left that game." if room else self._why_no_room(code)
@@ -263,12 +311,14 @@ class Lobby:
         if seat and code not in self.rooms:
             self._make_space()
             self.rooms[code] = room
-        absent = None if seat else room.drop_absent_guest()
-        for other in self.clients - {client}:
-            if seat and other.seat is seat:
-                self._unseat(other, "You have opened this game somewhere else.")
-            elif absent and other.seat is absent:
-                self._unseat(other, "Someone else took your seat while you were away.")
+        if seat and client.seat is not seat:
+            self._unseat_holder(seat, "You have opened this game somewhere else.")
+        elif not seat and (absent := room.drop_absent_guest()):
+            self._unseat_holder(absent, _REPLACED)
+        replaced = any(x.person == client.person and not x.left for x in room.unseated)
+        if replaced and not seat and room.phase is not Phase.WAITING:
+            client.send({"type": "closed", "message": _REPLACED, "code": code})
+            return
         taken = [other.name for other in room.seats]
         name = join.shown_name("Player 1" if "Player 2" in taken else "Player 2")
         self._seat(client, room, seat or Seat(name, naming=join.ask_name))
@@ -288,6 +338,8 @@ class Lobby:
         if not (room and seat):
             raise InputError("You are not in a game.")
         match message:
+            case messages.Request() if message.round not in (None, room.round):
+                return None
             case messages.Move():
                 return self._turns.move(room, seat, message.line)
             case messages.Request(type="record"):

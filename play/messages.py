@@ -84,15 +84,26 @@ class Move(_Message):
 
 class Request(_Message):
     type: Literal["rematch", "record", "hint", "review", "undo", "pause"]
+    round: int | None = None  # if it is given, the request is ignored in any other round
+
+
+class Remove(_Message):
+    """Gives up a seat in one of the games that the menu lists."""
+
+    type: Literal["remove"]
+    code: Short
 
 
 class Signal(_Message):
-    """What needs no room. `leave` gives up a seat, and `menu` goes away but keeps it."""
+    """What needs no room. `leave` gives up a seat, and `menu` goes away but keeps it.
+
+    After `games`, the list is sent again whenever it changes, until the page takes a seat.
+    """
 
     type: Literal["leave", "menu", "games", "beat"]
 
 
-Message = Hello | Solo | Watch | Create | Find | Join | Rename | Move | Request | Signal
+Message = Hello | Solo | Watch | Create | Find | Join | Rename | Move | Request | Remove | Signal
 _PARSER: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 
 

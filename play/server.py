@@ -42,8 +42,8 @@ _TYPES = {".html": "text/html", ".css": "text/css"} | dict.fromkeys(
 )
 # What the page shares with the exported one, and with the analysis that stands alone.
 _SHARED = {
-    "web/static": ("board.js", "board.css", "doublecross.mjs", "gestures.js", "shapes.js"),
-    "envs/render": ("graph.js", "graph.css"),
+    "web/static": "board.js board.css doublecross.mjs gestures.js shapes.js words.js",
+    "envs/render": "graph.js graph.css",
 }
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
@@ -139,7 +139,7 @@ def make_app(lobby: Lobby, names: Sequence[str] = (), pages: int = MAX_PAGES) ->
     shared = [
         Route(f"/{name}", StaticFiles(directory=here.parent / folder))
         for folder, names_there in _SHARED.items()
-        for name in names_there
+        for name in names_there.split()
     ]
     return Starlette(
         routes=[WebSocketRoute("/ws", talk), *study_routes(), *shared, Mount("/", files)],

@@ -1,6 +1,7 @@
 """What the analysis board asks for. Each request holds its whole game, so nothing is kept."""
 
 import asyncio
+import functools
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -32,6 +33,7 @@ from doublecross.play.messages import check_size
 MAX_BYTES = 1 << 20
 _GAME_SECONDS = 4
 _POSITION_SECONDS = 0.7
+_LONGER_SECONDS = 6
 _THREADS = 2
 _MAX_WAITING = 16
 
@@ -97,17 +99,23 @@ def _game(record: Record | Snapshot) -> dict[str, Any]:
     }
 
 
-def _position(subject: Record | Snapshot) -> dict[str, Any]:
+def _position(subject: Record | Snapshot, seconds: float) -> dict[str, Any]:
     position = subject.replay() if isinstance(subject, Record) else subject
+    analysis = analyse(position, seconds)
+    chances = (abs(analysis.chance - (seat != analysis.to_play)) for seat in (0, 1))
     lines = [
         {
             "line": found.line,
             "chance": chance_in_words(found.chance, found.exact),
             "margin": margin_in_words(found.margin, found.margin_exact),
         }
-        for found in analyse(position, _POSITION_SECONDS).lines
+        for found in analysis.lines
     ]
-    return {"lines": lines}
+    return {
+        "lines": lines,
+        "outlooks": [chance_in_words(chance, analysis.exact) for chance in chances],  # by seat
+        "solved": all(found.exact and found.margin_exact for found in analysis.lines),
+    }
 
 
 def study_routes() -> list[Route]:
@@ -136,7 +144,12 @@ def study_routes() -> list[Route]:
 
         return Route(f"/study/{name}", answer, methods=["POST"])
 
-    return [route("open", _open), route("game", _game), route("position", _position)]
+    return [
+        route("open", _open),
+        route("game", _game),
+        route("position", functools.partial(_position, seconds=_POSITION_SECONDS)),
+        route("longer", functools.partial(_position, seconds=_LONGER_SECONDS)),
+    ]
 
 
 def _refusal(message: str, status: int) -> Response:

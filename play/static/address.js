@@ -1,5 +1,5 @@
 // Each screen has an address after the #, so that Back and reload work:
-// none for the menu, CODE, CODE/review, waiting, study and lesson/NUMBER.
+// none for the menu, CODE, CODE/review/ROUND, waiting, study and lesson/NUMBER.
 
 export const address = () => location.hash.slice(1);
 

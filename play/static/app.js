@@ -16,9 +16,11 @@ function follow() {
   else if (place === "waiting") send({ type: "find", name: $("name").value });
   else if (place === "study" || place === "lesson") {
     stepOut();
-    if (showing() !== place) (place === "study" ? resumeStudy : startLesson)(Number(detail) - 1);
+    if (place === "study") resumeStudy();
+    else if (showing() !== place) startLesson(Number(detail) - 1);
   } else {
-    if (detail !== "review" || !(showing() === "study" || resumeStudy())) showGame(place);
+    const reviewing = detail === "review" && resumeStudy();
+    if (!reviewing) showGame(place);
     join(place);
   }
 }
@@ -28,7 +30,6 @@ on("open", () => {
   follow();
 });
 addEventListener("hashchange", follow);
-addEventListener("focus", () => showing() === "menu" && send({ type: "games" }));
 $("back").onclick = () => history.back();
 if (/^(study|lesson)/.test(address())) follow();
 connect();

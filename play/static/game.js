@@ -3,14 +3,15 @@
 import { address, setAddress } from "./address.js";
 import { Board } from "./board.js";
 import { on, online, send, sendSoon } from "./link.js";
-import { $, count, download, focusBoard, notify, rulesInWords, say, showing, showSeats, view } from "./screen.js";
-import { boardInWords } from "./shapes.js";
-import { studyRecord } from "./study.js";
+import { $, download, focusBoard, notify, rulesInWords, say, showing, showSeats, view, write } from "./screen.js";
+import { reviewGame } from "./study.js";
+import { boardInWords, count } from "./words.js";
 
 let room = null, state = null, advice = null, results = [];
 let received; // when `state` came, which its clocks count from
 let onRecord; // what to do with the record that was asked for
 const board = new Board($("board"), { onDraw: line => send({ type: "move", line }), onChoose: say });
+const rematchButtons = [$("rematch"), $("rematch-from-review")];
 
 const other = () => state.seats[1 - state.you];
 const watching = () => state.you === null;
@@ -18,13 +19,18 @@ const watching = () => state.you === null;
 const mine = () => state.you ?? (state.round + 1) % 2;
 const secondsFrom = seconds => Math.max(0, Math.ceil(seconds - (performance.now() - received) / 1000));
 
-const reviewing = () => address().endsWith("/review");
+const reviewing = () => address().includes("/review");
 
 // Goes away from the room or the queue. A seat is kept, and the menu leads back to it.
 export function stepOut() {
   send({ type: "menu" });
+  forgetRoom();
+}
+
+function forgetRoom() {
   room = state = null;
   document.title = "doublecross";
+  $("room-news").hidden = true;
 }
 
 export function toMenu() {
@@ -43,25 +49,27 @@ export function showGame(code) {
 
 function mayLeave() {
   if (!state || state.toPlay === null || watching()) return true;
-  if (state.coach) return !state.moves.length || confirm("Leave this game unfinished? It will not be kept.");
-  return state.secondsLeft === null || confirm("Leave, and lose this game?");
+  if (state.opponent) return !state.moves.length || confirm("Leave this game unfinished? It will not be kept.");
+  if (state.secondsLeft !== null) return confirm("Leave, and lose this game?");
+  return !state.moves.length || confirm("Leave this game unfinished?");
 }
 
-// Takes a code as people type it, or a whole link.
+// Takes a code as people type it, or a whole link. Any present game is kept, and the menu leads back to it.
 export function join(typed) {
-  const code = typed.split("#").at(-1).split("/")[0].replace(/\s|%20/g, "").toUpperCase().slice(0, 64);
-  if (code === room?.code || mayLeave()) sendSoon({ type: "join", code, name: $("name").value, ask_name: !$("name").value.trim() });
+  const code = typed.split("#").at(-1).split("/")[0].replace(/%[\dA-F]{2}|[\W_]/gi, "").toUpperCase().slice(0, 64);
+  const free = code === room?.code || typeof state?.secondsLeft !== "number";
+  if (free || confirm("Go to the other game? This one goes on, and its clock is running.")) sendSoon({ type: "join", code, name: $("name").value, ask_name: !$("name").value.trim() });
   if (room && code !== room.code) showGame(room.code);
 }
 
 on("seated", message => {
   const returning = message.code === room?.code;
   room = message;
-  if (returning) return;
+  if (returning) return address().startsWith(`${room.code}/`) || showGame(room.code);
   state = advice = null;
   board.build(room.board);
   $("rules").textContent = rulesInWords(room.rules);
-  if (address() !== `${room.code}/review`) showGame(room.code);
+  if (!address().startsWith(`${room.code}/review`)) showGame(room.code);
 });
 
 on("state", message => {
@@ -92,10 +100,11 @@ on("results", ({ rows, personal }) => {
   render();
 });
 on("record", ({ text }) => onRecord(text));
-on("alone", () => {
-  room = state = null;
+on("alone", ({ message }) => {
+  forgetRoom();
   setAddress("waiting");
   view("alone");
+  notify(message);
 });
 on("lost", () => {
   advice = null;
@@ -103,7 +112,7 @@ on("lost", () => {
 });
 on("closed", ({ message, code }) => {
   if (!room || !code || code === room.code) {
-    room = state = null;
+    forgetRoom();
     if (reviewing()) return; // which needs no room
     toMenu();
   }
@@ -116,17 +125,17 @@ on("error", ({ message }) => {
 });
 
 function consultCoach() {
-  if (state.coach && state.over && !watching() && $("coaching").checked && !advice) {
-    advice = { text: "Looking back over the game…" };
+  if (state.coach && state.over && !watching() && $("coaching").checked && advice?.type !== "review") {
+    advice = { type: "review", text: "Looking back over the game…" };
     send({ type: "review" });
   }
   render();
 }
 
-function coachCounts({ safe, longChains, favoured, chains, wantsEven, count: verdict }) {
+function coachCounts({ safe, longChains, favoured, chains, offered, wantsEven, count: verdict }) {
   const standing = chains.filter(chain => !chain.opened), long = standing.filter(chain => chain.long).length;
-  const offered = chains.flatMap(chain => (chain.opened ? chain.cells : [])).length;
-  const parts = [count(safe, "safe line"), count(long, "long chain"), count(standing.filter(chain => chain.loop).length, "loop")];
+  const pieces = [count(long, "long chain"), count(standing.filter(chain => chain.loop).length, "loop")];
+  const parts = [count(safe, "safe line"), ...(room.rules.extra_turn ? pieces : [])];
   const counts = `${[...parts, ...(offered ? [`${count(offered, "box", "boxes")} on offer`] : [])].join(", ")}.`;
   if (wantsEven === null) return counts;
   const name = seat => (seat === state.you ? "you" : state.seats[seat].name);
@@ -136,8 +145,8 @@ function coachCounts({ safe, longChains, favoured, chains, wantsEven, count: ver
 }
 
 function tally() {
-  const row = state.coach && !watching() && results.find(row => row.opponent === other().name && row.board === room.board.name);
-  const record = row ? ` Against ${row.opponent}: won ${row.wins}, drawn ${row.draws}, lost ${row.losses}.` : "";
+  const row = state.coach && !watching() && results.find(row => row.opponent === state.opponent && row.board === room.board.name);
+  const record = row ? ` Against ${other().name}: won ${row.wins}, drawn ${row.draws}, lost ${row.losses}.` : "";
   const help = state.undone ? "an undo" : state.hinted ? "a hint" : "";
   return `Round ${state.round} on ${boardInWords(room.board.name)}.${record}${help && ` After ${help}, this game is counted apart, as helped.`}`;
 }
@@ -145,13 +154,16 @@ function tally() {
 function render() {
   if (!state) return;
   const { seats, over, you } = state;
-  const coach = $("coaching").checked && state.coach;
-  const marks = coach ? { chains: coach.chains, marked: advice?.line, labelled: true } : {};
+  const coach = $("coaching").checked ? state.coach : null;
+  const hint = advice?.type === "hint" ? advice : null, lastWord = coach && !hint ? advice : null;
+  const marks = { chains: coach?.chains, takeable: coach?.takeable, marked: (hint ?? lastWord)?.line, labelled: Boolean(coach || hint) };
   board.show({ ...state, toPlay: online() ? state.toPlay : null }, { ...marks, mine: mine() });
   showSeats($("seats"), { ...state, names: seats.map(seat => seat.name), mine: mine() });
   const text = state.message;
-  if ($("status").textContent !== text) $("status").textContent = text;
-  $("status").parentNode.classList.toggle("wordy", text.length > 30 || seats.some(seat => seat.away));
+  write("status", text);
+  write("advice", hint?.text ?? "");
+  $("status").classList.toggle("unseen", Boolean(hint));
+  $("status").parentNode.classList.toggle("wordy", Boolean(hint) || text.length > 30 || seats.some(seat => seat.away));
   document.title = you !== null && state.toPlay === you ? "● Your turn · doublecross" : "doublecross";
 
   const full = seats.length === 2, solo = state.coach && !watching();
@@ -163,9 +175,14 @@ function render() {
   $("naming").hidden = !seats[you]?.naming;
 
   const asked = Boolean(seats[you]?.wantsRematch);
-  $("rematch").hidden = !over || seats.some(seat => seat.left);
-  $("rematch").disabled = asked;
-  $("rematch").textContent = state.coach ? "Next round" : asked ? "Rematch asked" : "Rematch";
+  for (const button of rematchButtons) {
+    button.hidden = !over || seats.some(seat => seat.left);
+    button.disabled = asked;
+    button.textContent = state.coach ? "Next round" : asked ? "Rematch asked" : "Rematch";
+  }
+  $("room-news").hidden = Boolean(state.coach);
+  write("room-status", text);
+  $("to-menu").hidden = !seats.some(seat => seat.left);
   $("review").hidden = !over || !state.moves.length;
   $("pause").hidden = over || !watching();
   $("pause").textContent = state.paused ? "Go on" : "Pause";
@@ -173,11 +190,11 @@ function render() {
   $("undo").disabled = state.moves.length <= you;
   $("download").hidden = !full;
   $("coach-switch").hidden = !state.coach;
-  $("hint").hidden = !coach || over || !solo;
+  $("hint").hidden = over || !solo;
   $("hint").disabled = state.toPlay !== you;
   $("coach").hidden = !coach;
   $("counts").textContent = coach && !over ? coachCounts(coach) : "";
-  $("advice").textContent = advice?.text ?? "";
+  write("last-word", lastWord?.text ?? "");
   $("tally").textContent = tally();
   showClock();
 }
@@ -196,13 +213,13 @@ function withRecord(use) {
   send({ type: "record" });
 }
 
-for (const type of ["rematch", "hint", "undo", "pause"]) {
-  $(type).onclick = () => {
-    send({ type });
-    if (type !== "pause") focusBoard(); // the button may be about to go
-  };
-}
-$("review").onclick = () => withRecord(text => studyRecord(text, { mine: mine(), you: state.you, place: `${room.code}/review` }));
+const request = type => () => {
+  send({ type, round: state.round });
+  if (type !== "pause") focusBoard(); // the button may be about to go
+};
+for (const type of ["hint", "undo", "pause"]) $(type).onclick = request(type);
+for (const button of rematchButtons) button.onclick = request("rematch");
+$("review").onclick = () => withRecord(text => reviewGame(text, { mine: mine(), you: state.you, address: `${room.code}/review/${state.round}` }));
 $("download").onclick = () => withRecord(text => download(`game-${room.code}-${state.round}.json`, text));
 $("rename").onsubmit = event => {
   event.preventDefault();
@@ -212,7 +229,7 @@ $("rename").onsubmit = event => {
   field.value = "";
   focusBoard();
 };
-$("leave").onclick = () => {
+$("leave").onclick = $("to-menu").onclick = () => {
   if (!mayLeave()) return;
   send({ type: "leave" });
   state = null;

@@ -1,21 +1,25 @@
 // The menu: what to start, the games to go back to, and the results.
 
+import { setAddress } from "./address.js";
 import { join } from "./game.js";
 import { startLesson } from "./lesson.js";
-import { on, sendSoon } from "./link.js";
-import { $, count, make, notify } from "./screen.js";
-import { boardInWords, ShapePicker } from "./shapes.js";
-import { studyBoard } from "./study.js";
+import { on, send, sendSoon } from "./link.js";
+import { $, make, notify, removable } from "./screen.js";
+import { ShapePicker } from "./shapes.js";
+import { allStudies } from "./studies.js";
+import { resumeStudy, studyBoard } from "./study.js";
+import { boardInWords, count, playerInWords } from "./words.js";
 
 const TIERS = ["easy", "medium", "hard", "expert"];
 const BOTS = ["random", "careless", "greedy", "doublecross", "chainrule", "solver", "perfect"];
 const MAX_SIDE = 12;
+const KEPT_VERSION = 1;
+const KEPT_FIELDS = { board: "value", rows: "value", columns: "value", start: "value", misere: "checked", extra_turn: "checked" };
 
 const form = $("solo").elements;
-const picker = new ShapePicker($("shape"), showPlan);
+const picker = new ShapePicker($("shape"), choicesChanged);
 const from = (first, last) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
 const levelOf = name => name.match(/^level(\d+)$/)?.[1];
-const inWords = name => (levelOf(name) ? `level ${levelOf(name)}` : name);
 let suggestion = "level2", picked = null; // the suggestion holds until the person picks
 
 function chip(name, value, ...text) {
@@ -29,8 +33,7 @@ function variant() {
 
 function describe({ board, misere, extra_turn, start }) {
   const [rows, columns] = board.match(/\d+/g).map(Number);
-  const size = board.startsWith("shape") ? boardInWords(board)
-    : columns ? `${rows}×${columns} boxes (${rows + 1}×${columns + 1} dots)` : `${rows * rows} triangles`;
+  const size = columns && !board.startsWith("shape") ? `${rows}×${columns} boxes (${rows + 1}×${columns + 1} dots)` : boardInWords(board);
   const starts = { swedish: "Swedish start", icelandic: "Icelandic start" };
   return [size, misere && "misère", !extra_turn && "no extra turn", starts[start]].filter(Boolean).join(", ");
 }
@@ -40,12 +43,26 @@ const opponent = () => picked ?? suggestion;
 function showPlan() {
   if (form.opponent) form.opponent.value = opponent();
   $("shape").hidden = form.board.value !== "shape";
-  $("plan").textContent = `${describe(variant())}, against ${inWords(opponent())}`;
+  $("plan").textContent = `${describe(variant())}, against ${playerInWords(opponent())}`;
   for (const node of document.querySelectorAll(".variant")) node.textContent = describe(variant());
 }
 
+function choicesChanged() {
+  const fields = Object.fromEntries(Object.entries(KEPT_FIELDS).map(([name, key]) => [name, form[name][key]]));
+  localStorage.menu = JSON.stringify({ version: KEPT_VERSION, fields, shape: picker.name, picked });
+  notify("");
+  showPlan();
+}
+
+function restoreChoices() {
+  const kept = JSON.parse(localStorage.menu ?? "null");
+  if (kept?.version !== KEPT_VERSION) return;
+  for (const [name, key] of Object.entries(KEPT_FIELDS)) form[name][key] = kept.fields[name];
+  [picker.name, picked] = [kept.shape, kept.picked];
+}
+
 function showResults(section, rows) {
-  const cells = row => [inWords(row.opponent), boardInWords(row.board), row.wins, row.draws, row.losses];
+  const cells = row => [playerInWords(row.opponent), boardInWords(row.board), row.wins, row.draws, row.losses];
   section.querySelector("tbody").replaceChildren(...rows.map(row => make("tr", {}, ...cells(row).map(cell => make("td", {}, cell)))));
   section.hidden = !rows.length;
 }
@@ -61,7 +78,7 @@ on("welcome", ({ opponents }) => {
   const own = $("yours").querySelector("input")?.value;
   for (const [select, usual] of [[$("watching").elements.first, own ?? "hard"], [$("watching").elements.second, "doublecross"]]) {
     const chosen = opponents.includes(select.value) ? select.value : usual;
-    select.replaceChildren(...opponents.map(name => new Option(inWords(name), name, false, name === chosen)));
+    select.replaceChildren(...opponents.map(name => new Option(playerInWords(name), name, false, name === chosen)));
   }
   showPlan();
 });
@@ -75,14 +92,27 @@ on("results", message => {
   showPlan();
 });
 
+function gameEntry({ code, board, others, moves, over, timed }) {
+  const words = others.length === 2 ? `Watch ${others.join(" v ")}` : !others.length ? `Back to your room ${code}`
+    : `${over ? "See how it ended" : "Back to your game"} against ${others[0]}`;
+  const button = make("button", { onclick: () => join(code) }, words, make("small", {}, `${boardInWords(board)}, ${count(moves, "move")}`));
+  const question = timed ? "Leave that game, and lose it?" : moves && !over && "Remove that game? It will not be kept.";
+  return removable(button, "Remove this game", () => (!question || confirm(question)) && send({ type: "remove", code }));
+}
+
+function reviewEntry({ address, record, variations }) {
+  const onclick = () => {
+    setAddress(address);
+    resumeStudy();
+  };
+  const details = `${record.players.map(playerInWords).join(" v ")}, ${count(variations.length - 1, "variation")}`;
+  return make("button", { onclick }, "Back to your review", make("small", {}, details));
+}
+
 on("games", ({ games }) => {
-  $("running-list").replaceChildren(...games.map(({ code, board, others, moves, over }) => make("button",
-    { onclick: () => join(code) },
-    others.length === 2 ? `Watch ${others.join(" v ")}` : !others.length ? `Back to your room ${code}`
-      : `${over ? "See how it ended" : "Back to your game"} against ${others[0]}`,
-    make("small", {}, `${boardInWords(board)}, ${count(moves, "move")}`),
-  )));
-  $("running").hidden = !games.length;
+  const reviews = allStudies().filter(study => study.address !== "study" && study.variations.length > 1);
+  $("running-list").replaceChildren(...games.map(gameEntry), ...reviews.map(reviewEntry));
+  $("running").hidden = !$("running-list").children.length;
 });
 
 $("sizes").append(...from(2, 9).map(n => chip("board", `${n}x${n}`, `${n}×${n}`, make("small", {}, `${n + 1}×${n + 1} dots`))));
@@ -94,9 +124,9 @@ form.board.value = "4x4";
 $("solo").onchange = ({ target }) => {
   if (target === form.rows || target === form.columns) form.board.value = "other";
   if (target.name === "opponent") picked = target.value;
-  notify("");
-  showPlan();
+  choicesChanged();
 };
+restoreChoices();
 showPlan();
 
 const named = message => sendSoon({ ...message, name: $("name").value });
@@ -111,7 +141,7 @@ $("join").onsubmit = event => {
   join(event.target.elements.code.value);
 };
 $("watch").onclick = () => sendSoon({ type: "watch", players: [...$("watching").elements].map(select => select.value), ...variant() });
-$("analyse").onclick = () => studyBoard(variant());
+$("analyse").onclick = () => studyBoard(variant(), describe(variant()));
 
 $("name").value = localStorage.name ?? "";
 $("name").oninput = () => (localStorage.name = $("name").value);

@@ -2,6 +2,7 @@
 
 import { $, notify } from "./screen.js";
 import { studyRecord } from "./study.js";
+import { boardInWords } from "./words.js";
 
 const form = $("opening").elements;
 let spent = false; // whether the options below were chosen for an earlier record
@@ -13,7 +14,10 @@ function takeNew() {
 }
 
 for (const [prefix, first, last] of [["", 2, 12], ["tri", 3, 8]]) {
-  for (let n = first; n <= last; n++) form.board.add(new Option(prefix ? prefix + n : `${n}x${n}`));
+  for (let n = first; n <= last; n++) {
+    const name = prefix ? prefix + n : `${n}x${n}`;
+    form.board.add(new Option(boardInWords(name), name));
+  }
 }
 form.game.oninput = form.board.onchange = form.to_play.onchange = () => (spent = false);
 form.text.onfocus = () => (form.file.value = ""); // whichever was touched last is opened
@@ -27,5 +31,5 @@ $("opening").onsubmit = event => {
   spent = true;
   const [file] = form.file.files;
   const options = { game: form.game.value || 1, board: form.board.value, to_play: form.to_play.value };
-  studyRecord(file ?? form.text.value, { ...options, ...(file && { name: file.name }) });
+  studyRecord(file ?? form.text.value, { ...options, ...(file && { name: file.name }) }, { needsMoves: true });
 };

@@ -10,7 +10,13 @@ export function make(tag, properties = {}, ...children) {
   return node;
 }
 
-export const count = (n, thing, things = `${thing}s`) => `${n} ${n === 1 ? thing : things}`;
+// A text as nodes, in which no line's name can break at its hyphen.
+export const unbroken = text => text.split(/(\b[a-z]\d+-[a-z]\d+\b)/).map((part, k) => (k % 2 ? make("span", { className: "line-name" }, part) : part));
+
+// Leaves a text alone if it is the same, so that a screen reader does not say it again.
+export function write(id, text) {
+  if ($(id).textContent !== text) $(id).replaceChildren(...unbroken(text));
+}
 
 export const say = text => ($("spoken").textContent = text ?? "");
 
@@ -24,13 +30,14 @@ export function notify(text, where = "notice") {
   $(where).hidden = !text;
 }
 
+// A button for a list, beside one that takes it off the list.
+export const removable = (button, ariaLabel, onclick) => make("div", { className: "removable" }, button, make("button", { ariaLabel, title: ariaLabel, onclick }, "×"));
+
 export function download(name, text) {
   make("a", { href: URL.createObjectURL(new Blob([text])), download: name }).click();
 }
 
 export const showing = () => document.querySelector("main:not([hidden])").id;
-
-let lastClick = null, switchedBy = null;
 
 export function view(id) {
   if (id === showing()) return;
@@ -38,7 +45,6 @@ export function view(id) {
   $("help").hidden = id !== "menu";
   $("leave").hidden = id !== "game" && id !== "alone";
   $("back").hidden = id !== "study" && id !== "lesson";
-  switchedBy = lastClick;
   notify("");
   scrollTo(0, 0);
   focusBoard();
@@ -60,12 +66,12 @@ export function showSeats(box, { names, initials, score, toPlay, mine, you = nul
   )));
 }
 
-// The second half of a double click must not land on the view that the first half opened.
-let echo = false;
+// The second half of a double click must not land on what has taken the place of the first half's button.
+let lastClick = null, echo = false;
 addEventListener("pointerdown", event => {
-  echo = switchedBy !== null && event.timeStamp - switchedBy.timeStamp < DOUBLE_CLICK.milliseconds
-    && Math.hypot(event.clientX - switchedBy.clientX, event.clientY - switchedBy.clientY) < DOUBLE_CLICK.pixels
-    && switchedBy.target.closest("main, header > *")?.hidden;
+  echo = lastClick !== null && event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK.milliseconds
+    && Math.hypot(event.clientX - lastClick.clientX, event.clientY - lastClick.clientY) < DOUBLE_CLICK.pixels
+    && lastClick.target.closest("[hidden]") !== null;
   if (echo) event.stopPropagation();
 }, true);
 addEventListener("click", event => {

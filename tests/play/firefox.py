@@ -58,7 +58,6 @@ def test_a_game_its_review_and_the_way_back(firefox, tmp_path):
         firefox.click("label:has([value='3x3'])")
         firefox.click("label:has([name=opponent][value=hard])")
         firefox.click("#play")
-        firefox.click("#coaching")
         firefox.click("#hint")
         firefox.until(lambda: "Try" in firefox.text("#advice"))
         assert firefox.play_out() == "hard wins."

@@ -94,16 +94,17 @@ def test_a_whole_game_against_a_tier_on_a_phone(visit):
     page.check("[name=board][value='3x3']")
     page.check("[name=opponent][value=hard]")
     page.click("#play")
-    page.check("#coaching")
-    expect(page.locator("#counts")).to_contain_text("24 safe lines")
     page.click("#hint")
     expect(page.locator("#board .marked")).to_have_count(1)
     expect(page.locator("#advice")).to_contain_text(re.compile("third side.*(proven|guess)"))
+    expect(page.locator("#advice")).to_be_in_viewport(ratio=0.95)
+    page.check("#coaching")
+    expect(page.locator("#counts")).to_contain_text("24 safe lines")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     while page.inner_text("#status") == "Your turn.":
         draw_any(page, touch=True)
         expect(page.locator("#status")).not_to_have_text("hard to play.")
-    expect(page.locator("#advice")).to_contain_text("turned")
+    expect(page.locator("#last-word")).to_contain_text("turned")
     expect(page.locator("#tally")).to_contain_text("After a hint")
     with page.expect_download() as download:
         page.click("#download")
@@ -121,11 +122,16 @@ def test_a_whole_game_against_a_tier_on_a_phone(visit):
         assert line_name(game.board, int(line)) == name
     assert sorted(page.locator("#study-board .labels text").all_text_contents()) == [*"1234abcd"]
     assert page.get_attribute("#graph #exact", "d")
+    page.touchscreen.tap(*middle(page, "#study-board .marked"))
+    expect(page.locator("#study-status")).to_contain_text(f"For you, {better} is a ")
+    page.click("#back")
+    page.click("#review")
+    expect(page.locator("#variations .current")).to_have_text(f"From move {move}: {better}")
     page.click("#back")
 
-    page.click("#rematch")
+    page.dblclick("#rematch")
     expect(page.locator("#board .drawn")).to_have_count(1)
-    expect(page.locator("#board")).to_be_focused()
+    expect(page.locator("#notice")).to_be_hidden()
     expect(page.locator("#seats .seat0 .name")).to_have_text("You")
     expect(page.locator("#seats .name")).to_have_text(["You", "hard"])
     menu = visit(beside=page)
@@ -158,15 +164,19 @@ def test_two_browsers_with_a_reload_and_a_rematch(visit):
     expect(bo.locator("#graph")).to_be_visible()
     bo.reload()
     expect(bo.locator("#graph")).to_be_visible()
-    bo.go_back()
-    expect(bo.locator("#rematch")).to_be_visible()
     ann.click("#rematch")
+    expect(ann.locator("#rematch")).to_be_disabled()
+    ann.reload()
+    expect(ann.locator("#rematch")).to_have_text("Rematch asked")
+    expect(bo.locator("#room-status")).to_contain_text(f"{name} wants a rematch.")
+    bo.go_back()
     expect(bo.locator("#status")).to_contain_text(f"{name} wants a rematch")
     bo.click("#rematch")
     expect(ann.locator("#board")).to_be_focused()
     expect(ann.locator("#seats .seat0 .who")).to_have_text(name + "you")
     expect(bo.locator("#status")).to_have_text("Your turn.")
     expect(ann.locator("#board .drawn")).to_have_count(0)
+    expect(bo.locator("#board")).to_be_focused()
 
 
 def test_sliding_and_keys_after_finding_nobody(visit):
@@ -248,16 +258,16 @@ def test_every_way_of_drawing_draws_the_line_meant(visit, name, touch, rng):
     hand = Hand(visit(**PHONE), board, touch)
     for line, ends in enumerate(hand.dots[board.line_dots]):
         for exact in (ends, ends[::-1]):
-            a, b = exact + rng.uniform(-0.15, 0.15, (2, 2)) * hand.unit
+            a, b = exact + rng.uniform(-8, 8, (2, 2))
             assert hand.does([a, b]) == hand.does([a], [b]) == [line]
         a, b = ends
         centre = (a + b) / 2
-        assert hand.does([a, a + 1.35 * (b - a)]) == hand.does([centre], [centre]) == [line]
+        assert hand.does([a, a + 1.15 * (b - a)]) == hand.does([centre], [centre]) == [line]
         assert hand.does([centre], [a, b], [a], [b], drawn=[line]) == []
     joined = {frozenset(pair) for pair in board.line_dots.tolist()}
     for pair in itertools.combinations(range(len(hand.dots)), 2):
         if frozenset(pair) not in joined and pair[0] < 2:
-            assert hand.does(hand.dots[list(pair)] + 0.19 * hand.unit) == []
+            assert hand.does(hand.dots[list(pair)] + 8) == []
 
 
 def test_small_lines_take_two_taps_and_a_swipe_scrolls(visit):
@@ -268,7 +278,9 @@ def test_small_lines_take_two_taps_and_a_swipe_scrolls(visit):
     a, b = hand.dots[board.line_dots[line]]
     assert hand.does([a + np.array([0, 8])]) == hand.does([(a + b) / 2]) == []
     expect(page.locator(".prompt")).to_have_text("Tap again")
-    assert hand.does([(a + b) / 2], [(a + b) / 2 + 4]) == hand.does([a], [b]) == [line]
+    assert hand.does([(a + b) / 2], [(a + b) / 2 + 4]) == hand.does([a], [b], [b]) == [line]
+    assert hand.does([a, a + np.array([11, 0])]) == []
+    assert hand.does([a, b + np.array([0, 15])]) == [line]
     for start in (a, (a + b) / 2):
         page.evaluate("scrollTo(0, 0)")
         assert hand.does([start - np.array([0, up]) for up in range(0, 120, 15)]) == []
@@ -289,11 +301,13 @@ def test_the_menu_shows_what_will_start(visit):
     expect(page.locator("#notice")).to_be_in_viewport(ratio=1)
     page.check("[name=board][value=tri4]")
     page.check("[name=opponent][value=level9]")
+    page.reload()
+    expect(page.locator("#plan")).to_have_text("16 triangles, misère, against level 9")
     page.click("#play")
-    expect(page.locator("#tally")).to_contain_text("on tri4, misère")
+    expect(page.locator("#tally")).to_contain_text("on 16 triangles, misère")
     expect(page.locator("#rules")).to_have_text("Misère: fewer boxes wins.")
     expect(page.locator("#notice")).to_be_hidden()
-    expect(page.locator("#seats .name")).to_have_text(["You", "level9"])
+    expect(page.locator("#seats .name")).to_have_text(["You", "level 9"])
 
 
 def test_the_board_stays_put_and_fits_a_phone_on_its_side_in_the_dark(visit):
@@ -361,11 +375,20 @@ def test_the_analysis_board_opens_records_and_loses_no_line(visit):
     expect(page.locator("#move")).to_have_attribute("max", str(moves))
     expect(page.locator("textarea")).to_have_value("no game at all")
 
+    open_text(page, "3,2")
+    expect(page.locator("#notice")).to_be_visible()
+    with page.expect_event("dialog") as question:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        open_text(page, "2x2\n1. a1-b1 2. b1-c1 3. a1-a2")
+    assert question.value.message.startswith(f"Replace the game of {moves} moves")
+    expect(page.locator("#move")).to_have_attribute("max", str(moves))
+
+    page.on("dialog", lambda dialog: dialog.accept())
     page.route("**/study/game?", lambda route: route.abort(), times=1)
     open_text(page, "2x2\n1. a1-b1 2. b1-c1 3. a1-a2")
     expect(page.locator("#study-board line")).to_have_count(12)
-    page.click("#retry")
-    expect(page.locator("#findings")).to_be_visible()
+    expect(page.locator("#findings")).to_be_visible()  # it asks again once the server is heard
+    expect(page.locator("#thinking")).to_be_empty()
     page.fill("#move", "2")
     page.click("#previous")
     step = page.locator("#next").bounding_box()
@@ -374,11 +397,11 @@ def test_the_analysis_board_opens_records_and_loses_no_line(visit):
     assert page.locator("#next").bounding_box() == step
     page.locator("#best-lines button", has_text=re.compile("a (win|loss|draw)")).last.click()
     expect(page.locator("#study-board")).to_be_in_viewport(ratio=1)
-    page.click("#mainline")
+    page.get_by_role("button", name="The game").click()
     page.fill("#move", "3")
     page.reload()
     expect(status).to_contain_text("Move 3 of 3")
-    page.get_by_text("To your line").click()
+    page.get_by_text("From move 2: c2-c3").click()
     expect(status).to_contain_text("Your own line, move 3.")
     with page.expect_download() as download:
         page.click("#save")
@@ -386,6 +409,37 @@ def test_the_analysis_board_opens_records_and_loses_no_line(visit):
     page.go_back()
     page.click("#analyse")
     expect(status).to_contain_text("Your own line, move 3.")
+
+
+def test_the_analysis_board_keeps_a_tree_and_looks_longer(visit):
+    page = visit()
+    page.check("[name=board][value='5x5']")
+    page.click("#analyse")
+    rows = page.locator("#variations .removable > :first-child")
+
+    def draw(*lines, after):
+        page.fill("#move", str(after))
+        for line in lines:
+            page.mouse.click(*middle(page, f'#study-board [data-line="{line}"]'))
+
+    draw(*range(9), after=0)
+    draw(20, 21, after=2)
+    draw(22, after=3)
+    expect(page.locator("#study-status")).to_contain_text(re.compile(r"For B, c5-d5 is about \d+%"))
+    with page.expect_response("**/study/longer?"):
+        page.click("#longer")
+        expect(page.locator("#thinking")).to_have_text("Looking longer…")
+    page.reload()
+    page.go_back()
+    page.check("[name=board][value='3x3']")
+    page.click("#analyse")  # and the offer of an empty 3x3 is turned down
+    tree = ["1: a1-b1 b1-c1 c1-d1 d1-e1 and 5 more", "3: a5-b5 b5-c5", "4: c5-d5"]
+    expect(rows).to_have_text([f"From move {row}" for row in tree])
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_label("Delete this variation").nth(1).click()
+    expect(rows).to_have_text([f"From move {tree[0]}", "From move 3: a5-b5 c5-d5"])
+    rows.first.click()
+    expect(page.locator("#study-board .drawn")).to_have_count(9)
 
 
 def test_the_analysis_board_plays_on_from_a_typed_board(visit):
@@ -446,7 +500,7 @@ def test_back_and_reload_keep_a_game_on_a_shape(visit):
     expect(guest.locator("#notice")).to_contain_text("typo")
     banner, button = (guest.locator(part).bounding_box() for part in ("#notice", "#help"))
     assert banner["x"] + banner["width"] <= button["x"]
-    guest.fill("[name=code]", host.input_value("#link"))
+    guest.fill("[name=code]", host.input_value("#link") + ".")
     guest.keyboard.press("Enter")
     expect(guest.locator("#game")).to_be_visible()
     expect(guest.locator("#notice")).to_be_hidden()
@@ -491,10 +545,10 @@ def test_tabs_lead_back_to_your_own_games_and_leaving_asks(visit):
     asked = []
     solo.on("dialog", lambda dialog: asked.append(dialog.message) or dialog.dismiss())
     solo.click("#leave")
-    solo.evaluate("link => { location.hash = link }", link)
     expect(solo.locator("#board .drawn")).to_have_count(2)
-    assert len(asked) == 2
-    assert not solo.url.endswith(link)
+    solo.evaluate("link => { location.hash = link }", link + ".")
+    expect(solo.locator("#invite")).to_be_visible()
+    assert (len(asked), solo.url.endswith(link)) == (1, True)
     solo.close()
 
     second = visit(link, beside=first)

@@ -92,7 +92,7 @@ def test_no_rematch_starts_against_someone_who_has_gone(pair, hall):
     ann.say("rematch")
     assert ann["round"] == 1
     initials = ann["initials"]
-    back(bo, "b").say("rematch")
+    back(bo, "b")  # whose offer stands
     assert (ann["round"], ann["you"], ann["initials"]) == (2, 1, initials[::-1])
 
 
@@ -222,7 +222,7 @@ def test_watching_a_checkpoint_play(tmp_path, trained):
         page.say("pause")
         await page.until(lambda: page["over"])
         page.say("rematch")
-        assert [seat["name"] for seat in page["seats"]] == ["level3", str(trained)]
+        assert [seat["name"] for seat in page["seats"]] == ["level 3", str(trained)]
         assert page.latest["results"]["rows"] == []
 
     asyncio.run(play())

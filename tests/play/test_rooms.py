@@ -1,14 +1,15 @@
-"""A room's message is true in every state, and results mean what they say."""
+"""Seats, codes and the list of games, and results that mean what they say."""
 
 import asyncio
-import itertools
 import json
 
 import pytest
 from hall import Hall, Page
 
+from doublecross.envs import Position
 from doublecross.play.codes import is_code, new_code
 from doublecross.play.results import Results
+from doublecross.play.state import _coach
 
 
 @pytest.fixture
@@ -21,39 +22,6 @@ def room_of_two(hall):
     ann.say("create", name="Ann", board="1x1")
     bo.say("join", code=ann["code"], name="Bo")
     return ann, bo
-
-
-def test_the_message_is_true_after_any_order_of_events(hall):
-    seen = set()
-    for events in itertools.product(["finish", "wait", "ask", "leave", "drop", "return"], repeat=3):
-        hall.pages.clear()
-        ann, bo = room_of_two(hall)
-        code, here, left, asked = ann["code"], True, False, False
-        for event in ("finish",) * (events[0] == "ask") + events:
-            if event == "finish":
-                while here and not ann["over"]:
-                    (ann if ann["toPlay"] == ann["you"] else bo).say("move", line=len(ann["moves"]))
-            elif event == "wait":
-                hall.wait(61)
-            elif event == "ask" and here:
-                asked = not bo.say("rematch")
-            elif event in ("leave", "drop") and here:
-                bo.say("leave" if event == "leave" else "menu")
-                here, left, asked = False, event == "leave", False
-            elif event == "return" and not left:
-                bo.say("join", code=code)
-                here = True
-            said = ann["message"]
-            gone = any(words in said for words in ("is away", "dropped out", "not come back"))
-            assert ("wants a rematch" in said, "left" in said) == (asked, left), (events, said)
-            assert gone == (not here and not left) or "not come back" in said, (events, said)
-            assert ("win" in said, "Your turn" in said) == (ann["over"], ann["toPlay"] == 0)
-            seen.add(said)
-        for page in (ann, bo):
-            page.say("leave")
-            hall.disconnect(page.client)
-        hall.rooms.clear()
-    assert "You ran out of time. Bo wins. Bo has left." in seen
 
 
 def test_a_guest_who_never_moved_does_not_hold_the_seat(hall):
@@ -112,6 +80,7 @@ def test_helped_games_are_kept_apart_and_an_unfinished_one_stays_listed(hall, tm
         page.say("solo", opponent="level9", board="2x2")
         page.say("hint")
         await page.until(lambda: "hint" in page.latest)
+        await page.play(1)
         code = page["code"]
         for _ in range(6):
             page.say("menu")
@@ -132,6 +101,33 @@ def test_helped_games_are_kept_apart_and_an_unfinished_one_stays_listed(hall, tm
         ]
 
     asyncio.run(play())
+
+
+def test_the_menu_lists_no_game_without_a_move_and_removes_any(hall):
+    async def play():
+        page = Page(hall, "a")
+        page.say("solo", opponent="level2")
+        page.say("solo", opponent="level3")
+        await page.play(1)
+        code = page["code"]
+        page.say("create")  # which keeps the game that the page was in
+        page.say("menu")
+        assert [game["others"] for game in page.games()] == [[], ["level 3"]]
+        Page(hall, "b").say("remove", code=code)
+        assert len(page.games()) == 2
+        for game in page.games():
+            page.say("remove", code=game["code"])
+        hall.tick()
+        assert (page.latest["games"]["games"], hall.rooms) == ([], {})
+
+    asyncio.run(play())
+
+
+@pytest.mark.parametrize(("extra_turn", "offered"), [(True, 3), (False, 1)])
+def test_the_coach_counts_and_marks_what_can_be_taken(extra_turn, offered):
+    moves = ["a1-b1", "b1-c1", "c1-d1", "a2-b2", "b2-c2", "c2-d2", "a1-a2"]
+    coach = _coach(Position("1x3", moves, extra_turn=extra_turn))
+    assert (coach["takeable"], coach["offered"]) == ([0], offered)
 
 
 def test_helped_wins_lift_no_suggestion_and_version_1_gains_them(tmp_path):

@@ -310,11 +310,11 @@ def page(site, browser):
     handler = functools.partial(LikeNginx, directory=site.parent)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        page, errors = browser.new_page(viewport={"width": 740, "height": 340}), []
+        page, errors = browser.new_context(viewport={"width": 740, "height": 340}).new_page(), []
         page.on("pageerror", errors.append)
         page.goto(f"http://127.0.0.1:{server.server_port}/{site.name}/")
         yield page
-        page.close()
+        page.context.close()
         server.shutdown()
     assert errors == []
 
@@ -335,7 +335,7 @@ def test_the_page_hints_undoes_and_keeps_its_game(page):
     draw(page, "#board .marked")
     expect(drawn).to_have_count(2)
     page.select_option("[name=tier]", "expert")
-    expect(page.locator("#score")).to_contain_text("expert")
+    expect(page.locator("#score")).to_contain_text("medium")
     page.select_option("[name=board]", "shape")
     page.get_by_text("Ring").click()
     page.get_by_label("Row 2, column 2").click()
@@ -347,7 +347,11 @@ def test_the_page_hints_undoes_and_keeps_its_game(page):
     expect(drawn).not_to_have_count(2)
     page.click("#undo")
     expect(drawn).to_have_count(2)
+    page.get_by_role("button", name="New game").click()  # and the question is turned down
+    expect(drawn).to_have_count(2)
+    page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="New game").click()
+    expect(page.locator("#score")).to_contain_text("expert")
     expect(page.locator("#board polygon")).to_have_count(23)
     assert page.workers
 
@@ -358,7 +362,26 @@ def test_the_page_opens_the_game_that_the_last_release_kept(page, site):
     page.evaluate("([key, text]) => localStorage[key] = text", [f"doublecross /{site.name}/", kept])
     page.reload()
     expect(page.locator("#board .drawn")).to_have_count(2)
-    expect(page.locator("[name=tier]")).to_have_value("level3")
+    expect(page.locator("#score")).to_contain_text("level 3")
+
+
+def test_the_page_follows_another_tab_and_its_grid_stays_put(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator("#status")).to_have_text("Your turn.")
+    page.select_option("[name=board]", "shape")
+    grid = page.locator(".grid")
+    top = grid.evaluate("node => node.offsetTop")
+    page.get_by_label("Row 4, column 1").click()
+    assert grid.evaluate("node => node.offsetTop") == top
+
+    newer = page.context.new_page()
+    newer.goto(page.url)
+    expect(newer.locator("#status")).to_have_text("Your turn.")
+    draw(newer)
+    expect(page.locator("#board .drawn")).to_have_count(2)
+    page.select_option("[name=seat]", "1")
+    newer.reload()
+    expect(newer.locator("#board .drawn")).to_have_count(2)
 
 
 def test_the_page_plays_to_the_end_and_names_a_missing_file(page):
@@ -371,6 +394,7 @@ def test_the_page_plays_to_the_end_and_names_a_missing_file(page):
         if status.inner_text() == "Your turn.":
             draw(page)
         page.clock.run_for(400)
+    page.select_option("[name=tier]", "expert")
     expect(status).to_have_text("hard wins.")
     page.context.route("**/hard.safetensors", lambda route: route.fulfill(body="<html>gone"))
     page.reload()

@@ -62,8 +62,8 @@ def shortfalls(cards: dict[str, dict[str, Any]], classic: bool) -> list[str]:
 def level_shortfalls(cards: dict[str, dict[str, Any]]) -> list[str]:
     """Say which levels their cards do not show to be above the one below."""
     return [
-        f"{level} has an Elo of {cards[level]['elo'][0]:.0f}, and scores {score:.2f} against "
-        f"{below}, which has {cards[below]['elo'][0]:.0f}."
+        f"{level} has an Elo of {cards[level]['elo'][0]:z.0f}, and scores {score:.2f} against "
+        f"{below}, which has {cards[below]['elo'][0]:z.0f}."
         for below, level in itertools.pairwise(LEVELS)
         if (score := cards[level]["scores"][below][0]) <= 0.5
         or cards[level]["elo"][0] <= cards[below]["elo"][0]

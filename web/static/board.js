@@ -2,8 +2,8 @@
 
 import { apart, Gestures, UNIT } from "./gestures.js";
 
-const ERROR_PIXELS = { touch: 10, pen: 4, mouse: 2 };
-const SWIPE = 1.5 * UNIT; // a finger that goes further up or down from a dot means to scroll
+const FINGER_ERROR = 5; // pixels, as a standard deviation
+const SWIPE = 6; // errors: a finger that goes so much further than a line is long means to scroll
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Board {
@@ -14,13 +14,13 @@ export class Board {
     this.sent = null; // a line that is drawn, but not yet shown so
     svg.classList.add("board");
     const primary = handle => event => event.isPrimary && this.geometry && handle.call(this, this.point(event), event);
-    svg.onpointerdown = primary(this.press);
+    svg.onpointerdown = event => (event.isPrimary ? primary(this.press)(event) : this.release()); // two fingers zoom
     svg.onpointermove = primary(this.move);
     svg.onpointerup = primary(this.letGo);
     svg.onpointercancel = svg.onpointerleave = () => this.release();
     svg.onkeydown = event => this.key(event);
     // The browser scrolls for any finger that moves up or down, unless it starts on a dot.
-    const onDot = () => this.live && this.pressed && this.gestures.dotAt(this.pressed) !== null;
+    const onDot = () => this.live && this.pressed && this.gestures.onDot(this.pressed);
     svg.addEventListener("touchstart", event => onDot() && event.preventDefault(), { passive: false });
   }
 
@@ -54,7 +54,7 @@ export class Board {
   }
 
   // `mine` is the seat that gets the first colour. `marked` is a line to try, and `played` one to regret.
-  show(state, { chains = [], marked = null, played = null, labelled = false, mine = state.you } = {}) {
+  show(state, { chains = [], takeable = [], marked = null, played = null, labelled = false, mine = state.you } = {}) {
     const drawn = new Set(state.drawn?.flatMap((is, line) => (is ? line : [])) ?? [...this.geometry.drawnAtStart, ...state.moves]);
     const open = [...this.lines.keys()].filter(line => !drawn.has(line));
     this.live = state.toPlay !== null && state.toPlay === state.you;
@@ -70,7 +70,7 @@ export class Board {
       node.classList.toggle("played", line === played);
     });
     state.owners.forEach((owner, cell) => {
-      this.cells[cell].setAttribute("class", owner < 0 ? "" : `seat${Number(owner !== mine)}`);
+      this.cells[cell].setAttribute("class", takeable.includes(cell) ? "takeable" : owner < 0 ? "" : `seat${Number(owner !== mine)}`);
       this.cells[cell].lastChild.textContent = state.initials[owner] ?? "";
     });
     this.labels.replaceChildren();
@@ -90,10 +90,8 @@ export class Board {
     const { geometry } = this;
     const bounds = (line, cell) => geometry.lines[line].every(dot => geometry.cells[cell].includes(dot));
     const walk = loop ? [...lines, lines[0]] : lines;
-    return walk.flatMap((line, k) => {
-      const between = k ? cells.filter(cell => bounds(line, cell) && bounds(walk[k - 1], cell)) : [];
-      return [...between.map(cell => this.centres[cell]), this.gestures.middles[line]];
-    });
+    const between = (line, other) => cells.filter(cell => bounds(line, cell) && bounds(other, cell));
+    return walk.flatMap((line, k) => [...(k ? between(line, walk[k - 1]) : []).map(cell => this.centres[cell]), this.gestures.middles[line]]);
   }
 
   point(event) {
@@ -104,7 +102,6 @@ export class Board {
   press(point, event) {
     if (event.button !== 0) return;
     this.pressed = point;
-    this.gestures.error = (ERROR_PIXELS[event.pointerType] ?? 0) / this.svg.getScreenCTM().a;
     this.svg.classList.remove("keyed");
     this.svg.setPointerCapture(event.pointerId);
     this.move(point, event);
@@ -112,9 +109,10 @@ export class Board {
 
   move(point, { pointerType, clientY }) {
     const start = this.pressed ?? point;
-    const upright = Math.abs(point[1] - start[1]) > Math.abs(point[0] - start[0]);
+    const error = pointerType === "mouse" ? 0 : FINGER_ERROR / this.svg.getScreenCTM().a / visualViewport.scale;
+    this.gestures.error = error;
     if (this.swiped !== null) scrollBy(0, this.swiped - clientY);
-    if (this.swiped !== null || (pointerType === "touch" && upright && apart(start, point) > SWIPE)) this.swiped = clientY;
+    if (this.swiped !== null || (error && apart(start, point) > UNIT + SWIPE * error)) this.swiped = clientY;
     this.choose(this.swiped === null ? this.gestures.meaning(start, point).line : null);
   }
 

@@ -1,31 +1,38 @@
 // What a tap, a slide or an arrow key means on a board. It is only geometry, and knows no page.
+//
+// Every meaning that a gesture could have gets a cost: the square of how far the pointer must have missed, if that was
+// meant. A line is drawn only if all other meanings cost far more. Otherwise it is shown, and waits for another tap.
 
 export const UNIT = 100; // the length of a line
-const REACH = 0.6 * UNIT; // letting go further than this from any line draws nothing
-const ON_DOT = 0.22 * UNIT;
-const NEAR_DOT = 0.35 * UNIT; // enough where a dot is clearly meant
-const ON_LINE = 0.12 * UNIT;
-const SLIDE = 0.3 * UNIT; // a press that moves less is a tap
+
+// These are in units of `error`, or of its square.
+const SURE = 15; // a lead in cost that makes every other meaning some 2,000 times less likely
+const SEEN = 6; // what it adds to a line's lead that it was shown, and then picked again
+const STRAY = 28; // the cost of meaning nothing on the board, as a scroll does
+const SKID = 3; // how far a tap may skid, or a slide overshoot, for nothing
+const CLEAR = 7; // a tap on a line is aimed at least this far from its dots, or else at its middle
 
 export const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
-function fromSegment(point, a, b) {
-  const along = ((point[0] - a[0]) * (b[0] - a[0]) + (point[1] - a[1]) * (b[1] - a[1])) / apart(a, b) ** 2;
-  const share = Math.min(1, Math.max(0, along));
-  return apart(point, [0, 1].map(axis => a[axis] + share * (b[axis] - a[axis])));
+// The square of the distance from the stretch between `from` and `to`, which count from `a` towards `b`.
+function offStretch(point, a, b, from, to) {
+  const along = ((point[0] - a[0]) * (b[0] - a[0]) + (point[1] - a[1]) * (b[1] - a[1])) / UNIT;
+  const share = Math.min(to, Math.max(from, along)) / UNIT;
+  return apart(point, [0, 1].map(axis => a[axis] + share * (b[axis] - a[axis]))) ** 2;
 }
 
-// The item of least cost, or null if none costs less than `limit`.
-function cheapest(items, cost, limit = Infinity) {
+// The item of least cost, or null if none has a finite cost.
+function cheapest(items, cost) {
   const costs = items.map(cost), least = Math.min(...costs);
-  return least < limit ? items[costs.indexOf(least)] : null;
+  return least < Infinity ? items[costs.indexOf(least)] : null;
 }
 
 export class Gestures {
   open = []; // the lines that may be drawn
-  error = 0; // how far the pointer may land from its aim
+  error = 0; // the standard deviation of a finger from its aim, on each axis. A mouse has 0.
   anchor = null; // the dot of a first tap
-  pending = null; // a line that one more tap will draw
+  pending = null; // a line that is shown, and waits for another tap
+  #lead = 0; // of that line over all other meanings, in the gestures that picked it
   #zigzag = 1;
 
   constructor({ dots, lines }) {
@@ -38,67 +45,67 @@ export class Gestures {
     return [0, 1].map(axis => corners.reduce((sum, dot) => sum + this.dots[dot][axis], 0) / corners.length);
   }
 
-  // Whether the pointer is too coarse to tell the middle of a line from its dots.
-  get cramped() {
-    return 4 * this.error > UNIT;
+  // A mouse shows what it points at, so it is never in doubt, and its tolerances go by the size of a line.
+  get #scale() {
+    return this.error || UNIT / 12;
   }
 
-  dotAt(point) {
-    const between = this.#lineNear(point, Math.max(ON_LINE, this.error)) === null;
-    return this.#dotNear(point, between ? NEAR_DOT : ON_DOT);
+  // Whether a slide may begin here.
+  onDot(point) {
+    return this.dots.some(dot => apart(point, dot) ** 2 < (STRAY - SURE) * this.#scale ** 2);
   }
 
-  // What letting go would mean: an open line, or a dot to start from, or neither. `sure` says to draw the line at once.
+  // The likeliest meaning: an open line, a dot to start from, or neither. `lead` is how much more the next costs.
   meaning(start, end) {
-    const { line = null, dot = null, sure = true } = apart(start, end) < SLIDE ? this.#tap(end) : this.#slide(start, end);
-    return { line: this.open.includes(line) ? line : null, dot, sure };
+    // A mouse that is pressed away from any dot chooses by where it is let go.
+    const from = this.error || this.onDot(start) ? start : end;
+    const near = [...this.lines.keys()].filter(line => apart(from, this.middles[line]) < UNIT / 2 + Math.sqrt(STRAY) * this.#scale);
+    const all = [...this.#taps(near, from, end), ...this.#slides(near, from, end), { cost: STRAY * this.#scale ** 2 }];
+    const meanings = all.map(({ line, dot = null, cost }) => ({ line: this.open.includes(line) ? line : null, dot, cost }));
+    const best = cheapest(meanings, ({ cost }) => cost);
+    const others = meanings.filter(({ line }) => line !== best.line).map(({ cost }) => cost);
+    return { ...best, lead: (Math.min(...others) - best.cost) / this.#scale ** 2 };
   }
 
   // Ends a gesture, and returns the line to draw, or null.
   finish(start, end) {
-    const { line, dot, sure } = this.meaning(start, end);
-    this.anchor = dot === this.anchor ? null : dot;
-    this.pending = sure ? null : line;
-    return sure ? line : null;
+    const { line, dot, lead } = this.meaning(start, end);
+    this.#lead = lead + (line === this.pending ? this.#lead + SEEN : 0);
+    if (line !== null && (!this.error || this.#lead > SURE)) {
+      this.forget();
+      return line;
+    }
+    this.pending = line;
+    if (line === null) this.anchor = dot === this.anchor ? null : dot;
+    else if (!this.lines[line].includes(this.anchor)) this.anchor = null;
+    return null;
   }
 
   forget() {
     this.anchor = this.pending = null;
   }
 
-  #tap(point) {
-    if (this.pending !== null && apart(point, this.middles[this.pending]) < this.error) return { line: this.pending };
-    const dot = this.dotAt(point), line = this.#lineNear(point, REACH);
-    if (dot === null) return { line, sure: !this.cramped || line === this.pending };
-    // Someone who taps a drawn line, beside its dot, does not mean to begin or to end another.
-    const onDrawn = !this.open.includes(line) && this.#lineNear(point, ON_LINE) !== null;
-    if (onDrawn && apart(point, this.dots[dot]) > Math.max(ON_LINE, this.error)) return {};
-    const [joining] = dot === this.anchor ? [] : this.#linesAt(this.anchor, dot);
-    return this.open.includes(joining) ? { line: joining } : { dot };
+  // On a line, or on a dot: that ends a line from the anchor, or else begins one. Either end of a skid may be its aim.
+  #taps(near, start, end) {
+    const skid = (2 * Math.max(0, apart(start, end) - SKID * this.#scale)) ** 2;
+    const cost = missed => skid + Math.min(missed(start), missed(end));
+    const clear = Math.min(UNIT / 2, CLEAR * this.#scale);
+    const joining = dot => near.find(line => dot !== this.anchor && [dot, this.anchor].every(end => this.lines[line].includes(end)));
+    return near.flatMap(line => [
+      { line, cost: cost(point => offStretch(point, ...this.#ends(line), clear, UNIT - clear)) },
+      ...this.lines[line].map(dot => ({ line: joining(dot), dot, cost: cost(point => apart(point, this.dots[dot]) ** 2) })),
+    ]);
   }
 
-  #slide(start, end) {
-    const [from, to] = [start, end].map(point => this.#dotNear(point, NEAR_DOT));
-    if (from !== null && from === to) return this.#tap(this.dots[from]);
-    if (from !== null && to !== null) return { line: this.#linesAt(from, to)[0] };
-    const along = from === null ? null : this.#lineNear(end, 0.45 * UNIT, this.#linesAt(from));
-    const onward = this.#lineNear(end, ON_LINE);
-    // Past the next dot and well along another line, that line is being chosen.
-    const chosen = along !== null && (onward === null || this.#lineNear(end, NEAR_DOT + ON_LINE / 2, [along]) !== null);
-    if (chosen) return { line: along };
-    return this.#dotNear(end, ON_DOT) === null ? { line: this.#lineNear(end, REACH) } : {};
+  // From either dot of a line to the other.
+  #slides(near, start, end) {
+    const slack = SKID * this.#scale;
+    const cost = (a, b) => apart(start, a) ** 2 + offStretch(end, a, b, Math.max(0.85 * UNIT, UNIT - slack), UNIT + slack);
+    return near.map(line => ({ line, cost: Math.min(cost(...this.#ends(line)), cost(...this.#ends(line).reverse())) }));
   }
 
-  #dotNear(point, reach) {
-    return cheapest([...this.dots.keys()], dot => apart(point, this.dots[dot]), Math.max(reach, this.error));
-  }
-
-  #lineNear(point, reach, lines = [...this.lines.keys()]) {
-    return cheapest(lines, line => fromSegment(point, ...this.lines[line].map(dot => this.dots[dot])), reach);
-  }
-
-  #linesAt(...dots) {
-    return [...this.lines.keys()].filter(line => dots.every(dot => this.lines[line].includes(dot)));
+  #ends(line) {
+    return this.lines[line].map(dot => this.dots[dot]);
   }
 
   nearestOpen(line) {

@@ -2,20 +2,23 @@
 
 import { Board } from "./board.js";
 import { Game } from "./doublecross.js";
-import { boardInWords, ShapePicker } from "./shapes.js";
+import { ShapePicker } from "./shapes.js";
+import { boardInWords, playerInWords } from "./words.js";
 
 const OPPONENTS = ["easy", "medium", "hard", "expert", ...Array.from({ length: 10 }, (_, k) => `level${k + 1}`)];
 const BOARDS = ["3x3", "4x4", "5x5", "7x7", "9x9", "tri5"];
 const PACE = 350; // milliseconds before each of the computer's lines, at least
+const OTHER_TAB = 3000; // milliseconds that are left to the tab that made a move, to answer it
 const STORED = `doublecross ${new URL(".", location.href).pathname}`;
-const STORED_VERSION = 1;
+const STORED_VERSION = 2; // which added `opponent`
 
 const $ = id => document.getElementById(id);
 const setup = $("setup").elements;
 const board = new Board($("board"), { onDraw: draw, onChoose: name => ($("spoken").textContent = name) });
 const picker = new ShapePicker($("shape"), settingsChanged);
 const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-let rules, game, you;
+let rules, game, you, opponent;
+let known = null; // the stored text that this tab last read or wrote
 let changes = 0; // an answer to a question from before the latest change is dropped
 
 function ask(question) {
@@ -32,7 +35,7 @@ function fail({ message }) {
 
 async function think(wanted, use, pause = 0) {
   const asked = changes;
-  const question = { wanted, record: game.toJSON(), opponent: setup.tier.value };
+  const question = { wanted, record: game.toJSON(), opponent };
   const [found] = await Promise.all([ask(question), new Promise(resolve => setTimeout(resolve, pause))]);
   if (asked === changes) use(found);
 }
@@ -50,13 +53,13 @@ function beforeYourLine() {
 }
 
 function status() {
-  const name = setup.tier.value;
+  const name = playerInWords(opponent);
   if (!game.over) return game.toPlay === you ? "Your turn." : `${name} is to play.`;
   return game.winner === null ? "A draw." : game.winner === you ? "You win." : `${name} wins.`;
 }
 
 function show(hint = null) {
-  const names = you ? [setup.tier.value, "You"] : ["You", setup.tier.value];
+  const names = you ? [playerInWords(opponent), "You"] : ["You", playerInWords(opponent)];
   const initials = names.map(text => text[0].toUpperCase());
   const toPlay = game.over ? null : game.toPlay;
   board.show({ moves: game.moves, owners: game.owners, toPlay, you, initials }, { marked: hint });
@@ -66,37 +69,50 @@ function show(hint = null) {
   $("undo").disabled = !beforeYourLine();
   $("shape").hidden = setup.board.value !== "shape";
   const next = new Game(chosenBoard()).board.name, seat = Number(setup.seat.value);
-  $("waiting").hidden = next === game.board.name && seat === you;
-  $("waiting").textContent = `Press New game to move ${seat ? "second" : "first"} on ${boardInWords(next)}.`;
+  $("waiting").hidden = next === game.board.name && seat === you && setup.tier.value === opponent;
+  $("waiting").textContent = `Press New game to move ${seat ? "second" : "first"} against ${playerInWords(setup.tier.value)} on ${boardInWords(next)}.`;
 }
 
-// After any change: show it, keep it, and let the computer take its turn.
-function playOn() {
+// A browser may refuse storage, as in another site's frame. The game then lasts as long as the page.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+const read = () => withStorage(storage => storage.getItem(STORED));
+
+// After any change: keep it, and play on. A tab that has missed another's changes takes those instead.
+function changed() {
+  if (read() !== known && resume(PACE)) return;
+  const settings = { tier: setup.tier.value, board: setup.board.value, seat: setup.seat.value };
+  withStorage(storage => storage.setItem(STORED, JSON.stringify({ version: STORED_VERSION, settings, shape: picker.name, game, you, opponent })));
+  known = read();
+  playOn(PACE);
+}
+
+function playOn(pause) {
   changes++;
   show();
-  const settings = { tier: setup.tier.value, board: setup.board.value, seat: setup.seat.value };
-  try {
-    localStorage[STORED] = JSON.stringify({ version: STORED_VERSION, settings, shape: picker.name, game, you });
-  } catch {
-    // A browser may refuse storage, as in another site's frame. The game then lasts as long as the page.
-  }
-  if (!game.over && game.toPlay !== you) think("line", draw, PACE).catch(fail);
+  if (!game.over && game.toPlay !== you) think("line", draw, pause).catch(fail);
 }
 
 function draw(line) {
   game.draw(line);
-  playOn();
+  changed();
 }
 
-function begin(first = new Game(chosenBoard(), rules), seat = Number(setup.seat.value)) {
-  [game, you] = [first, seat];
+function begin() {
+  [game, you, opponent] = [new Game(chosenBoard(), rules), Number(setup.seat.value), setup.tier.value];
   board.build(game.board);
-  playOn();
+  changed();
 }
 
-// A new opponent takes over at once. Another board or seat waits for New game, once the person has drawn a line.
+// Once the person has drawn a line, the settings wait for New game.
 function settingsChanged() {
-  if (game) (beforeYourLine() ? playOn : begin)();
+  if (game) (beforeYourLine() ? changed : begin)();
 }
 
 function showHint({ line, chance, exact }) {
@@ -106,13 +122,22 @@ function showHint({ line, chance, exact }) {
   $("status").textContent = `Try the green line. ${outlook}`;
 }
 
-function resume() {
-  const stored = JSON.parse(localStorage[STORED]);
-  const kept = Game.fromJSON(stored.game);
-  if (stored.version !== STORED_VERSION || JSON.stringify(kept.rules) !== JSON.stringify(rules)) return begin();
+// Takes up the stored game, and returns whether there was one that can be played here.
+function resume(pause) {
+  known = read();
+  let stored, kept;
+  try {
+    stored = JSON.parse(known);
+    kept = Game.fromJSON(stored.game);
+  } catch {
+    return false;
+  }
+  if (stored.version > STORED_VERSION || JSON.stringify(kept.rules) !== JSON.stringify(rules)) return false;
   for (const name in stored.settings) setup[name].value = stored.settings[name];
-  picker.name = stored.shape;
-  begin(kept, stored.you);
+  [picker.name, game, you, opponent] = [stored.shape, kept, stored.you, stored.opponent ?? stored.settings.tier];
+  board.build(game.board);
+  playOn(pause);
+  return true;
 }
 
 async function start() {
@@ -123,18 +148,14 @@ async function start() {
   setup.board.add(new Option("A shape…", "shape"));
   $("rules").textContent = `Take turns to join two dots. Whoever draws a box's last side owns it${
     header.extra_turn ? ", and must draw again" : ""}. The ${header.misere ? "fewest" : "most"} boxes win.`;
-  try {
-    resume();
-  } catch {
-    begin(); // nothing is stored, or nothing that can be read
-  }
+  if (!resume(PACE)) begin();
 }
 
-for (const name of OPPONENTS) setup.tier.add(new Option(name, name, false, name === "medium"));
+for (const name of OPPONENTS) setup.tier.add(new Option(playerInWords(name), name, false, name === "medium"));
 $("setup").onchange = settingsChanged;
 $("setup").onsubmit = event => {
   event.preventDefault();
-  if (game) begin();
+  if (game && (game.over || !beforeYourLine() || confirm("Give up this game, and start a new one?"))) begin();
 };
 $("hint").onclick = () => {
   $("status").textContent = "Thinking…";
@@ -143,8 +164,9 @@ $("hint").onclick = () => {
 };
 $("undo").onclick = () => {
   game = beforeYourLine();
-  playOn();
+  changed();
 };
+addEventListener("storage", () => game && read() !== known && resume(OTHER_TAB));
 worker.onerror = fail;
 addEventListener("error", fail); // such as a shape that the rules' start does not suit
 start().catch(fail);

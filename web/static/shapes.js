@@ -8,10 +8,6 @@ const READY = {
   Steps: "10000-11000-11100-11110-11111",
 };
 
-// A board's name as people should read it.
-export const boardInWords = name =>
-  name.replace(/^shape[-01]+/, shape => `a shape of ${shape.replace(/[^1]/g, "").length} box${/1.*1/.test(shape) ? "es" : ""}`);
-
 // Fills `box` with the controls. `onChange` is called when the person changes the shape, whose name is then in `name`.
 export class ShapePicker {
   constructor(box, onChange) {
@@ -23,7 +19,10 @@ export class ShapePicker {
       };
       return node;
     };
-    const [ready, grid] = ["ready", "grid"].map(className => box.appendChild(Object.assign(document.createElement("div"), { className })));
+    const add = (tag, properties) => box.appendChild(Object.assign(document.createElement(tag), properties));
+    const ready = add("div", { className: "ready" });
+    add("p", { textContent: "Or tap a square below to add or remove a box." });
+    const grid = add("div", { className: "grid" });
     box.classList.add("shapes");
     ready.append(...Object.entries(READY).map(([textContent, rows]) => button({ textContent }, () => (this.name = `shape-${rows}`))));
     this.boxes = Array.from({ length: SIDE }, (_, row) => Array.from({ length: SIDE }, (_, column) =>
