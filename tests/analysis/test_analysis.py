@@ -19,7 +19,7 @@ from doublecross.analysis.hints import hint_in_words
 from doublecross.analysis.lines import analyse_position
 from doublecross.analysis.page import to_html
 from doublecross.analysis.review import review_game
-from doublecross.analysis.words import cost_in_words, decision_in_words
+from doublecross.analysis.words import cost_in_words, decision_in_words, margin_in_words
 from doublecross.arena import play_match
 from doublecross.envs import InputError, Position, Record, make_board
 
@@ -77,6 +77,10 @@ def test_a_small_game_agrees_with_the_review(board, rng):
     costs = [found.moves[k - 1].cost for k in found.costliest]
     assert costs[1:] == sorted(costs[1:], reverse=True)
     assert found.costliest[0] == found.decided or not thrown
+
+
+def test_no_figure_reads_minus_zero():
+    assert margin_in_words(-0.04, exact=False) == "about +0.0"
 
 
 def test_an_early_blunder_is_found_where_nothing_is_solved():

@@ -193,6 +193,8 @@ def test_the_report_explains_itself_on_a_phone(tmp_path, browser):
         "[...document.querySelectorAll('.scroll')].every(x => x.scrollWidth < 360)"
     )
 
+    assert page.locator("td small", has_text=" to ").first.is_visible()  # a pair's interval
+
     page.select_option("#game", index=13)
     assert page.locator("#game :checked").inner_text().startswith("Game 122: coin v dice")
     assert "random opening" in page.inner_text("#caption")

@@ -113,6 +113,18 @@ def test_the_study_of_populations_draws_both_measures_and_its_heat_maps(tmp_path
     assert np.mean([float(row["score"]) for row in rows]) == pytest.approx(0.5)
 
 
+@pytest.mark.slow
+def test_on_a_phone_each_figure_stands_under_its_heading(tmp_path, browser):
+    sweep(TINY[0], tmp_path, TINY[1:], seeds=1, games=4)
+    page = browser.new_page(viewport={"width": 360, "height": 700})
+    page.goto((tmp_path / "report.html").as_uri())
+    lefts = "cells => cells.map(cell => Math.round(cell.getBoundingClientRect().left))"
+    for table in ("#settings", "#runs"):
+        headings, figures = (page.locator(f"{table} {x}").evaluate_all(lefts) for x in ("th", "td"))
+        assert headings == figures
+        assert len(set(headings[1:]) - {0}) > 4  # in one row
+
+
 def test_intervals_are_students():
     values = [0.2, 0.5, 0.6]
     expected = stats.ttest_1samp(values, 0).confidence_interval()
