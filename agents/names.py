@@ -105,9 +105,8 @@ def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
 
 def shipped_tier(tier: str, board: Board) -> Path:
     """Return the shipped file for this board's rules."""
-    folder = "classic" if board.classic else "misere" if board.misere else "no-extra-turn"
-    if board.name in _SMALL_BOARDS:
-        folder = "3x3" if board.classic else f"{folder}-3x3"
+    rules = ["misere"] * board.misere + ["no-extra-turn"] * (not board.extra_turn)
+    folder = "-".join(rules or ["classic"]) + "-3x3" * (board.name in _SMALL_BOARDS)
     return SHIPPED / folder / f"{tier}.safetensors"
 
 

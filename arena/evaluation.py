@@ -29,7 +29,7 @@ from doublecross.envs.render.page import fill_page
 if TYPE_CHECKING:
     from doublecross.agents.network.custom import Networks
 
-VERSION = 1
+VERSION = 2  # in which a phase may have no regret
 _MAX_GAMES = 100_000
 _EXPLOIT_MINUTES = 2  # for a player that is asked about one position at a time
 _EXPLOITABILITY = ("exploitability", "exploitability_boxes")
@@ -110,7 +110,7 @@ def evaluate(
         found: dict[str, Any] = summary | {"player": subject.name, "board": board.name}
         found |= board.rules | {"seed": seed}
         found |= errors_of(subject, seed, show) | field.play_field(subject, games, seed, show)
-        notes = _on_positions(found, board) + _on_failures(found)
+        notes = _on_positions(found, board) + _on_field(found) + _on_failures(found)
         found |= dict.fromkeys((*_EXPLOITABILITY, "best_response"))
         if exploit:
             found |= _exploitability(subject, seed, notes, show)
@@ -129,7 +129,7 @@ def errors_of(player: Player, seed: int, on_progress: Progress) -> dict[str, Any
         ("positions", "won_or_drawn", "failed_moves", "illegal_moves", "unreadable_replies"), 0
     )
     return (
-        {"standard": False, "legal_moves": None}
+        {"standard": False, "legal_moves": None, "coverage": 0.0}
         | counts
         | unknown
         | {"by_phase": [], "by_play": []}
@@ -148,14 +148,29 @@ def _sampled(board: Board, seed: int, on_progress: Progress) -> solved.SolvedPos
 
 
 def _on_positions(found: dict[str, Any], board: Board) -> list[str]:
-    if found["standard"]:
-        return []
     if not found["positions"]:
         return [f"No position was found on {board} in which the choice of line matters."]
+    notes = [
+        f"The positions cover the last {found['coverage']:.0%} of a game's moves. Errors before "
+        "that are not counted, and the earlier moves are the harder ones."
+    ]
+    if any(phase["regret"] is None for phase in found["by_phase"]):
+        notes.append("Regret leaves out the phases in which only the winner is known.")
+    if not found["standard"]:
+        notes.append(
+            f"The test set has nothing on {board}, so these positions were made from the seed. "
+            "They are not the standard: compare only reports with the same seed. The test set "
+            f"covers {', '.join(solved.covered())}."
+        )
+    return notes
+
+
+def _on_field(found: dict[str, Any]) -> list[str]:
+    if found["standard_field"]:
+        return []
     return [
-        f"The test set has nothing on {board}, so these positions were made from the seed. They "
-        "are not the standard: compare only reports with the same seed. The test set covers "
-        f"{', '.join(solved.covered())}."
+        f"The field's own ratings on this board rest on {found['field'][0]['games']:,} games a "
+        "pair, and the interval takes them as given. Compare only reports with as many games."
     ]
 
 

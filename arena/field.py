@@ -2,9 +2,11 @@
 
 import functools
 import itertools
+import json
 import math
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
@@ -14,36 +16,49 @@ from doublecross.agents.names import load
 from doublecross.agents.player import Player
 from doublecross.arena.match import Z95, Match, default_opening, make_openings, play_match, wilson
 from doublecross.arena.ratings import ELO, Estimate, rate, results_of
+from doublecross.arena.solved import part_name
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 
 # A test holds these players' games fixed. To change one, or these numbers, is a new version.
-VERSION = 1
+VERSION = 2
+SHIPPED = Path(__file__).with_name("field.json")  # its ratings on the boards of the test set
 ANCHOR = "greedy"  # whose Elo is 0
-_CLASSIC = ("random", "careless", "greedy", "doublecross", "chainrule")
-_VARIANTS = ("random", "careless", "greedy", "solver:exact_from=10")  # chains do not count there
-_ANCHOR_GAMES = 1000
+_WEAK = ("random", "careless", "greedy")
+_CLASSIC = (*_WEAK, "doublecross", "chainrule", "solver:nodes=300", "solver")
+_VARIANTS = (*_WEAK, "solver:exact_from=10", "solver")  # chains do not count there
+_REACH = 2  # places in those lists: players further apart tell little of each other
 _FARTHEST = 40  # in log-odds
+
+
+class Anchors(NamedTuple):
+    """The field's own ratings on a board."""
+
+    elos: dict[str, float]
+    first_move: float  # what moving first is worth
 
 
 def field_of(board: Board) -> tuple[str, ...]:
     return _CLASSIC if board.classic else _VARIANTS
 
 
+def shipped_anchors(board: Board) -> Anchors | None:
+    found = json.loads(SHIPPED.read_bytes())["boards"].get(part_name(board))
+    return Anchors(**found) if found and board.start == "empty" else None
+
+
 @functools.cache
-def anchors(board: Board) -> tuple[dict[str, float], float]:
-    """Return the field's ratings and the worth of moving first, from the same games every time."""
+def measure_anchors(board: Board, games: int) -> Anchors:
+    """Rate the field by so many games between neighbours, which are the same every time."""
     names = field_of(board)
     rng = np.random.default_rng(VERSION)
-    openings = make_openings(board, _ANCHOR_GAMES // 2, default_opening(board), rng)
+    openings = make_openings(board, (games + 1) // 2, default_opening(board), rng)
     players = [load(name, board, seed) for seed, name in enumerate(names)]
-    pairs = itertools.combinations(range(len(names)), 2)
-    matches = (
-        (a, b, play_match(players[a], players[b], _ANCHOR_GAMES, openings)) for a, b in pairs
-    )
+    pairs = ((a, b) for a, b in itertools.combinations(range(len(names)), 2) if b - a <= _REACH)
+    matches = ((a, b, play_match(players[a], players[b], games, openings)) for a, b in pairs)
     ratings = rate(results_of(matches), len(names))
-    elos = {name: ratings.gap(k, names.index(ANCHOR)).elo for k, name in enumerate(names)}
-    return elos, ratings.first_move.elo
+    elos = {name: round(ratings.gap(k, names.index(ANCHOR)).elo, 1) for k, name in enumerate(names)}
+    return Anchors(elos, round(ratings.first_move.elo, 1))
 
 
 def play_field(
@@ -56,7 +71,9 @@ def play_field(
     rng = np.random.default_rng(for_openings)
     openings = make_openings(board, (games + 1) // 2, default_opening(board), rng)
     leg = 2 * math.ceil(player.games_at_once / 2)
-    elos, first_move = anchors(board)
+    on_progress("games", 0, len(names) * games)
+    standard = shipped_anchors(board)
+    elos, first_move = standard or measure_anchors(board, games)
     rows, points, against = [], [], []
     for number, (name, its_seed) in enumerate(zip(names, seeds, strict=True)):
         opponent = load(name, board, its_seed)
@@ -72,12 +89,12 @@ def play_field(
         low, high = wilson(score, games)
         forfeits = sum(len(match.forfeits) for match in legs)
         rows.append(
-            {"name": name, "elo": round(elos[name], 1), "games": games, "forfeits": forfeits}
+            {"name": name, "elo": elos[name], "games": games, "forfeits": forfeits}
             | {"score": score, "score_low": low, "score_high": high}
         )
     elo = performance(np.concatenate(points), np.concatenate(against))
     rating = dict(zip(("elo", "elo_low", "elo_high"), np.round(elo, 1).tolist(), strict=True))
-    return rating | {"field": rows}
+    return rating | {"field": rows, "standard_field": bool(standard)}
 
 
 def performance(points: Array, against: Array) -> Estimate:

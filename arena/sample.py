@@ -7,6 +7,7 @@ import numpy as np
 
 from doublecross.agents.names import load
 from doublecross.agents.solver import Solver
+from doublecross.agents.solver.table import UNBOUNDED
 from doublecross.arena.solved import DRAWN, PLAY, SolvedPositions
 from doublecross.core.machine import cores
 from doublecross.core.types import Array
@@ -22,6 +23,7 @@ class Recipe(NamedTuple):
     phases: Sequence[tuple[int, int, int]]
     largest: int = 99  # the most strings in a position
     tries: int = 1000  # batches of games, to fill one phase from one kind of play
+    results_only: bool = False  # whether to ask only who wins, which reaches further
 
 
 def quick_recipe(board: Board) -> Recipe:
@@ -42,6 +44,7 @@ def sample_positions(
     """Keep positions that no symmetry makes alike, and where some lines are better than others."""
     players = f"solver:exact_from={recipe.exact_from}", "careless", "random"
     solver = Solver(board, megabytes=128, threads=cores())
+    clip = 1 if recipe.results_only else UNBOUNDED
     seen = set[bytes]()
     rows: list[tuple[object, ...]] = []
     for phase, (least, most, count) in enumerate(recipe.phases):
@@ -54,14 +57,15 @@ def sample_positions(
                 stops = rng.integers(least, most + 1, wanted - len(rows))
                 moves, games = _stopped_games(board, player, stops, int(rng.integers(1 << 31)))
                 near = solver.sizes(games.positions()) <= recipe.largest
-                margins = solver.line_margins(games.positions(), (games.drawn == 0) & near[:, None])
+                mask = (games.drawn == 0) & near[:, None]
+                margins = solver.line_margins(games.positions(), mask, clip=clip)
                 for k in np.flatnonzero(near):
                     drawn = games.drawn[k]
                     key = min(image.tobytes() for image in drawn[board.symmetries])
                     if key not in seen and np.ptp(margins[k, drawn == 0]):
                         seen.add(key)
                         values = np.where(drawn, DRAWN, margins[k])
-                        rows.append((moves[k], values, kind, (least, most)))
+                        rows.append((moves[k], values, kind, (least, most), recipe.results_only))
     return SolvedPositions._make(map(np.array, zip(*rows, strict=True))) if rows else None
 
 

@@ -18,7 +18,7 @@ from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.rules import WAIT, Games
 
-VERSION = 1
+VERSION = 2
 SHIPPED = Path(__file__).with_name("test-set.npz")
 PLAY = ("strong", "weak", "wild")  # the kinds of game that the positions come from
 DRAWN = -128  # in place of the margin of a line that is not open
@@ -31,6 +31,7 @@ class SolvedPositions(NamedTuple):
     margins: Array  # [N, L] the mover's final margin after each line, with perfect play
     play: Array  # [N] the kind of game, as an index into `PLAY`
     phases: Array  # [N, 2] the fewest and the most open lines in its phase
+    results_only: Array  # [N] 1 where the margins say only who wins: 1, 0 or -1
 
     def games(self, board: Board) -> Games:
         games = Games.new(board, len(self.moves))
@@ -84,7 +85,7 @@ def errors_on(
     made = np.where(lines == WAIT, margins.min(1), positions.margins[np.arange(len(lines)), lines])
 
     def of(rows: Array) -> dict[str, Any]:
-        return error_rates(best[rows], made[rows])
+        return error_rates(best[rows], made[rows], positions.results_only[rows] == 0)
 
     by_phase = [
         {"least_open": least, "most_open": most} | of(positions.phases[:, 0] == least)
@@ -97,19 +98,26 @@ def errors_on(
         "unreadable_replies": reasons.count(UNREADABLE),
         "legal_moves": of(lines != WAIT) if len(reasons) < len(lines) else None,
     }
-    return error_rates(best, made) | failed | {"by_phase": by_phase, "by_play": by_play}
+    at_start = int((player.board.start_drawn == 0).sum())
+    coverage = {"coverage": int(games.positions().open_lines.max()) / at_start}
+    return of(np.arange(len(best))) | failed | coverage | {"by_phase": by_phase, "by_play": by_play}
 
 
-def error_rates(best: Array, made: Array) -> dict[str, Any]:
-    """The blunder rate and the mean regret, with 95% intervals, from margins before and after."""
+def error_rates(best: Array, made: Array, exact: Array) -> dict[str, Any]:
+    """The blunder rate and the mean regret, with 95% intervals, from margins before and after.
+
+    Regret counts only the positions whose margins are `exact`, and is None without any.
+    """
     at_stake = int((best >= 0).sum())
     rate = int((np.sign(made) < np.sign(best)).sum()) / max(1, at_stake)
     low, high = wilson(rate, max(1, at_stake))
-    regrets = best - made
-    regret = float(regrets.mean())
-    error = Z95 * float(regrets.std(ddof=len(regrets) > 1)) / math.sqrt(len(regrets))
+    regret: dict[str, float | None] = dict.fromkeys(("regret", "regret_low", "regret_high"))
+    if len(regrets := (best - made)[exact]):
+        mean = float(regrets.mean())
+        error = Z95 * float(regrets.std(ddof=len(regrets) > 1)) / math.sqrt(len(regrets))
+        regret = {"regret": mean, "regret_low": max(0.0, mean - error), "regret_high": mean + error}
     return (
         {"positions": len(best), "won_or_drawn": at_stake}
         | {"blunder_rate": rate, "blunder_rate_low": low, "blunder_rate_high": high}
-        | {"regret": regret, "regret_low": max(0.0, regret - error), "regret_high": regret + error}
+        | regret
     )

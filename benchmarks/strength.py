@@ -23,6 +23,7 @@ SEED = 20261225  # no checkpoint was chosen on this
 NO_LIMIT = 10**12  # nodes
 SMALL = sized(("2x2", "2x3", "3x3"), ["2x2"])
 TIERS = "hard", "medium", "easy"
+VARIANTS = {"misere": True}, {"extra_turn": False}, {"misere": True, "extra_turn": False}
 SECONDS = sized(0.1, 0.001)  # a tenth of the expert's default, to keep the matches short
 
 
@@ -81,9 +82,8 @@ def shapes():
 
 
 def variants():
-    for board in ("3x3", "4x4"):
-        score("hard", "solver", board, 200, misere=True)
-    score("hard", "solver", "4x4", 200, extra_turn=False)
+    for rules, board in itertools.product(VARIANTS, sized(("4x4", "5x5"), ["2x2"])):
+        score("hard", "solver", board, 200, **rules)
 
 
 def levels():
@@ -125,7 +125,7 @@ def truth():
     for board, tier in itertools.product(sized(("3x3", "4x4", "5x5", "7x7"), ["3x3"]), TIERS):
         found = evaluate(tier, board, seed=SEED, games=sized(200, 2), exploit=False).summary
         print(f"| {board} | `{tier}` | {_errors(found)} | {_interval(found, 'elo', '.0f')} |")
-        for phase in found["by_phase"] if (board, tier) == ("5x5", "hard") else ():
+        for phase in found["by_phase"] if board in ("5x5", "7x7") and tier == "hard" else ():
             print(f"  {phase['least_open']} to {phase['most_open']} open: {_errors(phase)} |")
 
 
@@ -134,6 +134,8 @@ def _errors(found):
 
 
 def _interval(found, key, spec):
+    if found[key] is None:
+        return "-"
     ends = (format(found[key + end], spec) for end in ("", "_low", "_high"))
     return "{} ({} to {})".format(*ends)
 
@@ -148,7 +150,7 @@ def exploitability():
                 f"| {name} | {board} | {response.exploitability:.4f} | {seconds:.0f} s |",
                 flush=True,
             )
-    for rules in ({"misere": True}, {"extra_turn": False}):
+    for rules in VARIANTS:
         boards = [make_board(name, **rules) for name in SMALL]
         print(rules, *(f"{best_response('hard', board).exploitability:.4f}" for board in boards))
 

@@ -1,66 +1,78 @@
-"""Make the fixed test set again: python scripts/solved_positions.py [--out FILE] [--only 3x3 ...]
+"""Make the test set and the field's ratings again: python scripts/yardsticks.py [PART ...]
 
-Its games are played by scripts with fixed seeds, and its values are exact, so the same arrays come
-out every time. All of it takes about a quarter of an hour of one core.
+Their games are played by scripts with fixed seeds, and the values are exact, so the same files come
+out every time. Naming parts, such as `7x7`, keeps the others as they are.
 """
 
 import argparse
 import io
+import json
 import time
 import zlib
-from pathlib import Path
 
 import numpy as np
 
+from doublecross.arena import field, solved
 from doublecross.arena.sample import Recipe, sample_positions
-from doublecross.arena.solved import SHIPPED, VERSION, SolvedPositions, part_name
+from doublecross.arena.solved import SolvedPositions, part_name
 from doublecross.core.files import write_atomically
 from doublecross.envs import Board, make_board
 
+SEED = 1
+FIELD_GAMES = 400
 _ON_3X3 = [(4, 10, 100), (11, 16, 100), (17, 22, 100)]
 _VARIANT_4X4 = [(4, 12, 100), (13, 18, 100)]
+_VARIANTS = [(True, True), (False, False), (True, False)]
 PARTS = {
-    make_board("2x2"): Recipe(12, [(3, 9, 30)]),
-    make_board("2x3"): Recipe(17, [(4, 9, 60), (10, 15, 60)]),
-    make_board("3x3"): Recipe(24, _ON_3X3),
-    make_board("4x4"): Recipe(26, [(6, 17, 100), (18, 23, 100), (24, 28, 100)]),
-    make_board("5x5"): Recipe(34, [(8, 24, 100), (25, 32, 100), (33, 37, 100), (38, 42, 50)]),
-    make_board("7x7"): Recipe(40, [(10, 34, 100), (35, 54, 100)], largest=30),
-    make_board("tri5"): Recipe(28, [(6, 20, 100), (21, 30, 100)]),
-    make_board("3x3", misere=True): Recipe(18, _ON_3X3),
-    make_board("4x4", misere=True): Recipe(16, _VARIANT_4X4),
-    make_board("3x3", extra_turn=False): Recipe(18, _ON_3X3),
-    make_board("4x4", extra_turn=False): Recipe(16, _VARIANT_4X4),
+    make_board("2x2"): [Recipe(12, [(3, 9, 30)])],
+    make_board("2x3"): [Recipe(17, [(4, 9, 60), (10, 15, 60)])],
+    make_board("3x3"): [Recipe(24, _ON_3X3)],
+    make_board("4x4"): [Recipe(26, [(6, 17, 100), (18, 23, 100), (24, 28, 100)])],
+    make_board("5x5"): [Recipe(34, [(8, 24, 100), (25, 32, 100), (33, 37, 100), (38, 42, 50)])],
+    make_board("7x7"): [
+        Recipe(40, [(10, 34, 100), (35, 54, 100)], largest=30),
+        Recipe(40, [(55, 60, 100), (61, 66, 80), (67, 69, 20)], largest=35, results_only=True),
+    ],
+    make_board("tri5"): [Recipe(28, [(6, 20, 100), (21, 30, 100)])],
+} | {
+    make_board(name, misere=misere, extra_turn=extra_turn): [recipe]
+    for misere, extra_turn in _VARIANTS
+    for name, recipe in (("3x3", Recipe(18, _ON_3X3)), ("4x4", Recipe(16, _VARIANT_4X4)))
 }
 
 
 def make_part(board: Board) -> SolvedPositions:
-    rng = np.random.default_rng([VERSION, zlib.crc32(part_name(board).encode())])
-    part = sample_positions(board, PARTS[board], rng)
-    assert part
-    return SolvedPositions._make(column.astype(np.int8) for column in part)
+    rng = np.random.default_rng([SEED, zlib.crc32(part_name(board).encode())])
+    samples = [sample_positions(board, recipe, rng, _show) for recipe in PARTS[board]]
+    columns = zip(*filter(None, samples), strict=True)
+    return SolvedPositions._make(np.concatenate(column).astype(np.int8) for column in columns)
+
+
+def _show(what: str, done: float, due: int) -> None:
+    print(f"  {time.strftime('%X')}  {done:.1f} of {due} {what}", flush=True)
 
 
 def main() -> None:
+    boards = {part_name(board): board for board in PARTS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=SHIPPED.resolve())
-    parser.add_argument("--only", nargs="+", choices=list(map(part_name, PARTS)))
+    parser.add_argument("parts", nargs="*", help=f"Any of {', '.join(boards)}. Default: all.")
+    parser.add_argument("--only", choices=["positions", "field"])
     options = parser.parse_args()
-    if options.only and options.out == SHIPPED.resolve():
-        parser.error("--only makes a part of the set, so give another file with --out.")
-    arrays = {"version": np.array(VERSION)}
-    for board in PARTS:
-        if not options.only or part_name(board) in options.only:
-            start = time.monotonic()
-            part = make_part(board)
-            arrays |= {f"{part_name(board)}/{name}": x for name, x in part._asdict().items()}
-            print(
-                f"{board}: {len(part.moves)} positions, {time.monotonic() - start:.0f} s",
-                flush=True,
-            )
-    file = io.BytesIO()
-    np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
-    write_atomically(options.out, file.getvalue())
+    if unknown := set(options.parts) - set(boards):
+        parser.error(f"There is no part {unknown.pop()}. Choose from {', '.join(boards)}.")
+    for name in options.parts or boards:
+        print(boards[name], flush=True)
+        if options.only != "field":
+            part = {f"{name}/{key}": x for key, x in make_part(boards[name])._asdict().items()}
+            with np.load(solved.SHIPPED) as stored:
+                arrays = {**stored, **part, "version": np.array(solved.VERSION)}
+            np.savez_compressed(file := io.BytesIO(), **arrays)
+            write_atomically(solved.SHIPPED.resolve(), file.getvalue())
+        if options.only != "positions":
+            anchors = field.measure_anchors(boards[name], FIELD_GAMES)._asdict()
+            rated = json.loads(field.SHIPPED.read_bytes())["boards"] | {name: anchors}
+            whole = {"version": field.VERSION, "games": FIELD_GAMES, "boards": rated}
+            write_atomically(field.SHIPPED.resolve(), json.dumps(whole, indent=1) + "\n")
 
 
 if __name__ == "__main__":

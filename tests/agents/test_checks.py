@@ -25,7 +25,6 @@ BOARDS = [
     make_board("2x3", extra_turn=False),
 ]
 PLAYERS = "random", "careless", "greedy", "chainrule", "solver", "easy", "hard", "expert:nodes=50"
-pytestmark = pytest.mark.filterwarnings("ignore::doublecross.agents.RulesWarning")
 
 
 def late(board, rng, count=3):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from reference import VARIANTS, line_values, random_position, stack, with_open
 
-from doublecross.agents import NAMES, RulesWarning, Solver, load, solve
+from doublecross.agents import NAMES, Solver, load, solve
 from doublecross.agents.names import BOTS, LEVELS, TIERS, shipped_tier
 from doublecross.arena import play_match
 from doublecross.envs import InputError, Position, VectorEnv, env, line_name, make_board
@@ -17,7 +17,6 @@ def choices(name, position):
     return {line_name(position.board, n) for n in load(name, position.board, 0).choose(games)}
 
 
-@pytest.mark.filterwarnings("ignore::doublecross.agents.RulesWarning")
 @pytest.mark.parametrize("board", [*VARIANTS[:12], *VARIANTS[24:], make_board("1x1")], ids=str)
 def test_everyone_finishes_games_on_every_variant(board):
     for name in [*BOTS, "hard", "expert:nodes=40"]:
@@ -144,20 +143,19 @@ def test_names_load_the_tier_for_the_rules():
         return shipped_tier("hard", make_board(name, **rules)).parent.name
 
     assert {folder(name) for name in ("1x2", "4x4", "9x9", "tri5")} == {"classic"}
-    assert folder("3x3") == folder("3x2") == folder("2x2") == "3x3"
+    assert folder("3x3") == folder("3x2") == folder("2x2") == "classic-3x3"
     assert folder("5x5", misere=True) == "misere"
     assert folder("3x3", misere=True) == "misere-3x3"
     assert folder("4x4", extra_turn=False) == "no-extra-turn"
     assert folder("2x3", extra_turn=False) == "no-extra-turn-3x3"
-    with pytest.warns(RulesWarning, match="trained for 4x4"):
-        load("easy", "4x4", misere=True, extra_turn=False)
+    assert folder("4x4", misere=True, extra_turn=False) == "misere-no-extra-turn"
 
 
 def test_shipped_tiers_are_whole_and_small():
     from doublecross.agents.network.weights import read_weights
 
     files = list(shipped_tier("hard", make_board()).parent.parent.glob("*/*"))
-    assert sorted(path.stem for path in files) == sorted((TIERS + LEVELS) * 6)
+    assert sorted(path.stem for path in files) == sorted((TIERS + LEVELS) * 8)
     assert sum(path.stat().st_size for path in files) < 10**7
     for path in files:
         header = read_weights(path).header

@@ -9,14 +9,14 @@ import pytest
 from paths import ROOT
 from reference import line_values
 
-from doublecross.agents import Player, load
+from doublecross.agents import Player, Solver, load
 from doublecross.arena import best_response, evaluate, field, play_match, solved
 from doublecross.envs import InputError, Position, make_board
 from doublecross.train import train
 from doublecross.train.run.curves import read_curves
 from doublecross.train.sweeps import sweep
 
-SCRIPT = runpy.run_path(str(ROOT / "scripts" / "solved_positions.py"))
+SCRIPT = runpy.run_path(str(ROOT / "scripts" / "yardsticks.py"))
 
 
 def digest(*arrays):
@@ -39,7 +39,7 @@ def test_the_test_sets_values_agree_with_brute_force(board):
 def test_the_test_set_is_fixed_small_and_made_by_its_script():
     assert solved.SHIPPED.stat().st_size < 2_000_000
     with np.load(solved.SHIPPED) as file:
-        assert digest(*(file[name] for name in sorted(file))) == "05ba28d3cdbc"
+        assert digest(*(file[name] for name in sorted(file))) == "eec53dfb3334"
     assert digest(*SCRIPT["make_part"](make_board("2x3"))) == digest(
         *solved.solved_positions("2x3")
     )
@@ -63,7 +63,9 @@ def test_the_field_plays_as_it_always_has(board, games):
 
 def test_error_rates_by_hand():
     best, made = np.array([3, 3, 0, 0, -1, 1]), np.array([1, -1, -2, 0, -5, 0])
-    found = solved.error_rates(best, made)
+    assert solved.error_rates(best, made, best > 9)["regret"] is None
+    assert solved.error_rates(best, made, best == 3)["regret"] == 3
+    found = solved.error_rates(best, made, best < 9)
     assert (found["won_or_drawn"], found["blunder_rate"]) == (5, 3 / 5)
     assert (found["blunder_rate_low"], found["blunder_rate_high"]) == pytest.approx(
         (0.2307, 0.8824), abs=1e-4
@@ -86,14 +88,38 @@ def test_a_member_of_the_field_gets_its_own_rating():
         report = evaluate(name, "3x3", games=400, exploit=False)
         own = next(row["elo"] for row in report["field"] if row["name"] == name)
         assert report["elo_low"] - 20 < own < report["elo_high"] + 20
-    elos, first_move = field.anchors(make_board("3x3"))
+    elos, first_move = field.shipped_anchors(make_board("3x3"))
     assert (elos["greedy"], first_move < 0) == (0, True)
+
+
+def test_the_fields_ratings_are_shipped_as_measured_and_elsewhere_cost_what_was_asked(monkeypatch):
+    assert all(map(field.shipped_anchors, SCRIPT["PARTS"]))
+    board = make_board("2x2")
+    assert field.shipped_anchors(board) == field.measure_anchors(board, SCRIPT["FIELD_GAMES"])
+    counts = []
+    monkeypatch.setattr(field, "play_match", lambda *x: counts.append(x[2]) or play_match(*x))
+    report = evaluate("greedy", "1x5", games=2, exploit=False)
+    assert (set(counts), report["standard_field"]) == ({2}, False)
+
+
+def test_7x7_reaches_the_fight_for_control_with_results_alone():
+    report = evaluate("greedy", "7x7", games=2)
+    early, late = report["by_phase"][-1], report["by_phase"][0]
+    assert (early["regret"], early["blunder_rate"] > 0.2, late["regret"] > 0) == (None, True, True)
+    assert report["coverage"] == early["most_open"] / 112 >= 66 / 112
+    assert f"the last {report['coverage']:.0%} of" in report.to_html()
+    board, part = make_board("7x7"), solved.solved_positions("7x7")
+    positions, solver = part.games(board).positions(), Solver(board)
+    rows = np.flatnonzero(part.results_only & (solver.sizes(positions) <= 18))[:20]
+    margins = solver.line_margins(positions.select(rows))
+    assert len(rows)
+    assert (np.sign(margins) == part.margins[rows])[positions.drawn[rows] == 0].all()
 
 
 def test_perfect_play_has_no_errors_and_random_play_has_the_mean():
     exact = evaluate("solver:exact_from=17", "2x3", games=2)
     assert (exact.blunder_rate, exact.regret, exact.exploitability) == (0, 0, None)
-    assert "needs move probabilities" in exact["notes"][0]
+    assert "needs move probabilities" in exact["notes"][-1]
     blind = evaluate("random", "2x3", games=2)
     margins = np.ma.masked_equal(solved.solved_positions("2x3").margins, solved.DRAWN)
     assert blind["regret_low"] < (margins.max(1) - margins.mean(1)).mean() < blind["regret_high"]
@@ -146,7 +172,7 @@ def test_the_command(command, tmp_path):
 def test_a_board_with_no_test_set_gets_one_from_the_seed():
     def errors(player, seed):
         report = evaluate(player, "2x4", start="icelandic", seed=seed, games=2, exploit=False)
-        assert (report["standard"], "not the standard" in report["notes"][0]) == (False, True)
+        assert (report["standard"], "not the standard" in report["notes"][1]) == (False, True)
         return report["positions"], report.regret
 
     count, regret = errors("random", 1)

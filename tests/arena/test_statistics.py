@@ -93,10 +93,12 @@ def test_an_evaluation_credits_the_right_seat_and_rates_progress_upward():
 
 def test_the_field_counts_moving_first_for_the_seat_that_did(monkeypatch):
     seen = []
-    monkeypatch.setattr(field, "anchors", lambda _: (dict.fromkeys(field._CLASSIC, 100), 30))
+    monkeypatch.setattr(
+        field, "shipped_anchors", lambda _: (dict.fromkeys(field._CLASSIC, 100), 30)
+    )
     monkeypatch.setattr(field, "performance", lambda _, against: seen.extend(against) or (0, 0, 0))
     field.play_field(load("random", "2x2"), 2, 0, lambda *_: None)
-    assert seen == [70, 130] * 5  # moving first makes its opponent count for less
+    assert seen == [70, 130] * 7  # moving first makes its opponent count for less
 
 
 def test_a_pairs_seats_and_distinct_games():

@@ -5,11 +5,14 @@ from paths import STORED
 from training import BRIEF
 
 from doublecross.agents import Solver, load
-from doublecross.envs import InputError
+from doublecross.envs import InputError, make_board
 from doublecross.train import TrainConfig, load_config, train
+from doublecross.train.config.boards import for_board
 from doublecross.train.config.effects import learns_from
+from doublecross.train.config.sections import StartsConfig
 from doublecross.train.run.curves import read_curves
 from doublecross.train.run.plot import plot
+from doublecross.train.selfplay.starts import make_starts
 
 TWO_LINES = {"board": "5x5", "minutes": 5}
 PARTS = {
@@ -35,6 +38,23 @@ def test_by_default_a_run_is_self_play_alone_and_says_so(algorithm, tmp_path, mo
     assert line.endswith("no pruning; no solver.")
     assert "4x4" in line
     assert not load(tmp_path).sampling.narrow
+
+
+def test_a_variants_smaller_board_is_not_solved_whole():
+    """Without chain theory, that would take the first minutes of the run."""
+    for misere, strings in ((False, 24), (True, 11)):
+        config = load_config({"board": "4x4", "misere": misere, "teacher": "solver", "steps": 1})
+        assert for_board(config, "3x3").supervision.strings == strings
+
+
+@pytest.mark.parametrize("safe_only", [True, False])
+def test_a_share_of_games_has_the_swedish_or_the_icelandic_start(safe_only, rng):
+    starts = StartsConfig(share=0, border_share=0.5, safe_only=safe_only)
+    games = make_starts(make_board("3x3"), starts, 2000, 1, rng)
+    for start, share in (("empty", 0.5), ("swedish", 0.25), ("icelandic", 0.25)):
+        alike = (games.drawn == make_board("3x3", start=start).start_drawn).all(1)
+        assert alike.mean() == pytest.approx(share, abs=0.04)
+    assert not make_starts(make_board("1x1"), starts, 50, 1, rng).over.any()
 
 
 def test_the_teacher_turns_on_every_part_and_each_can_be_turned_off():

@@ -23,7 +23,7 @@ from doublecross.arena import play_match
 from doublecross.envs import InputError, Position, make_board
 from doublecross.envs.features import encode
 from doublecross.train import export
-from doublecross.train.tiers.calibrate import Candidate, Matches
+from doublecross.train.tiers.calibrate import Candidate, Matches, choose_tiers
 from doublecross.train.tiers.cards import level_shortfalls
 from doublecross.train.tiers.levels import choose_levels
 from doublecross.train.tiers.onnx import to_graph, with_header
@@ -115,6 +115,16 @@ def test_solved_positions_tell_a_strong_checkpoint_from_a_weak_one(trained):
     kept = Matches(last.header.variant, 100, [0], lambda: None).wins_kept([last, first, last])
     assert kept[0] > kept[1] + 0.1
     assert kept[0] == pytest.approx(kept[2], abs=0.02)
+
+
+def test_hard_is_the_last_checkpoint_of_a_run_against_its_best_response(trained):
+    files = map(read_weights, (checkpoints(trained)[-1], checkpoints(trained)[0]))
+    strong, weak = (Candidate(w.header, w.fill(None, ""), w.header.sampling) for w in files)
+    matches = Matches(strong.header.variant, 10, [0], lambda: None)
+    for rounds, expected in ((0, strong), (3, weak)):
+        header = weak.header.model_copy(update={"config": {"best_response": {"rounds": rounds}}})
+        chosen = choose_tiers([strong, Candidate(header, weak.network, weak.sampling)], matches, 0)
+        assert chosen["hard"].network is expected.network
 
 
 def test_the_onnx_example_plays_each_tier_as_it_is_and_without_torch(tiers):

@@ -11,6 +11,7 @@ from doublecross.envs.board import Board
 from doublecross.train.config.keys import TrainConfig
 
 _WHOLLY_SOLVED = 24  # with this many lines, every position soon sits in the solver's table
+_ENTRY_BYTES = 16  # without chain theory, the table needs an entry for each set of lines
 S = TypeVar("S", bound=Section)
 Solvers = Callable[[Board], Solver]
 
@@ -31,7 +32,10 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
     # More of a large board's strings are plain chains, which cost the solver little.
     further = max(0, round(math.log2(larger))) if board.classic else 0
     labelled = config.supervision.strings + further
-    if board.line_count <= _WHOLLY_SOLVED:
+    fits = (
+        board.classic or share * config.solver.megabytes >= _ENTRY_BYTES << board.line_count >> 20
+    )
+    if board.line_count <= _WHOLLY_SOLVED < config.variant.line_count and fits:
         labelled = max(labelled, board.line_count)
 
     def part(count: int) -> int:

@@ -55,13 +55,15 @@ FINE_TUNING: Layer = {
 }
 # A best response makes no mistakes, so `greedy` keeps teaching the network to punish them.
 BEST_RESPONSE: Layer = {
+    **NETWORK,
     "rollout": {"games": 48, "length": 4, "overlap": False},
     "pool": {"share": 0.5, "size": 0, "players": ["greedy"]},
     "solver": {"cutoff_share": 0.8},
     "scripted_positions": {"games": 160, "smallest": 6},
-    "optim": {"minibatch": 384, "learning_rate": 1e-3, "muon_rate": 2e-3, "weight_decay": 0},
+    "optim": {"minibatch": 384, "learning_rate": 6e-3, "muon_rate": 0.012, "weight_decay": 0},
     "ppo": {"entropy": 0, "final_entropy": 0, "value_weight": 0.3, "margin_weight": 0.1},
 }
+FINE_BEST_RESPONSE: Layer = {"optim": {"learning_rate": 1e-3, "muon_rate": 2e-3}}
 _SMALL_LINES = 24
 _TUNED_BOXES = 25
 _SWITCHES = ("rollout.prune", "solver.cutoff_share", "supervision.weight", "alphazero.leaf_strings")
@@ -77,6 +79,7 @@ def tunes_the_teacher(fields: Mapping[str, Any]) -> bool:
 def defaults_for(config: TrainConfig, fields: Mapping[str, Any]) -> Layer:
     """Return the defaults of a run that has these `fields`. `config` has those outside sections."""
     board, taught = config.variant, config.teacher == "solver"
+    responds = value_at(fields, "best_response.rounds")
     layers = [
         (True, NETWORK),
         (config.algorithm == "alphazero", ALPHAZERO),
@@ -85,7 +88,8 @@ def defaults_for(config: TrainConfig, fields: Mapping[str, Any]) -> Layer:
         (taught and not board.classic, VARIANT_TEACHER),
         (taught and board.line_count <= _SMALL_LINES, SMALL_BOARD_TEACHER),
         (config.init_from, FINE_TUNING),
-        (config.init_from and value_at(fields, "best_response.rounds"), BEST_RESPONSE),
+        (responds, BEST_RESPONSE),
+        (responds and config.init_from, FINE_BEST_RESPONSE),
     ]
     defaults = merged(*(layer for applies, layer in layers if applies))
     if (larger := board.cell_count / _TUNED_BOXES) > 1:

@@ -41,7 +41,8 @@ def idle_keys(config: TrainConfig) -> dict[str, str]:
         (config.scripted_positions.games, "scripted_positions.games", "scripted_positions"),
         (config.hard_examples.count, "hard_examples.count", "hard_examples"),
         (config.best_response.rounds, "best_response.rounds", "best_response"),
-        (starts.share, "starts.share", "starts"),
+        (starts.share, "starts.share", "starts.earliest starts.latest starts.warmup"),
+        (starts.share, "starts.share", "starts.safe_only"),
         (pool.share, "pool.share", "pool"),
         (pool.size, "pool.size", "pool.every"),
         (config.optim.muon_rate, "optim.muon_rate", "optim.weight_decay"),
@@ -90,6 +91,7 @@ def learns_from(config: TrainConfig) -> str:
         + ("random safe lines" if starts.safe_only else "a script's lines")
         if starts.share
         else "no late starts",
+        starts.border_share and f"Swedish or Icelandic starts in {starts.border_share:.0%}",
         config.rollout.resign_share and "its own value, to end games that it is sure of",
         f"a reward of {box_reward:g} for each box" if box_reward else "no box reward",
         "pruning by a script" if config.rollout.prune else "no pruning",

@@ -94,6 +94,8 @@ class StartsConfig(Section):
     """
     safe_only: bool = True
     """Whether a start stops when the safe lines run out. Otherwise `greedy` plays on."""
+    border_share: Share = 0.0
+    """The share of games that have the Swedish or the Icelandic start's lines drawn first."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

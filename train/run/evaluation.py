@@ -3,13 +3,12 @@
 import functools
 import math
 import time
-import warnings
 from typing import Any
 
 import numpy as np
 from torch import nn
 
-from doublecross.agents.names import RulesWarning, load, shipped_tier
+from doublecross.agents.names import load, shipped_tier
 from doublecross.agents.network.custom import Networks, listed
 from doublecross.agents.network.player import NetworkPlayer
 from doublecross.agents.network.weights import latest_header
@@ -112,8 +111,7 @@ class PeriodicEvaluation:
         points, against = [], []
         for name in _RATED:
             card = latest_header(shipped_tier(name, self.board)).card or {}
-            with warnings.catch_warnings(action="ignore", category=RulesWarning):
-                points.append(self._against(name, self.board, games / 2, rng).points)
+            points.append(self._against(name, self.board, games / 2, rng).points)
             against.append(np.full(len(points[-1]), card["elo"][0]))
         return performance(np.concatenate(points), np.concatenate(against)).elo
 

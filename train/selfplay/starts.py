@@ -1,14 +1,17 @@
 """Where self-play's games begin."""
 
+import contextlib
+import functools
 from collections.abc import Callable
 
 import numpy as np
 
 from doublecross.agents.bots import GreedyBot
 from doublecross.agents.player import random_lines
+from doublecross.core.errors import InputError
 from doublecross.core.jit import kernel
 from doublecross.core.types import Array
-from doublecross.envs.board import Board
+from doublecross.envs.board import Board, make_board
 from doublecross.envs.chains import closes, count_sides, is_safe, new_strings
 from doublecross.envs.rules import WAIT, Games
 from doublecross.train.config.sections import StartsConfig
@@ -39,6 +42,10 @@ def make_starts(
     total = int((board.start_drawn == 0).sum())
     depths = np.minimum(np.round(rng.uniform(earliest, config.latest, count) * total), total - 1)
     depths *= rng.random(count) >= (1 - config.share) * ripe**2
+    if config.border_share:
+        bordered = np.flatnonzero(rng.random(count) < config.border_share)
+        games.drawn[bordered] |= rng.choice(_borders(board), len(bordered))
+        depths -= (games.drawn > board.start_drawn).sum(1)
     if config.safe_only:
         order = rng.permuted(np.tile(np.arange(board.line_count), (count, 1)), axis=1)
         _draw_safe_lines(
@@ -48,6 +55,16 @@ def make_starts(
         bot = GreedyBot(board, int(rng.integers(1 << 63)))
         _draw(games, depths, lambda: scripted_lines(bot, games, rng))
     return games
+
+
+@functools.cache
+def _borders(board: Board) -> Array:
+    """[K, L] the lines of the Swedish and the Icelandic start, where the board can have them."""
+    lines = []
+    for start in ("swedish", "icelandic"):
+        with contextlib.suppress(InputError):
+            lines.append(make_board(board, start=start).start_drawn)
+    return np.array(lines)
 
 
 def stagger(games: Games, rng: np.random.Generator) -> None:

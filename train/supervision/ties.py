@@ -1,8 +1,8 @@
 """The best that a network on the graph can be sure of, on a board that is small enough to walk.
 
 Lines that share a slot, like the two ends of a string, get one logit, so the network draws any of
-them at random. Under the classic rules they are equally good. Under misère one may win while
-the other loses, and then the only remedy is to keep away from that position.
+them at random. Under the classic rules they are equally good. Under other rules one may win
+while the other loses, and then the only remedy is to keep away from that position.
 """
 
 import numpy as np

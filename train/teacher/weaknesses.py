@@ -55,7 +55,7 @@ class Weaknesses(Source):
         super().__init__(*context)
         self.settings = self.config.best_response
         self.sampling = Sampling(narrow=self.config.rollout.prune, variety=VARIETY)  # as `hard`'s
-        self.has_ties = self.config.observation == "graph" and self.config.misere
+        self.has_ties = self.config.observation == "graph" and not self.config.variant.classic
         self.rounds = 0
         self.exploitability = 1.0
         self.found: dict[str, Batch] = {}

@@ -119,8 +119,10 @@ def choose_tiers(
         c: matches.score(c, "greedy") + matches.against_rival(c, latest) for c in checkpoints
     }
     ranked = sorted(checkpoints, key=strength.__getitem__)
-    hard = _champion(list(dict.fromkeys([latest, *ranked[-_FINALISTS:]])), matches)
-    hard = hard.sampled(variety=variety)
+    # Matches cannot see the gaps that rounds against a best response have closed.
+    closed_gaps = latest.header.config.get("best_response", {}).get("rounds")
+    finalists = list(dict.fromkeys([latest, *ranked[-_FINALISTS:]]))
+    hard = (latest if closed_gaps else _champion(finalists, matches)).sampled(variety=variety)
 
     def between(candidate: Candidate, below: str, above: Candidate) -> float:
         return min(matches.score(candidate, below), matches.score(above, candidate), _AMPLE)
