@@ -1,15 +1,15 @@
 # The small boards under misère, without the extra turn.
-boards: {3x3: 26, 2x3: 12, 3x2: 11, 2x2: 1}
+boards: {3x3: 34, 2x3: 7, 3x2: 7, 2x2: 1}
 misere: true
 extra_turn: false
 teacher: solver
-steps: 220_000
+steps: 160_000
 threads: 1
 starts: {border_share: 0.1}
 solver: {megabytes: 1024}
 # The solver's labels know nothing of tied lines, so openings are left to the best response's.
 supervision: {strings: 11}
 scripted_positions: {games: 160}
-best_response: {rounds: 11}
+best_response: {rounds: 8}
 report: {games: 0}
 checkpoints: {seconds: 120, keep: 8}

@@ -135,6 +135,8 @@ def choose_tiers(
     trials = [_as_medium(ranked[k].sampled(variety=variety), matches) for k in spread[::-1]]
     if not matches.board.classic:
         trials += [(hard.sampled(temperature=heat), 0) for heat in _HEATS]
+        # On a small board, logits can be so far apart that heat hardly weakens a network.
+        trials += [(hard.sampled(temperature=2, lapse=lapse), 0) for lapse in _LAPSES[:4]]
     medium, _ = max(trials, key=fitness)
 
     careless = [medium.sampled(lapse=lapse) for lapse in _LAPSES]
