@@ -29,12 +29,12 @@ from doublecross.train.run.curves import read_curves
     ],
 )
 def test_boards_are_listed_or_weighed_and_the_heaviest_leads(boards, shares):
-    for source in ("quick", "all"):
+    for source in ("quick", "classic"):
         config = load_config(source, [f"boards={boards}"])
         assert list(config.shares.items()) == list(shares.items())
         assert config.board == next(iter(shares))
         assert load_config(config) == load_config(config.model_dump(mode="json")) == config
-    assert load_config("all", ["board=6x6"]).shares == {"6x6": 1}
+    assert load_config("classic", ["board=6x6"]).shares == {"6x6": 1}
 
 
 @pytest.mark.parametrize(
@@ -54,9 +54,9 @@ def test_bad_boards_and_algorithms_are_refused(fields, message):
         load_config({"steps": 1, **fields})
 
 
-def test_all_covers_every_kind_of_board():
-    boards = [make_board(name) for name in load_config("all").boards]
-    assert {2, 12} <= {board.rows for board in boards if board.rows == board.columns}
+def test_the_classic_recipe_covers_every_kind_of_board():
+    boards = [make_board(name) for name in load_config("classic").boards]
+    assert {3, 12} <= {board.rows for board in boards if board.rows == board.columns}
     assert any(board.triangular for board in boards)
     assert any(board.rows != board.columns and not board.triangular for board in boards)
 

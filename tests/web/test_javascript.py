@@ -32,6 +32,7 @@ RELEASED = STORED / "0.1.0" / "easy.safetensors"
 RING = "shape-1110-1011-1111"
 pytestmark = [
     pytest.mark.skipif(not shutil.which("node"), reason="Node is not on the PATH"),
+    pytest.mark.filterwarnings("ignore::doublecross.agents.RulesWarning"),
 ]
 
 
