@@ -16,6 +16,7 @@ from doublecross.agents.names import LEVELS
 from doublecross.arena import best_response, evaluate, play_match, tournament
 from doublecross.arena.match import wilson
 from doublecross.arena.memoriser import memorised
+from doublecross.cli.judging import with_interval
 from doublecross.envs import make_board, random_shapes
 from doublecross.envs.chains import pruned_mask
 
@@ -124,20 +125,15 @@ def truth():
     """The tiers on the test set and against the field."""
     for board, tier in itertools.product(sized(("3x3", "4x4", "5x5", "7x7"), ["3x3"]), TIERS):
         found = evaluate(tier, board, seed=SEED, games=sized(200, 2), exploit=False).summary
-        print(f"| {board} | `{tier}` | {_errors(found)} | {_interval(found, 'elo', '.0f')} |")
+        print(f"| {board} | `{tier}` | {_errors(found)} | {with_interval(found, 'elo', '.0f')} |")
         for phase in found["by_phase"] if board in ("5x5", "7x7") and tier == "hard" else ():
             print(f"  {phase['least_open']} to {phase['most_open']} open: {_errors(phase)} |")
 
 
 def _errors(found):
-    return f"{_interval(found, 'blunder_rate', '.1%')} | {_interval(found, 'regret', '.2f')}"
-
-
-def _interval(found, key, spec):
-    if found[key] is None:
-        return "-"
-    ends = (format(found[key + end], spec) for end in ("", "_low", "_high"))
-    return "{} ({} to {})".format(*ends)
+    return (
+        f"{with_interval(found, 'blunder_rate', '.1%')} | {with_interval(found, 'regret', '.2f')}"
+    )
 
 
 def exploitability():

@@ -68,7 +68,7 @@ def _series(run: str, out: Path | None, as_json: bool, measure: Callable[[str], 
     print_table([], ["steps", *shown], cells)
 
 
-def _interval(row: dict[str, Any], key: str, spec: str) -> str:
+def with_interval(row: dict[str, Any], key: str, spec: str) -> str:
     if row[key] is None:
         return "-"
     value, low, high = (format(row[key + end], spec) for end in ("", "_low", "_high"))
@@ -115,8 +115,8 @@ def _print_evaluation(report: Report) -> None:
             [
                 name,
                 f"{x['positions']:,}",
-                _interval(x, "blunder_rate", ".1%"),
-                _interval(x, "regret", ".2f"),
+                with_interval(x, "blunder_rate", ".1%"),
+                with_interval(x, "regret", ".2f"),
             ]
             for name, x in report.parts().items()
         ]
@@ -124,11 +124,11 @@ def _print_evaluation(report: Report) -> None:
         title = f"test set {found['test_set']}" if found["standard"] else "from the seed"
         print_table([title], columns, rows)
     rows = [
-        [x["name"], f"{x['elo']:z.0f}", f"{x['games']:,}", _interval(x, "score", ".3f")]
+        [x["name"], f"{x['elo']:z.0f}", f"{x['games']:,}", with_interval(x, "score", ".3f")]
         for x in found["field"]
     ]
     print_table([f"field {found['field_version']}"], ["its Elo", "games", "score against it"], rows)
-    say(f"Elo: {_interval(found, 'elo', 'z.0f')}, where greedy has 0.")
+    say(f"Elo: {with_interval(found, 'elo', 'z.0f')}, where greedy has 0.")
     if found["exploitability"] is not None:
         say(f"Exploitability: {found['exploitability']:.4f}, exactly.")
     if found["exploitability_boxes"] is not None:

@@ -102,7 +102,8 @@ def _game(record: Record | Snapshot) -> dict[str, Any]:
 def _position(subject: Record | Snapshot, seconds: float) -> dict[str, Any]:
     position = subject.replay() if isinstance(subject, Record) else subject
     analysis = analyse(position, seconds)
-    chances = (abs(analysis.chance - (seat != analysis.to_play)) for seat in (0, 1))
+    movers, others = analysis.chance, 1 - analysis.chance
+    chances = (others, movers) if analysis.to_play else (movers, others)
     lines = [
         {
             "line": found.line,

@@ -65,7 +65,10 @@ export function join(typed) {
 on("seated", message => {
   const returning = message.code === room?.code;
   room = message;
-  if (returning) return address().startsWith(`${room.code}/`) || showGame(room.code);
+  if (returning) {
+    if (!address().startsWith(`${room.code}/`)) showGame(room.code);
+    return;
+  }
   state = advice = null;
   board.build(room.board);
   $("rules").textContent = rulesInWords(room.rules);

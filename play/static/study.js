@@ -160,7 +160,8 @@ function status(game, found) {
   const turn = `It is for ${called(game.toPlay)} to play.`;
   if (!tried) return `${where} ${turn}`;
   const drawer = gameAfter(line().slice(0, at - 1)).toPlay;
-  return `${where} For ${called(drawer)}, ${nameOf(line()[at - 1])} is ${found?.outlooks[drawer] ?? "…"}. ${turn}`.replace("….", "…");
+  const outlook = found ? `${found.outlooks[drawer]}.` : "…";
+  return `${where} For ${called(drawer)}, ${nameOf(line()[at - 1])} is ${outlook} ${turn}`;
 }
 
 function gameAfter(moves) {

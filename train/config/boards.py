@@ -11,13 +11,18 @@ from doublecross.envs.board import Board
 from doublecross.train.config.keys import TrainConfig
 
 _WHOLLY_SOLVED = 24  # with this many lines, every position soon sits in the solver's table
-_ENTRY_BYTES = 16  # without chain theory, the table needs an entry for each set of lines
+_ENTRY_BYTES = 16  # in that table
 S = TypeVar("S", bound=Section)
 Solvers = Callable[[Board], Solver]
 
 
 def _with(section: S, **changes: object) -> S:
     return section.model_copy(update=changes)
+
+
+def _fits_whole(board: Board, megabytes: float) -> bool:
+    """Without chain theory, the solver's table needs an entry for each set of lines."""
+    return board.classic or megabytes >= _ENTRY_BYTES * 2**board.line_count // 2**20
 
 
 def for_board(config: TrainConfig, name: str) -> TrainConfig:
@@ -32,10 +37,8 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
     # More of a large board's strings are plain chains, which cost the solver little.
     further = max(0, round(math.log2(larger))) if board.classic else 0
     labelled = config.supervision.strings + further
-    fits = (
-        board.classic or share * config.solver.megabytes >= _ENTRY_BYTES << board.line_count >> 20
-    )
-    if board.line_count <= _WHOLLY_SOLVED < config.variant.line_count and fits:
+    beside_a_large_one = board.line_count <= _WHOLLY_SOLVED < config.variant.line_count
+    if beside_a_large_one and _fits_whole(board, share * config.solver.megabytes):
         labelled = max(labelled, board.line_count)
 
     def part(count: int) -> int:

@@ -90,8 +90,10 @@ export class Board {
     const { geometry } = this;
     const bounds = (line, cell) => geometry.lines[line].every(dot => geometry.cells[cell].includes(dot));
     const walk = loop ? [...lines, lines[0]] : lines;
-    const between = (line, other) => cells.filter(cell => bounds(line, cell) && bounds(other, cell));
-    return walk.flatMap((line, k) => [...(k ? between(line, walk[k - 1]) : []).map(cell => this.centres[cell]), this.gestures.middles[line]]);
+    return walk.flatMap((line, k) => {
+      const between = k ? cells.filter(cell => bounds(line, cell) && bounds(walk[k - 1], cell)) : [];
+      return [...between.map(cell => this.centres[cell]), this.gestures.middles[line]];
+    });
   }
 
   point(event) {
