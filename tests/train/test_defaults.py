@@ -47,6 +47,14 @@ def test_a_variants_smaller_board_is_not_solved_whole():
         assert for_board(config, "3x3").supervision.strings == strings
 
 
+@pytest.mark.parametrize("boards", [["3x3", "2x2"], ["4x4", "3x3"]])
+def test_a_run_of_version_1_still_labels_its_small_boards_whole(boards):
+    fields = {"boards": boards, "misere": True, "supervision": {"strings": 11}, "steps": 1}
+    assert for_board(load_config(fields), "3x3").supervision.strings == 11
+    stored_again = load_config(fields | {"version": 1}).model_dump()
+    assert for_board(load_config(stored_again), "3x3").supervision.strings == 24
+
+
 @pytest.mark.parametrize("safe_only", [True, False])
 def test_a_share_of_games_has_the_swedish_or_the_icelandic_start(safe_only, rng):
     starts = StartsConfig(share=0, border_share=0.5, safe_only=safe_only)

@@ -10,7 +10,7 @@ from doublecross.core.settings import Section
 from doublecross.envs.board import Board
 from doublecross.train.config.keys import TrainConfig
 
-_WHOLLY_SOLVED = 24  # with this many lines, every position soon sits in the solver's table
+SMALL_LINES = 24  # with this many lines, every position soon sits in the solver's table
 _ENTRY_BYTES = 16  # in that table
 S = TypeVar("S", bound=Section)
 Solvers = Callable[[Board], Solver]
@@ -20,9 +20,15 @@ def _with(section: S, **changes: object) -> S:
     return section.model_copy(update=changes)
 
 
-def _fits_whole(board: Board, megabytes: float) -> bool:
-    """Without chain theory, the solver's table needs an entry for each set of lines."""
-    return board.classic or megabytes >= _ENTRY_BYTES * 2**board.line_count // 2**20
+def _labelled_whole(config: TrainConfig, board: Board) -> bool:
+    if board.line_count > SMALL_LINES:
+        return False
+    if config.supervision.small_boards is not None:
+        return config.supervision.small_boards
+    # Without chain theory, the solver's table needs an entry for each set of lines.
+    needed = 0 if board.classic else _ENTRY_BYTES * 2**board.line_count // 2**20
+    fits = config.shares[board.name] * config.solver.megabytes >= needed
+    return fits and config.variant.line_count > SMALL_LINES
 
 
 def for_board(config: TrainConfig, name: str) -> TrainConfig:
@@ -37,8 +43,7 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
     # More of a large board's strings are plain chains, which cost the solver little.
     further = max(0, round(math.log2(larger))) if board.classic else 0
     labelled = config.supervision.strings + further
-    beside_a_large_one = board.line_count <= _WHOLLY_SOLVED < config.variant.line_count
-    if beside_a_large_one and _fits_whole(board, share * config.solver.megabytes):
+    if _labelled_whole(config, board):
         labelled = max(labelled, board.line_count)
 
     def part(count: int) -> int:

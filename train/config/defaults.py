@@ -11,6 +11,7 @@ from doublecross.agents.names import network_path
 from doublecross.agents.network.weights import latest_header
 from doublecross.core.settings import known_keys, merged, value_at
 from doublecross.envs.board import Board, make_board
+from doublecross.train.config.boards import SMALL_LINES
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.config.sections import StartsConfig
 
@@ -64,7 +65,6 @@ BEST_RESPONSE: Layer = {
     "ppo": {"entropy": 0, "final_entropy": 0, "value_weight": 0.3, "margin_weight": 0.1},
 }
 FINE_BEST_RESPONSE: Layer = {"optim": {"learning_rate": 1e-3, "muon_rate": 2e-3}}
-_SMALL_LINES = 24
 _TUNED_BOXES = 25
 _SWITCHES = ("rollout.prune", "solver.cutoff_share", "supervision.weight", "alphazero.leaf_strings")
 _PARTS = ("solver", "supervision", "scripted_positions", "hard_examples", "best_response")
@@ -86,7 +86,7 @@ def defaults_for(config: TrainConfig, fields: Mapping[str, Any]) -> Layer:
         (config.algorithm not in ("ppo", "alphazero"), OWN_ALGORITHM),
         (taught, TEACHER),
         (taught and not board.classic, VARIANT_TEACHER),
-        (taught and board.line_count <= _SMALL_LINES, SMALL_BOARD_TEACHER),
+        (taught and board.line_count <= SMALL_LINES, SMALL_BOARD_TEACHER),
         (config.init_from, FINE_TUNING),
         (responds, BEST_RESPONSE),
         (responds and config.init_from, FINE_BEST_RESPONSE),

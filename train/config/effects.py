@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from doublecross.core.settings import known_keys
+from doublecross.envs.board import make_board
+from doublecross.train.config.boards import SMALL_LINES
 from doublecross.train.config.keys import TrainConfig
 
 _SELF_PLAY = """teacher boards rollout starts pool solver supervision scripted_positions
@@ -13,6 +15,7 @@ def idle_keys(config: TrainConfig) -> dict[str, str]:
     """Return the keys that cannot affect this run, each with the reason."""
     ours, starts, pool = config.alphazero, config.starts, config.pool
     imitates = config.algorithm == "imitation"
+    small = [make_board(name).line_count <= SMALL_LINES for name in config.boards]
     reasons = [
         (imitates, "imitation plays no games", _SELF_PLAY),
         (not imitates, "the algorithm is not imitation", "data imitation"),
@@ -29,6 +32,7 @@ def idle_keys(config: TrainConfig) -> dict[str, str]:
         (config.observation != "graph", "the observation is not graph", "network.cycles"),
         (config.observation == "flat", "the observation is flat", "network.width"),
         (not config.variant.classic, "pruning needs the classic rules", "rollout.prune"),
+        (not any(small), "boards has no small one", "supervision.small_boards"),
         (not config.uses_solver, "the run has no solver", "solver.megabytes"),
         (config.best_response.rounds, "each round has its own decay", "optim.schedule"),
         (ours.reuse == 1, "alphazero.reuse is 1", "alphazero.replay"),

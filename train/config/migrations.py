@@ -38,7 +38,7 @@ _VERSION_1: dict[str, Any] = {
     },
     "starts": {"share": 0.92, "earliest": 0.3, "latest": 0.6, "warmup": 0.3, "safe_only": False},
     "solver": {"cutoff_share": 0.9, "cutoff_strings": 10},
-    "supervision": {"weight": 5, "strings": 15, "margin": 1},
+    "supervision": {"weight": 5, "strings": 15, "margin": 1, "small_boards": True},
     "scripted_positions": {"smallest": 6},
     "hard_examples": {"largest": 20, "reuse": 4, "replay": 100_000},
     "best_response": {"rows": 3000},

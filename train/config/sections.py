@@ -193,6 +193,10 @@ class SupervisionConfig(Section):
     """The solver labels positions with up to this many strings."""
     margin: int = Field(7, ge=1, le=1024)
     """The labels tell final margins apart up to this many boxes. At 1 they say only who wins."""
+    small_boards: bool | None = None
+    """Whether it labels every position of those `boards` that have up to 24 lines. By default it
+    does beside a larger main board, if the rules are classic or its table holds them all.
+    """
 
 
 class ScriptedPositionsConfig(Section):
