@@ -255,13 +255,15 @@ class SolverBot(ChainruleBot):
     def choose(self, games: Games) -> Array:
         lines = super().choose(games)
         positions = games.positions()
-        mask = pruned_mask(self.board, positions.drawn)
         ready, nodes = self._solvable(positions)
-        # Among equally good lines, the scripted choice and then a random one.
-        preference = np.where(mask, self.rng.random(mask.shape), -np.inf)
-        preference[np.arange(len(games)), lines] = 1
-        _, best = self.solver.best_lines(positions.select(ready), preference[ready], nodes=nodes)
-        lines[ready] = np.where(best >= 0, best, lines[ready])
+        luck = self.rng.random(games.drawn.shape)[ready]
+        if ready.any():
+            positions = positions.select(ready)
+            # Among equally good lines, the scripted choice and then a random one.
+            preference = np.where(pruned_mask(self.board, positions.drawn), luck, -np.inf)
+            preference[np.arange(len(luck)), lines[ready]] = 1
+            _, best = self.solver.best_lines(positions, preference, nodes=nodes)
+            lines[ready] = np.where(best >= 0, best, lines[ready])
         return lines
 
     def second_choice(self, games: Games, allowed: Array) -> Array:

@@ -105,8 +105,7 @@ def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
 
 def shipped_tier(tier: str, board: Board) -> Path:
     """Return the shipped file for this board's rules."""
-    rules = ["misere"] * board.misere + ["no-extra-turn"] * (not board.extra_turn)
-    folder = "-".join(rules or ["classic"]) + "-3x3" * (board.name in _SMALL_BOARDS)
+    folder = "-".join(board.rule_changes or ["classic"]) + "-3x3" * (board.name in _SMALL_BOARDS)
     return SHIPPED / folder / f"{tier}.safetensors"
 
 

@@ -91,7 +91,7 @@ class Sampling(Section):
     def temperatures(self, positions: Positions) -> Array:
         """[N] the temperature in each position."""
         assert positions.board
-        at_start = (positions.board.start_drawn == 0).sum()
+        at_start = positions.board.move_count
         faded = 3 * (at_start - positions.open_lines) / min(at_start, _VARIED_BOARD)
         return np.asarray(np.maximum(self.temperature, self.variety * (1 - faded)))
 

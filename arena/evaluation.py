@@ -18,7 +18,7 @@ from doublecross.arena.exploitability import (
     time_limit,
 )
 from doublecross.arena.exploits import heading
-from doublecross.arena.sample import quick_recipe, sample_positions
+from doublecross.arena.sample import Recipe, quick_recipe, sample_positions
 from doublecross.arena.walk import MAX_LINES
 from doublecross.core.checks import as_whole
 from doublecross.core.errors import InputError
@@ -109,7 +109,8 @@ def evaluate(
         summary = {"version": VERSION, "test_set": solved.VERSION, "field_version": field.VERSION}
         found: dict[str, Any] = summary | {"player": subject.name, "board": board.name}
         found |= board.rules | {"seed": seed}
-        found |= errors_of(subject, seed, show) | field.play_field(subject, games, seed, show)
+        found |= errors_of(subject, games, seed, show)
+        found |= field.play_field(subject, games, seed, show)
         notes = _on_positions(found, board) + _on_field(found) + _on_failures(found)
         found |= dict.fromkeys((*_EXPLOITABILITY, "best_response"))
         if exploit:
@@ -117,11 +118,11 @@ def evaluate(
     return Report(found | {"notes": notes}, *(found[key] for key in _HEADLINES))
 
 
-def errors_of(player: Player, seed: int, on_progress: Progress) -> dict[str, Any]:
+def errors_of(player: Player, games: int, seed: int, on_progress: Progress) -> dict[str, Any]:
     """Measure its errors on the test set, or on positions from the seed where that has none."""
     board = player.board
     standard = solved.solved_positions(board)
-    if positions := standard or _sampled(board, seed, on_progress):
+    if positions := standard or _sampled(board, quick_recipe(board, games), seed, on_progress):
         return {"standard": bool(standard)} | solved.errors_on(positions, player, on_progress)
     ends = ("", "_low", "_high")
     unknown = dict.fromkeys(key + end for key in ("blunder_rate", "regret") for end in ends)
@@ -136,15 +137,17 @@ def errors_of(player: Player, seed: int, on_progress: Progress) -> dict[str, Any
     )
 
 
-_SAMPLES: dict[tuple[Board, int], solved.SolvedPositions | None] = {}
+_SAMPLES: dict[tuple[Board, Recipe, int], solved.SolvedPositions | None] = {}
 
 
-def _sampled(board: Board, seed: int, on_progress: Progress) -> solved.SolvedPositions | None:
+def _sampled(
+    board: Board, recipe: Recipe, seed: int, on_progress: Progress
+) -> solved.SolvedPositions | None:
     """The positions are kept, since a training run asks for the same ones at every evaluation."""
-    if (board, seed) not in _SAMPLES:
+    if (key := (board, recipe, seed)) not in _SAMPLES:
         rng = np.random.default_rng([seed, solved.VERSION])
-        _SAMPLES[board, seed] = sample_positions(board, quick_recipe(board), rng, on_progress)
-    return _SAMPLES[board, seed]
+        _SAMPLES[key] = sample_positions(board, recipe, rng, on_progress)
+    return _SAMPLES[key]
 
 
 def _on_positions(found: dict[str, Any], board: Board) -> list[str]:
@@ -159,8 +162,8 @@ def _on_positions(found: dict[str, Any], board: Board) -> list[str]:
     if not found["standard"]:
         notes.append(
             f"The test set has nothing on {board}, so these positions were made from the seed. "
-            "They are not the standard: compare only reports with the same seed. The test set "
-            f"covers {', '.join(solved.covered())}."
+            "They are not the standard: compare only reports with the same seed and as many games. "
+            f"The test set covers {', '.join(solved.covered())}."
         )
     return notes
 

@@ -101,7 +101,7 @@ def positions_from_play(
     """Return games with so many lines open, played by one player from random safe openings."""
     board = player.board
     games = Games.new(board, count)
-    moves = int((board.start_drawn == 0).sum()) - open_lines
+    moves = board.move_count - open_lines
     for lines in make_openings(board, count, min(max(moves, 0), default_opening(board)), rng).T:
         games.draw(lines, may_wait=True)
     while (going := games.positions().open_lines > open_lines).any():

@@ -20,7 +20,7 @@ Z95 = 1.959964
 
 def default_opening(board: Board) -> int:
     """A tenth of the lines, to an even number: enough to vary games, too few to decide them."""
-    return 2 * round(int((board.start_drawn == 0).sum()) / 20)
+    return 2 * round(board.move_count / 20)
 
 
 def make_openings(board: Board, count: int, length: int, rng: np.random.Generator) -> Array:

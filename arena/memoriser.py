@@ -40,6 +40,6 @@ def memorised(target: Player, scout: Player, games: int, seed: Seed = None) -> f
     scores = []
     for seat in (0, 1):
         wins = scouted.moves[seat::2][scouted.points[seat::2] == 1][:KNOWN_WINS]
-        attacker = Memoriser(target.board, wins[:, : (target.board.start_drawn == 0).sum()], seed)
+        attacker = Memoriser(target.board, wins[:, : target.board.move_count], seed)
         scores.append(play_match(attacker, target, 2 * games).points[seat::2].mean())
     return float(max(scores))

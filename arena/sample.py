@@ -15,6 +15,7 @@ from doublecross.envs.board import Board
 from doublecross.envs.rules import WAIT, Games
 
 _QUICK_SIZE = 18  # a position of so many strings, or lines under a variant, solves at once
+_QUICK_COUNT, _QUICK_LINES = 50, 312  # so many games of 12x12 take about a second
 
 
 class Recipe(NamedTuple):
@@ -26,13 +27,19 @@ class Recipe(NamedTuple):
     results_only: bool = False  # whether to ask only who wins, which reaches further
 
 
-def quick_recipe(board: Board) -> Recipe:
-    """Two phases of endings, for any board, that take seconds to make."""
-    lines = int((board.start_drawn == 0).sum())
+def quick_recipe(board: Board, games: int) -> Recipe:
+    """Two phases of endings, for any board.
+
+    Each position takes a game, whose cost is the square of the lines. So a very large board gets
+    only as many as take seconds, unless the player is to play more `games` than that anyway.
+    """
+    lines = board.move_count
+    count = min(_QUICK_COUNT, max(games, int(_QUICK_COUNT * (_QUICK_LINES / lines) ** 2)))
     most = min(lines, max(26, min(2 * lines // 5, 120)) if board.classic else 16)
     middle = max(2, most // 2)
-    phases = [(low, high, 50) for low, high in ((2, middle), (middle + 1, most)) if low <= high]
-    return Recipe(14, phases if lines > 1 else [], _QUICK_SIZE, tries=3)
+    halves = ((2, middle), (middle + 1, most)) if lines > 1 else ()
+    phases = tuple((low, high, count) for low, high in halves if low <= high)
+    return Recipe(14, phases, _QUICK_SIZE, tries=3)
 
 
 def sample_positions(
@@ -73,9 +80,8 @@ def _stopped_games(board: Board, player: str, open_lines: Array, seed: int) -> t
     """Play games until each has so many lines open. Return their moves [N, L], and the games."""
     games, both_seats = Games.new(board, len(open_lines)), load(player, board, seed)
     moves = np.full(games.drawn.shape, WAIT)
-    at_start = int((board.start_drawn == 0).sum())
-    for move in range(at_start - open_lines.min()):
-        going = at_start - move > open_lines
+    for move in range(board.move_count - open_lines.min()):
+        going = board.move_count - move > open_lines
         moves[going, move] = both_seats.choose(games.select(going))
         games.draw(moves[:, move].copy(), may_wait=True)
     return moves, games

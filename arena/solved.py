@@ -1,6 +1,6 @@
 """The fixed test set: positions with the exact value of every line, and a player's errors on them.
 
-Nothing is trained or selected on it. `scripts/solved_positions.py` makes it, and
+Nothing is trained or selected on it. `scripts/yardsticks.py` makes it, and
 `docs/evaluation.md` describes the file.
 """
 
@@ -41,7 +41,7 @@ class SolvedPositions(NamedTuple):
 
 
 def part_name(board: Board) -> str:
-    return board.name + "-misere" * board.misere + "-no-extra-turn" * (not board.extra_turn)
+    return "-".join([board.name, *board.rule_changes])
 
 
 def covered() -> list[str]:
@@ -98,8 +98,7 @@ def errors_on(
         "unreadable_replies": reasons.count(UNREADABLE),
         "legal_moves": of(lines != WAIT) if len(reasons) < len(lines) else None,
     }
-    at_start = int((player.board.start_drawn == 0).sum())
-    coverage = {"coverage": int(games.positions().open_lines.max()) / at_start}
+    coverage = {"coverage": int(games.positions().open_lines.max()) / player.board.move_count}
     return of(np.arange(len(best))) | failed | coverage | {"by_phase": by_phase, "by_play": by_play}
 
 

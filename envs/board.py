@@ -53,6 +53,11 @@ class Board:
         return len(self.cell_lines)
 
     @property
+    def move_count(self) -> int:
+        """How many moves a game has, which is the lines that are open at the start."""
+        return self.line_count - int(self.start_drawn.sum())
+
+    @property
     def triangular(self) -> bool:
         """Whether the cells are triangles."""
         return self.name.startswith("tri")
@@ -66,6 +71,11 @@ class Board:
     def classic(self) -> bool:
         """Whether the theory of chains holds: boxes are wanted, and earn another move."""
         return self.extra_turn and not self.misere
+
+    @property
+    def rule_changes(self) -> list[str]:
+        """How its rules differ from the classic ones, in the words of our files' names."""
+        return ["misere"] * self.misere + ["no-extra-turn"] * (not self.extra_turn)
 
     @property
     def sign(self) -> int:

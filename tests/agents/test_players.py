@@ -22,7 +22,7 @@ def test_everyone_finishes_games_on_every_variant(board):
     for name in [*BOTS, "hard", "expert:nodes=40"]:
         name = "solver:nodes=300" if name == "solver" else name
         match = play_match(load(name, board, 0), load("random", board, 1), 2)
-        assert ((match.moves >= 0).sum(1) == (board.start_drawn == 0).sum()).all()
+        assert ((match.moves >= 0).sum(1) == board.move_count).all()
 
 
 def test_a_large_board():

@@ -11,6 +11,7 @@ from reference import line_values
 
 from doublecross.agents import Player, Solver, load
 from doublecross.arena import best_response, evaluate, field, play_match, solved
+from doublecross.arena.sample import quick_recipe
 from doublecross.envs import InputError, Position, make_board
 from doublecross.train import train
 from doublecross.train.run.curves import read_curves
@@ -179,6 +180,14 @@ def test_a_board_with_no_test_set_gets_one_from_the_seed():
     assert (count > 200, regret > 1) == (True, True)
     assert errors("solver:exact_from=16", 1) == (count, 0)
     assert errors("random", 2) != (count, regret)
+
+
+def test_a_very_large_board_gets_as_few_positions_as_games():
+    def count(board, games):
+        return {count for _, _, count in quick_recipe(make_board(board), games).phases}
+
+    assert [count("32x32", games) for games in (2, 20, 200)] == [{2}, {20}, {50}]
+    assert count("12x12", 2) == {50}
 
 
 @pytest.mark.slow

@@ -120,7 +120,7 @@ class PeriodicEvaluation:
         wanted = self.config.report.measures
         found: dict[str, Any] = {}
         if "blunder_rate" in wanted or "regret" in wanted:
-            found |= errors_of(player, 0, lambda *_: None)
+            found |= errors_of(player, games, 0, lambda *_: None)
         if "elo" in wanted:
             found |= play_field(player, games, 0, lambda *_: None)
         if "exploitability" in wanted:

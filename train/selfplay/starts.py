@@ -39,7 +39,7 @@ def make_starts(
     games = Games.new(board, count)
     ripe = min(1, progress / config.warmup) if config.warmup and config.share else 1
     earliest = np.interp(ripe, [0, 1], [(config.earliest + config.latest) / 2, config.earliest])
-    total = int((board.start_drawn == 0).sum())
+    total = board.move_count
     depths = np.minimum(np.round(rng.uniform(earliest, config.latest, count) * total), total - 1)
     depths *= rng.random(count) >= (1 - config.share) * ripe**2
     if config.border_share:
@@ -74,9 +74,7 @@ def stagger(games: Games, rng: np.random.Generator) -> None:
     """
     (fresh,) = (games.drawn == games.board.start_drawn).all(1).nonzero()
     depths = np.zeros(len(games), int)
-    depths[fresh] = (
-        np.arange(len(fresh)) * (games.board.start_drawn == 0).sum() // max(1, len(fresh))
-    )
+    depths[fresh] = np.arange(len(fresh)) * games.board.move_count // max(1, len(fresh))
     _draw(games, depths, lambda: random_lines(rng, games.drawn == 0))
 
 

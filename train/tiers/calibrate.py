@@ -93,7 +93,7 @@ class Matches:
         """The share of the same won positions, from their own loose play, that each keeps won."""
         self.tick()
         rng = np.random.default_rng(self._seeds.spawn(1)[0])
-        open_lines = max(1, round(_JUDGED_OPEN * (self.board.start_drawn == 0).sum()))
+        open_lines = max(1, round(_JUDGED_OPEN * self.board.move_count))
         loose = self._player(candidates[0].sampled(temperature=1))
         games = positions_from_play(loose, open_lines, 5 * self.games, rng)
         thrown = (
