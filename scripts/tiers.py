@@ -16,11 +16,13 @@ from doublecross.core.files import write_together
 
 ROOT = Path(__file__).resolve().parent.parent
 RUNS = Path("runs/tiers")
+RANKS = {"classic": 2}  # they keep two cores busier than the two threads of one process do
 
 
-def doublecross(*words: object) -> None:
+def doublecross(*words: object, ranks: int = 1) -> None:
     print("\n$ doublecross", *words, flush=True)
-    command = [sys.executable, "-m", "doublecross.cli", *map(str, words)]
+    torchrun = ["-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={ranks}"]
+    command = [sys.executable, *torchrun * (ranks > 1), "-m", "doublecross.cli", *map(str, words)]
     # With one thread, the matches that choose the tiers come out the same on every run.
     if status := subprocess.run(command, env=os.environ | {"OMP_NUM_THREADS": "1"}).returncode:
         sys.exit(status)
@@ -29,7 +31,7 @@ def doublecross(*words: object) -> None:
 def rebuild(name: str, tiers: Path) -> None:
     exported = RUNS / name / "tiers"
     if not (exported / "hard.safetensors").exists():
-        doublecross("train", name, "--out", RUNS / name, "--resume")
+        doublecross("train", name, "--out", RUNS / name, "--resume", ranks=RANKS.get(name, 1))
         doublecross("export", RUNS / name, "--out", exported, "--no-onnx", "--share")
     files = exported.glob("*.safetensors")
     write_together({tiers / name / path.name: path.read_bytes() for path in files})
