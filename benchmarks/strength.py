@@ -48,6 +48,7 @@ def tiers():
         for bot in ("doublecross", "chainrule"):
             score("hard", bot, board)
     score("hard", "solver", "5x5")
+    score("hard", "solver", sized("7x7", "2x2"), 500, opening=None)
 
 
 def mask():

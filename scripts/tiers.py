@@ -6,6 +6,7 @@ command to go on. To make a network afresh, delete its run first.
 """
 
 import argparse
+import contextlib
 import os
 import subprocess
 import sys
@@ -24,8 +25,12 @@ def doublecross(*words: object, ranks: int = 1) -> None:
     torchrun = ["-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={ranks}"]
     command = [sys.executable, *torchrun * (ranks > 1), "-m", "doublecross.cli", *map(str, words)]
     # With one thread, the matches that choose the tiers come out the same on every run.
-    if status := subprocess.run(command, env=os.environ | {"OMP_NUM_THREADS": "1"}).returncode:
-        sys.exit(status)
+    with subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"}) as child:
+        # Ctrl-C reaches the child too, which needs a moment to save its run.
+        with contextlib.suppress(KeyboardInterrupt):
+            child.wait()
+        if status := child.wait():
+            sys.exit(status)
 
 
 def rebuild(name: str, tiers: Path) -> None:
