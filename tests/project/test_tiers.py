@@ -21,7 +21,7 @@ def test_every_network_has_one_recipe_that_starts_from_nothing():
         assert config.starts.border_share
 
 
-@pytest.mark.parametrize("name", sorted(set(shipped("tiers")) - {"classic"}))
+@pytest.mark.parametrize("name", sorted(shipped("tiers")))
 def test_a_network_was_trained_from_its_recipe(name):
     header, recipe = read_weights(SHIPPED / name / "hard.safetensors").header, load_config(name)
     assert load_config(header.config).model_dump() == recipe.model_dump()

@@ -18,6 +18,7 @@ from doublecross.agents.sampling import Sampling
 from doublecross.arena import play_match
 from doublecross.arena.memoriser import Memoriser, memorised
 from doublecross.envs import InputError, Position, make_board
+from doublecross.play.results import _AS_LEVEL
 from doublecross.train.tiers.calibrate import Candidate
 from doublecross.train.tiers.levels import choose_levels
 
@@ -35,7 +36,8 @@ def test_the_shipped_levels_rise_in_even_steps_to_hard():
     for folder in SHIPPED.iterdir():
         top, hard = (read_weights(folder / f"{name}.safetensors") for name in ("level10", "hard"))
         assert top.digest() == hard.digest()
-    assert [card(tier)["nearest_level"] in LEVELS for tier in TIERS] == [True] * 3
+    for tier in TIERS:  # the browser game suggests a level by these
+        assert _AS_LEVEL[tier] == _AS_LEVEL[card(tier)["nearest_level"]]
 
 
 def test_levels_are_spaced_by_the_scores_of_their_matches():
