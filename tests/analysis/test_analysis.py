@@ -110,9 +110,9 @@ def test_exact_figures_in_a_large_game_are_true_and_the_rest_lean_the_right_way(
 
 
 def test_no_move_is_blamed_where_the_proofs_end_and_the_words_say_where_that_is(monkeypatch):
-    def only_small(solver, positions, **limits):
+    def only_small(solver, positions, clip, **limits):
         small = positions.open_lines <= reach
-        return np.where(small, solve(solver, positions) if small.all() else 0, UNSOLVED)
+        return np.where(small, solve(solver, positions, clip=clip) if small.all() else 0, UNSOLVED)
 
     solve, record, early = Solver.margins, played("hard:temperature=2", "hard:temperature=2"), []
     monkeypatch.setattr(

@@ -56,7 +56,7 @@ def test_bad_boards_and_algorithms_are_refused(fields, message):
 
 def test_the_classic_recipe_covers_every_kind_of_board():
     boards = [make_board(name) for name in load_config("classic").boards]
-    assert {3, 12} <= {board.rows for board in boards if board.rows == board.columns}
+    assert {4, 12} <= {board.rows for board in boards if board.rows == board.columns}
     assert any(board.triangular for board in boards)
     assert any(board.rows != board.columns and not board.triangular for board in boards)
 

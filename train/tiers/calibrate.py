@@ -123,6 +123,9 @@ def choose_tiers(
     closed_gaps = latest.header.config.get("best_response", {}).get("rounds")
     finalists = list(dict.fromkeys([latest, *ranked[-_FINALISTS:]]))
     hard = (latest if closed_gaps else _champion(finalists, matches)).sampled(variety=variety)
+    if matches.board.classic and not closed_gaps:
+        # So that medium is first sought in hard's own weights, and one file can play every tier.
+        ranked.sort(key=lambda c: c.network is hard.network)
 
     def between(candidate: Candidate, below: str, above: Candidate) -> float:
         return min(matches.score(candidate, below), matches.score(above, candidate), _AMPLE)
