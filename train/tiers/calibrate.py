@@ -123,15 +123,17 @@ def choose_tiers(
     closed_gaps = latest.header.config.get("best_response", {}).get("rounds")
     finalists = list(dict.fromkeys([latest, *ranked[-_FINALISTS:]]))
     hard = (latest if closed_gaps else _champion(finalists, matches)).sampled(variety=variety)
-    if matches.board.classic and not closed_gaps:
-        # So that medium is first sought in hard's own weights, and one file can play every tier.
-        ranked.sort(key=lambda c: c.network is hard.network)
+    # If hard's own weights can make a proper medium, one file plays every tier.
+    shared = hard.network if matches.board.classic and not closed_gaps else None
+    ranked.sort(key=lambda c: c.network is shared)
 
     def between(candidate: Candidate, below: str, above: Candidate) -> float:
         return min(matches.score(candidate, below), matches.score(above, candidate), _AMPLE)
 
     def fitness(trial: tuple[Candidate, float]) -> float:
-        return between(trial[0], "careless", hard) - trial[1]
+        candidate, excess = trial
+        step = between(candidate, "careless", hard)
+        return 1 if candidate.network is shared and step >= STEP and not excess else step - excess
 
     # `max` keeps the first of equals: so medium is as strong as its place allows.
     spread = np.unique(np.linspace(0, len(ranked) - 1, _MEDIUM_TRIALS).round().astype(int))
