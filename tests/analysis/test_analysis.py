@@ -114,7 +114,7 @@ def test_no_move_is_blamed_where_the_proofs_end_and_the_words_say_where_that_is(
         small = positions.open_lines <= reach
         return np.where(small, solve(solver, positions, clip=clip) if small.all() else 0, UNSOLVED)
 
-    solve, record, early = Solver.margins, played("hard:temperature=2", "hard:temperature=2"), []
+    solve, record, early = Solver.margins, played("doublecross", "doublecross"), []
     monkeypatch.setattr(
         Solver,
         "margins",
