@@ -178,7 +178,7 @@ class Trainer:
                 metrics = self.learner.update(batches, progress, rng)
         self.ahead = playing.result() if playing else {}
         self.algorithm.after_update(self.network)
-        metrics |= self.boards[0].self_play.pool.metrics()
+        metrics |= self.boards[0 if self.config.pool.main_board else 1].self_play.pool.metrics()
         for each in self.boards:
             for source in each.sources.values():
                 metrics |= source.metrics()

@@ -2,14 +2,17 @@
 
 import numpy as np
 import pytest
-from training import TINY, ending, interrupted
+from training import TINY, ending, interrupted, trainer
 
 from doublecross.agents import Mixture, load
 from doublecross.agents.network import Network
 from doublecross.arena import best_response
 from doublecross.envs import InputError
+from doublecross.envs.chains import line_facts
 from doublecross.train import load_config, train
+from doublecross.train.config.effects import learns_from
 from doublecross.train.run.curves import read_curves
+from doublecross.train.selfplay.games import collect
 from doublecross.train.selfplay.pool import Opponents, Pool
 
 SHORT = {"board": "2x2", "steps": 1500, "rollout": {"games": 32}, "report": {"games": 0}}
@@ -80,6 +83,25 @@ def test_train_takes_a_best_response_and_a_matchmaker_and_draws_their_curves(tmp
     assert train(
         tmp_path, tmp_path, ["steps=2000", "optim.schedule=constant"], resume=True, **given
     )
+
+
+def test_a_pool_can_keep_to_the_openings_of_the_other_boards():
+    keys = "pool={share: 1, size: 0, players: [greedy], opening_only: true, main_board: false}"
+    config = load_config(SHORT, [keys, "boards={2x2: 2, 2x3: 1}", "starts.share=0"])
+    run = trainer(config)
+    plays = [each.self_play for each in run.boards]
+    main, other = collect(plays, run.algorithm.act_on_boards, run.network, 0)
+    safe = line_facts(other.positions.board, other.positions.drawn).safe.any(1)
+    assert main.own.all()
+    assert other.own.ravel()[~safe].mean() == 1
+    assert other.own.ravel()[safe].mean() == pytest.approx(0.5, abs=0.15)
+    for updates in range(3):
+        metrics, *_ = run.step(updates, 0)
+    assert metrics["pool/score"] != 0.5
+    said = "100% of games on the other boards against greedy until the safe lines run out;"
+    assert said in learns_from(config)
+    with pytest.raises(InputError, match="main_board: this has no effect, since there is only one"):
+        load_config(SHORT, [keys])
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,12 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
     def part(count: int) -> int:
         return math.ceil(share * count)
 
-    hard, scripted = config.hard_examples, config.scripted_positions
+    hard, scripted, pool = config.hard_examples, config.scripted_positions, config.pool
     return _with(
         alone,
         rollout=_with(config.rollout, games=part(config.rollout.games)),
         starts=config.starts.scaled(larger),
+        pool=pool if pool.main_board or name != config.board else _with(pool, share=0.0),
         solver=_with(config.solver, megabytes=part(config.solver.megabytes)),
         supervision=_with(config.supervision, strings=labelled),
         scripted_positions=_with(scripted, games=part(scripted.games)),

@@ -33,6 +33,7 @@ def idle_keys(config: TrainConfig) -> dict[str, str]:
         (config.observation == "flat", "the observation is flat", "network.width"),
         (not config.variant.classic, "pruning needs the classic rules", "rollout.prune"),
         (not any(small), "boards has no small one", "supervision.small_boards"),
+        (len(config.shares) == 1, "there is only one board", "pool.main_board"),
         (not config.uses_solver, "the run has no solver", "solver.megabytes"),
         (config.best_response.rounds, "each round has its own decay", "optim.schedule"),
         (ours.reuse == 1, "alphazero.reuse is 1", "alphazero.replay"),
@@ -88,7 +89,10 @@ def learns_from(config: TrainConfig) -> str:
         f"{algorithm} self-play on {config.variant}" + f", with {beside} beside it" * bool(others),
         config.init_from and f"the weights of {config.init_from}",
         pool.share
-        and f"{pool.share:.0%} of games against {', '.join(opponents) or 'nobody'}"
+        and f"{pool.share:.0%} of games"
+        + " on the other boards" * (not pool.main_board)
+        + f" against {', '.join(opponents) or 'nobody'}"
+        + " until the safe lines run out" * pool.opening_only
         + f", by {pool.matchmaker or f'{pool.sampling} sampling'}"
         * bool(pool.size or pool.matchmaker),
         f"late starts in {starts.share:.0%} of games, from "

@@ -135,6 +135,12 @@ class PoolConfig(Section):
     """Up to 64 named players to add to the pool, as a list or as a mapping to their `weights`."""
     weights: tuple[Weight, ...] = ()
     """A fixed weight for each of `players`, beside 1 for all the rest of the pool together."""
+    opening_only: bool = False
+    """Whether an opponent plays only while there are safe lines. The learner then takes its seat
+    too, so that an opening against a weak player is judged by strong play.
+    """
+    main_board: bool = True
+    """Whether the main board has games against the pool, as the other `boards` do."""
     given: tuple[str, ...] = ()
     """The names of the opponents that `train` was given in Python. The run records them here."""
     matchmaker: str | None = None

@@ -9,6 +9,7 @@ from torch import nn
 from doublecross.core.errors import InputError
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import Array
+from doublecross.envs.chains import line_facts
 from doublecross.envs.choices import choices, draw_to_next_choice
 from doublecross.envs.rules import WAIT, Games
 from doublecross.train.config.boards import Solvers
@@ -95,6 +96,8 @@ class SelfPlay:
     def _let_opponents_choose(self, lines: Array) -> Array:
         """Overwrite the lines where it is a pool opponent's turn. Return where it is not."""
         theirs = (self.opponents != SELF) & (self.games.to_play == self.opponent_seats)
+        if self.config.pool.opening_only:
+            theirs[theirs] = line_facts(self.board, self.games.drawn[theirs]).safe.any(1)
         for opponent in np.unique(self.opponents[theirs]):
             which = np.flatnonzero(theirs & (self.opponents == opponent))
             player, games = self.pool.players[opponent], self.games.select(which)
