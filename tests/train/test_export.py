@@ -23,7 +23,7 @@ from doublecross.arena import play_match
 from doublecross.envs import InputError, Position, make_board
 from doublecross.envs.features import encode
 from doublecross.train import export
-from doublecross.train.tiers.calibrate import Candidate, Matches, choose_tiers
+from doublecross.train.tiers.calibrate import MEDIUM_HABITS, Candidate, Matches, choose_tiers
 from doublecross.train.tiers.cards import level_shortfalls
 from doublecross.train.tiers.levels import choose_levels
 from doublecross.train.tiers.onnx import to_graph, with_header
@@ -125,6 +125,19 @@ def test_hard_is_the_last_checkpoint_of_a_run_against_its_best_response(trained)
         header = weak.header.model_copy(update={"config": {"best_response": {"rounds": rounds}}})
         chosen = choose_tiers([strong, Candidate(header, weak.network, weak.sampling)], matches, 0)
         assert chosen["hard"].network is expected.network
+
+
+@pytest.mark.parametrize(("own_step", "shared"), [(0.7, True), (0.69, False)])
+def test_medium_has_hards_weights_if_they_make_a_full_step(own_step, shared, trained, monkeypatch):
+    files = map(read_weights, (checkpoints(trained)[0], checkpoints(trained)[-1]))
+    weak, strong = (Candidate(w.header, w.fill(None, ""), w.header.sampling) for w in files)
+    matches = Matches(strong.header.variant, 40, [0], lambda: None)
+    monkeypatch.setattr(matches, "habits", lambda _: dict.fromkeys(MEDIUM_HABITS, 0))
+    steps = {strong.network: own_step, weak.network: 0.8}
+    monkeypatch.setattr(matches, "step_between", lambda _, c, above: steps[c.network])
+    chosen = choose_tiers([weak, strong], matches, 0)
+    assert chosen["hard"].network is strong.network
+    assert (chosen["medium"].network is strong.network) == shared
 
 
 def test_the_onnx_example_plays_each_tier_as_it_is_and_without_torch(tiers):

@@ -1,6 +1,5 @@
 """Choosing three tiers from a run's checkpoints, by how they play."""
 
-import functools
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -75,6 +74,10 @@ class Matches:
     def score(self, a: Candidate | str, b: Candidate | str, times: int = 1) -> float:
         return float(self.match(a, b, times).points.mean())
 
+    def step_between(self, below: str, candidate: Candidate, above: Candidate) -> float:
+        """The narrower of a candidate's two steps."""
+        return min(self.score(candidate, below), self.score(above, candidate), _AMPLE)
+
     def memorised(self, target: Candidate, scout: Candidate) -> float:
         self.tick()
         (seed,) = self._seeds.spawn(1)
@@ -123,30 +126,10 @@ def choose_tiers(
     closed_gaps = latest.header.config.get("best_response", {}).get("rounds")
     finalists = list(dict.fromkeys([latest, *ranked[-_FINALISTS:]]))
     hard = (latest if closed_gaps else _champion(finalists, matches)).sampled(variety=variety)
-    # If hard's own weights can make a proper medium, one file plays every tier.
-    shared = hard.network if matches.board.classic and not closed_gaps else None
-    ranked.sort(key=lambda c: c.network is shared)
-
-    def between(candidate: Candidate, below: str, above: Candidate) -> float:
-        return min(matches.score(candidate, below), matches.score(above, candidate), _AMPLE)
-
-    def fitness(trial: tuple[Candidate, float]) -> float:
-        candidate, excess = trial
-        step = between(candidate, "careless", hard)
-        return 1 if candidate.network is shared and step >= STEP and not excess else step - excess
-
-    # `max` keeps the first of equals: so medium is as strong as its place allows.
-    spread = np.unique(np.linspace(0, len(ranked) - 1, _MEDIUM_TRIALS).round().astype(int))
-    trials = [_as_medium(ranked[k].sampled(variety=variety), matches) for k in spread[::-1]]
-    if not matches.board.classic:
-        trials += [(hard.sampled(temperature=heat), 0) for heat in _HEATS]
-        # On a small board, logits can be so far apart that heat hardly weakens a network.
-        trials += [(hard.sampled(temperature=2, lapse=lapse), 0) for lapse in _LAPSES[:4]]
-    medium, _ = max(trials, key=fitness)
+    medium = _medium(hard, [c.sampled(variety=variety) for c in ranked], matches)
 
     careless = [medium.sampled(lapse=lapse) for lapse in _LAPSES]
-    place = functools.partial(between, below="random", above=medium)
-    fits = [place(candidate) for candidate in careless]
+    fits = [matches.step_between("random", candidate, medium) for candidate in careless]
     equals = [candidate for candidate, fit in zip(careless, fits, strict=True) if fit == max(fits)]
     return {"easy": equals[len(equals) // 2], "medium": medium, "hard": hard}
 
@@ -163,6 +146,25 @@ def _champion(finalists: list[Candidate], matches: Matches) -> Candidate:
         points[a] += score
         points[b] += 1 - score
     return max(finalists, key=points.__getitem__)
+
+
+def _medium(hard: Candidate, ranked: list[Candidate], matches: Matches) -> Candidate:
+    """Prefer hard's own weights if they make a full step, since one file then plays every tier."""
+
+    def fits(trials: list[tuple[Candidate, float]]) -> dict[Candidate, float]:
+        return {c: matches.step_between("careless", c, hard) - excess for c, excess in trials}
+
+    own = [_as_medium(hard, matches)]
+    if not matches.board.classic:
+        own = [(hard.sampled(temperature=heat), 0) for heat in _HEATS]
+        # On a small board, logits can be so far apart that heat hardly weakens a network.
+        own += [(hard.sampled(temperature=2, lapse=lapse), 0) for lapse in _LAPSES[:4]]
+    fit = fits(own)
+    if all(fit[c] < STEP or excess for c, excess in own):
+        spread = np.unique(np.linspace(0, len(ranked) - 1, _MEDIUM_TRIALS).round().astype(int))
+        fit |= fits([_as_medium(ranked[k], matches) for k in spread[::-1]])
+    # `max` keeps the first of equals: so medium is as strong as its place allows.
+    return max(fit, key=fit.__getitem__)
 
 
 def _as_medium(checkpoint: Candidate, matches: Matches) -> tuple[Candidate, float]:
