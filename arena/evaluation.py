@@ -122,7 +122,7 @@ def errors_of(player: Player, games: int, seed: int, on_progress: Progress) -> d
     """Measure its errors on the test set, or on positions from the seed where that has none."""
     board = player.board
     standard = solved.solved_positions(board)
-    if positions := standard or _sampled(board, quick_recipe(board, games), seed, on_progress):
+    if positions := standard or _sampled(board, games, seed, on_progress):
         return {"standard": bool(standard)} | solved.errors_on(positions, player, on_progress)
     ends = ("", "_low", "_high")
     unknown = dict.fromkeys(key + end for key in ("blunder_rate", "regret") for end in ends)
@@ -141,9 +141,10 @@ _SAMPLES: dict[tuple[Board, Recipe, int], solved.SolvedPositions | None] = {}
 
 
 def _sampled(
-    board: Board, recipe: Recipe, seed: int, on_progress: Progress
+    board: Board, games: int, seed: int, on_progress: Progress
 ) -> solved.SolvedPositions | None:
     """The positions are kept, since a training run asks for the same ones at every evaluation."""
+    recipe = quick_recipe(board, games)
     if (key := (board, recipe, seed)) not in _SAMPLES:
         rng = np.random.default_rng([seed, solved.VERSION])
         _SAMPLES[key] = sample_positions(board, recipe, rng, on_progress)

@@ -52,7 +52,7 @@ class Board:
     def cell_count(self) -> int:
         return len(self.cell_lines)
 
-    @property
+    @functools.cached_property
     def move_count(self) -> int:
         """How many moves a game has, which is the lines that are open at the start."""
         return self.line_count - int(self.start_drawn.sum())

@@ -6,14 +6,15 @@ command to go on. To make a network afresh, delete its run first.
 """
 
 import argparse
-import contextlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 from doublecross.configs.base import shipped
 from doublecross.core.files import write_together
+from doublecross.core.interrupts import handling
 
 ROOT = Path(__file__).resolve().parent.parent
 RUNS = Path("runs/tiers")
@@ -25,11 +26,10 @@ def doublecross(*words: object, ranks: int = 1) -> None:
     torchrun = ["-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={ranks}"]
     command = [sys.executable, *torchrun * (ranks > 1), "-m", "doublecross.cli", *map(str, words)]
     # With one thread, the matches that choose the tiers come out the same on every run.
-    with subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"}) as child:
-        # Ctrl-C reaches the child too, which needs a moment to save its run.
-        with contextlib.suppress(KeyboardInterrupt):
-            child.wait()
-        if status := child.wait():
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    # Ctrl-C reaches the child too, which needs a moment to save its run.
+    with handling(lambda *_: None, signal.SIGINT):
+        if status := subprocess.run(command, env=environment, check=False).returncode:
             sys.exit(status)
 
 

@@ -1,12 +1,16 @@
 """The shipped tiers are what their recipes make."""
 
-import runpy
+import os
+import signal
+import subprocess
 import sys
+import time
 
 import pytest
 from paths import ROOT
 
 from doublecross.agents import load
+from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.names import SHIPPED
 from doublecross.agents.network.weights import read_weights
 from doublecross.configs.base import shipped
@@ -29,13 +33,21 @@ def test_a_network_was_trained_from_its_recipe(name):
 
 
 @pytest.mark.slow
-def test_the_command_rebuilds_one_network_and_repeats_no_work(tmp_path, monkeypatch, capfd):
-    monkeypatch.chdir(tmp_path)
+def test_the_command_can_be_stopped_and_repeats_no_work(tmp_path):
     # A file of a config's name comes before the shipped one.
-    (tmp_path / "misere").write_text("board: 1x2\nmisere: true\nsteps: 500\nreport: {games: 0}")
-    monkeypatch.setattr(sys, "argv", ["tiers.py", "misere", "--out", "made"])
+    (tmp_path / "classic").write_text("board: 1x2\nsteps: 200_000\nreport: {games: 0}")
+    command = [sys.executable, ROOT / "scripts" / "tiers.py", "classic", "--out", "made"]
+    run = tmp_path / "runs" / "tiers" / "classic"
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as script:
+        while script.poll() is None and not checkpoints(run):
+            time.sleep(0.01)
+        os.killpg(script.pid, signal.SIGINT)
+    stopped = read_weights(checkpoints(run)[-1]).header
+    assert (script.returncode > 0, len(stopped.state["ranks"])) == (True, 2)
+    assert 0 < stopped.steps < 200_000
+
     for commands in (2, 0):
-        runpy.run_path(str(ROOT / "scripts" / "tiers.py"), run_name="__main__")
-        assert capfd.readouterr().out.count("$ doublecross") == commands
-    assert [folder.name for folder in (tmp_path / "made").iterdir()] == ["misere"]
-    assert load(tmp_path / "made" / "misere" / "level3.safetensors").board.name == "1x2"
+        said = subprocess.check_output(command, cwd=tmp_path, text=True)
+        assert said.count("$ doublecross") == commands
+    assert [folder.name for folder in (tmp_path / "made").iterdir()] == ["classic"]
+    assert load(tmp_path / "made" / "classic" / "level3.safetensors").board.name == "1x2"

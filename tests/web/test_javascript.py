@@ -30,10 +30,7 @@ from doublecross.train import export
 HERE = Path(__file__).parent
 RELEASED = STORED / "0.1.0" / "easy.safetensors"
 RING = "shape-1110-1011-1111"
-pytestmark = [
-    pytest.mark.skipif(not shutil.which("node"), reason="Node is not on the PATH"),
-    pytest.mark.filterwarnings("ignore::doublecross.agents.RulesWarning"),
-]
+pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="Node is not on the PATH")
 
 
 @pytest.fixture(scope="module")
