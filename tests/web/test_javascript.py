@@ -83,6 +83,7 @@ def test_boards_and_rules_agree(rng):
     ],
     ids=["5x5", "shapes", "large", "released"],
 )
+@pytest.mark.filterwarnings("ignore::doublecross.agents.RulesWarning")
 def test_logits_and_chances_agree(site, file, boards, games, rng):
     for board in map(make_board, boards):
         played = (random_position(board, 0, rng, tidy) for tidy in np.linspace(1, 0.5, games))
