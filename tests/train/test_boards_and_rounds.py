@@ -34,7 +34,7 @@ def test_boards_are_listed_or_weighed_and_the_heaviest_leads(boards, shares):
         assert list(config.shares.items()) == list(shares.items())
         assert config.board == next(iter(shares))
         assert load_config(config) == load_config(config.model_dump(mode="json")) == config
-    assert [*load_config("classic", ["board=6x6"]).shares] == ["6x6", "4x4", "5x5"]
+    assert [*load_config("misere", ["board=6x6"]).shares] == ["6x6", "4x4", "5x5"]
 
 
 @pytest.mark.parametrize(
