@@ -125,26 +125,42 @@ def test_the_rates_fall_to_zero_over_the_second_half_or_within_each_round():
     ids=["AABBA", "ABABA"],
 )
 def test_a_return_changes_sign_only_with_the_mover(signs, expected):
-    rewards, zeros = np.c_[[0, 0, 0, 0, 1]], np.zeros((5, 1))
-    advantages = gae(rewards, zeros, np.array([99.0]), np.c_[signs], 1, zeros > 0)
+    rewards, values = np.c_[[0, 0, 0, 0, 1]], np.c_[[0, 0, 0, 0, 0, 99.0]]
+    advantages = gae(rewards, values, np.c_[signs], 1, values < 0, values >= 0)
     assert advantages.ravel().tolist() == expected  # the last value belongs to the next game
 
 
-def test_advantages_agree_with_a_plain_loop(rng):
-    rewards, values = rng.normal(size=(9, 4)), rng.normal(size=(10, 4))
-    signs, exact = rng.choice([1, 1, -1, -1, 0], (9, 4)), rng.random((10, 4)) < 0.2
-    fast = gae(rewards, values[:-1], values[-1], 0.9 * signs, 0.8, exact)
-    for t, game in np.ndindex(9, 4):
+@pytest.mark.parametrize("own_share", [1, 0.5])
+def test_advantages_agree_with_a_plain_loop(own_share, rng):
+    rewards, values = rng.normal(size=(9, 40)), rng.normal(size=(10, 40))
+    discounts, own = 0.9 * rng.choice([1, 1, -1, -1, 0], (9, 40)), rng.random((10, 40)) < own_share
+    exact = np.vstack([rng.random((9, 40)) < 0.2, np.zeros(40, bool)])
+
+    def lambda_return(t, game):
         total, weight = 0, 1
-        for k in range(t, 9):
-            following = 0.9 * signs[k, game] * values[k + 1, game]
-            total += weight * (rewards[k, game] + following - values[k, game])
-            weight *= 0.9 * 0.8 * signs[k, game] * (not exact[k + 1, game])
-        assert fast[t, game] == pytest.approx(total, abs=1e-5)
+        for k in range(t + 1, 10):
+            total += weight * rewards[k - 1, game]
+            weight *= discounts[k - 1, game]
+            if not weight or exact[k, game]:
+                return total + weight * values[k, game]
+            if own[k, game]:
+                return total + weight * (0.2 * values[k, game] + 0.8 * lambda_return(k, game))
+        return values[t, game]
+
+    fast = gae(rewards, values, discounts, 0.8, exact, own)
+    for t, game in np.ndindex(9, 40):
+        assert values[t, game] + fast[t, game] == pytest.approx(lambda_return(t, game), abs=1e-5)
+
+
+def test_the_value_with_an_opponent_to_move_counts_for_nothing():
+    # The learner expects 0.9 against a weak opponent, and so would it in that opponent's place.
+    values, own = np.full((4, 1), 0.9), np.c_[[True, False, True, False]]
+    advantages = gae(np.zeros((3, 1)), values, -np.ones((3, 1)), 0.7, values < 0, own)
+    assert advantages[own[:3]] == pytest.approx([0, 0], abs=1e-6)
 
 
 def three_decisions(solved=False):
-    """A takes a box and moves again, and then B moves. If `solved`, the last is a proven loss."""
+    """A takes a box and moves again, and then B from the pool. If `solved`, B is proven lost."""
     last = np.c_[[False, False, solved]]
     left = np.c_[[5, 4, 4]]
     bounds = np.where(last, -2, -left), np.where(last, -2, left)
@@ -160,6 +176,7 @@ def three_decisions(solved=False):
         boxes_left=left,
         recorded=recorded,
         labels=Labels(last, -1 * last, *bounds, best, best),
+        last_own=np.array([True]),
         last=Outputs(None, np.array([0.6]), np.array([4.0])),
     )
 
@@ -167,13 +184,13 @@ def three_decisions(solved=False):
 def test_ppos_targets():
     ppo = PPO(config("ppo={gamma: 0.5, gae_lambda: 0.5}", "rollout.box_reward=0.1"))
     targets = ppo.targets(three_decisions())
-    # The TD errors are 0, -0.45 and -0.4 in result, and 1, -2 and -2 in boxes.
-    in_result, in_boxes = np.array([-0.0875, -0.35, -0.4]), np.array([0.625, -1.5, -2])
+    # The TD errors are 0, -0.45 and -0.4 in result, and 1, -2 and -2 in boxes. B's count in full.
+    in_result, in_boxes = np.array([-0.0625, -0.25, -0.4]), np.array([0.75, -1, -2])
     assert targets["returns"].ravel() == pytest.approx(in_result + np.array([0.2, 0.4, 0.1]))
-    assert targets["margin_returns"].ravel() == pytest.approx([1.625 / 5, 0.5 / 4, -2 / 4])
-    # With the boxes they are -0.025, -0.5 and -0.6. Only the learner's own two set the scale.
-    assert targets["advantages"].ravel() == pytest.approx([1, -1, -0.3375 / 0.2375], abs=1e-4)
-    assert (in_result + 0.1 * in_boxes) == pytest.approx([-0.025, -0.5, -0.6])
+    assert targets["margin_returns"].ravel() == pytest.approx([1.75 / 5, 1 / 4, -2 / 4])
+    # With the boxes they are 0.0125, -0.35 and -0.6. Only the learner's own two set the scale.
+    assert targets["advantages"].ravel() == pytest.approx([1, -1, -0.43125 / 0.18125], abs=1e-4)
+    assert (in_result + 0.1 * in_boxes) == pytest.approx([0.0125, -0.35, -0.6])
 
 
 def test_what_the_solver_proves_replaces_the_estimates():
@@ -187,7 +204,7 @@ def test_alphazeros_targets():
     alphazero = AlphaZero(config("algorithm=alphazero", "alphazero.gae_lambda=0.5"))
     targets = alphazero.targets(three_decisions())
     # The TD errors of the search's values are 1, -0.5 and -0.1.
-    assert targets["returns"].ravel() == pytest.approx([0.775, 0.55, -0.6])
+    assert targets["returns"].ravel() == pytest.approx([0.8, 0.6, -0.6])
     assert targets["policy"].sum(2).ravel().tolist() == [1, 1, 1]
     assert alphazero.targets(three_decisions(True))["policy"].sum(2).ravel().tolist() == [1, 1, 0]
 

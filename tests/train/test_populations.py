@@ -95,6 +95,8 @@ def test_a_pool_can_keep_to_the_openings_of_the_other_boards():
     assert main.own.all()
     assert other.own.ravel()[~safe].mean() == 1
     assert other.own.ravel()[safe].mean() == pytest.approx(0.5, abs=0.15)
+    after = collect(plays, run.algorithm.act_on_boards, run.network, 0)[1]
+    assert other.last_own.tolist() == after.own[0].tolist()
     for updates in range(3):
         metrics, *_ = run.step(updates, 0)
     assert metrics["pool/score"] != 0.5

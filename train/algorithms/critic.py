@@ -11,20 +11,29 @@ from doublecross.train.selfplay.trajectory import Trajectory
 
 
 def gae(
-    rewards: Array, values: Array, last_values: Array, discounts: Array, lam: float, exact: Array
+    rewards: Array, values: Array, discounts: Array, lam: float, exact: Array, own: Array
 ) -> Array:
     """[T, N] generalised advantages, each for the player who decided.
+
+    `values` and `own` [T + 1, N] end with the positions at which the games then stood.
 
     `discounts` [T, N] are gamma times `Trajectory.next_signs`, so a value changes sign only when
     the mover changes. Where a value is `exact`, what happened afterwards is only noise, and the
     earlier decisions get none of it.
+
+    The critic knows what a position is worth with the learner to move, and not with an opponent.
+    So only `own` values count: a decision looks past the opponent's replies, and has no advantage
+    if those are still to come.
     """
-    advantages = np.zeros(values.shape, np.float32)
-    next_values, next_advantages = last_values, np.zeros_like(last_values)
+    advantages = np.zeros(rewards.shape, np.float32)
+    lambdas = np.where(own, lam, 1).astype(discounts.dtype)
+    next_advantages, waiting = np.zeros_like(advantages[0]), ~own[-1]
     for t in reversed(range(len(rewards))):
-        td_errors = rewards[t] + discounts[t] * next_values - values[t]
-        advantages[t] = td_errors + lam * discounts[t] * next_advantages
-        next_values, next_advantages = values[t], advantages[t] * ~exact[t]
+        waiting &= discounts[t] != 0
+        td_errors = rewards[t] + discounts[t] * values[t + 1] - values[t]
+        advantages[t] = (td_errors + lambdas[t + 1] * discounts[t] * next_advantages) * ~waiting
+        next_advantages = advantages[t] * ~exact[t]
+        waiting &= ~(own[t] | exact[t])
     return advantages
 
 
@@ -39,13 +48,17 @@ def returns_and_advantages(
     solved, results, least, most, *_ = trajectory.labels
     last = trajectory.last
     discounts = gamma * trajectory.next_signs
+    own = np.vstack([trajectory.own, trajectory.last_own])
+
+    def advantages(rewards: Array, estimates: Array, final: Array, exact: Array) -> Array:
+        return gae(rewards, np.vstack([estimates, final]), discounts, lam, exact, own)
 
     values = np.where(solved, results, values)
-    for_result = gae(trajectory.rewards, values, last.values, discounts, lam, solved)
+    for_result = advantages(trajectory.rewards, values, last.values, solved)
     returns = np.where(solved, values, values + for_result)
 
     margins = trajectory.recorded["margins"].clip(least, most)
-    for_boxes = gae(trajectory.boxes, margins, last.margins, discounts, lam, least == most)
+    for_boxes = advantages(trajectory.boxes, margins, last.margins, least == most)
     margin_returns = (margins + for_boxes).clip(least, most) / trajectory.boxes_left
     return returns, margin_returns, for_result, for_boxes
 

@@ -38,7 +38,8 @@ def collect(
         history.append(list(map(SelfPlay.step, plays, looks, chosen, starts)))
     with watch("network"):
         looks = [play.look() for play in plays]
-        return list(map(Trajectory.of, zip(*history, strict=True), looks, estimate(network, looks)))
+        last = looks, [play.learners_turn() for play in plays], estimate(network, looks)
+        return list(map(Trajectory.of, zip(*history, strict=True), *last))
 
 
 class SelfPlay:
@@ -81,7 +82,8 @@ class SelfPlay:
         (positions, mask), (lines, recorded) = look, choice
         with self.watch("network"):
             lines = self._checked(lines, mask)
-            own = self._let_opponents_choose(lines)
+            own = self.learners_turn()
+            self._let_opponents_choose(lines, ~own)
         outcome, drawn = self._play_on(lines, starts, recorded)
         return Step(
             positions, {"mask": mask, "lines": lines, "own": own, **outcome}, recorded, drawn
@@ -93,11 +95,15 @@ class SelfPlay:
             raise InputError("The algorithm's act chose a line outside the mask that it was given.")
         return legal
 
-    def _let_opponents_choose(self, lines: Array) -> Array:
-        """Overwrite the lines where it is a pool opponent's turn. Return where it is not."""
+    def learners_turn(self) -> Array:
+        """[N] whether the learner is to choose, and not an opponent from the pool."""
         theirs = (self.opponents != SELF) & (self.games.to_play == self.opponent_seats)
         if self.config.pool.opening_only:
             theirs[theirs] = line_facts(self.board, self.games.drawn[theirs]).safe.any(1)
+        return np.asarray(~theirs)
+
+    def _let_opponents_choose(self, lines: Array, theirs: Array) -> None:
+        """Overwrite the lines where it is their turn."""
         for opponent in np.unique(self.opponents[theirs]):
             which = np.flatnonzero(theirs & (self.opponents == opponent))
             player, games = self.pool.players[opponent], self.games.select(which)
@@ -106,7 +112,6 @@ class SelfPlay:
             chosen = games.legal_lines(chosen, may_wait=bool(faults))
             lines[which] = np.where(chosen == WAIT, lines[which], chosen)
             self._forfeited += [which[game] for game in faults]
-        return np.asarray(~theirs)
 
     def _play_on(
         self, lines: Array, starts: Games, recorded: Mapping[str, Array]

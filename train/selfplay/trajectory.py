@@ -102,11 +102,12 @@ class Trajectory:
     labels: Labels  # [T, N, ...] from the solver's supervision; nothing is solved without it
     last_positions: Positions  # the N at which the games then stood
     last_mask: Array  # [N, L]
+    last_own: Array  # [N] whether the learner is to choose there
     last: Outputs[Array]  # the network's `estimate` there, which stands in for the rest of a game
     steps: int  # lines drawn, the forced ones too
 
     @classmethod
-    def of(cls, steps: Sequence[Step], last: Look, estimates: Outputs[Array]) -> Self:
+    def of(cls, steps: Sequence[Step], last: Look, own: Array, estimates: Outputs[Array]) -> Self:
         seen, columns, recorded, drawn = zip(*steps, strict=True)
         positions = Positions.join(seen)
         labels = (x.reshape(len(steps), -1, *x.shape[1:]) for x in Labels.unknown(positions))
@@ -117,6 +118,7 @@ class Trajectory:
             labels=Labels._make(labels),
             last_positions=last[0],
             last_mask=last[1],
+            last_own=own,
             last=estimates,
             steps=sum(drawn),
         )
