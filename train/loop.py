@@ -178,7 +178,8 @@ class Trainer:
                 metrics = self.learner.update(batches, progress, rng)
         self.ahead = playing.result() if playing else {}
         self.algorithm.after_update(self.network)
-        metrics |= self.boards[0 if self.config.pool.main_board else 1].self_play.pool.metrics()
+        pools = (each.self_play.pool for each in self.boards)
+        metrics |= next((pool.metrics() for pool in pools if pool.config.pool.share), {})
         for each in self.boards:
             for source in each.sources.values():
                 metrics |= source.metrics()

@@ -101,6 +101,7 @@ def test_a_file_of_version_1_keeps_its_defaults():
         (["board=7x7"], ["7x7", "4x4", "5x5"]),
         (["board=tri6"], ["tri6", "tri4", "tri5"]),
         (["board=7x7", "boards=[]"], ["7x7"]),
+        (["board=7x7", "pool={share: 0.5, players: [greedy]}"], ["7x7"]),
         (["observation=planes"], ["5x5"]),
         (["network_class=mine.Net"], ["5x5"]),
     ],

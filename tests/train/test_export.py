@@ -109,17 +109,21 @@ def test_onnx_counts_cycles_on_any_board(tiers, rng):
             np.testing.assert_allclose(output, tensor.detach(), atol=1e-3, rtol=1e-4)
 
 
-def test_solved_positions_tell_a_strong_checkpoint_from_a_weak_one(trained):
-    files = map(read_weights, (checkpoints(trained)[-1], checkpoints(trained)[0]))
-    last, first = (Candidate(w.header, w.fill(None, ""), w.header.sampling) for w in files)
-    kept = Matches(last.header.variant, 100, [0], lambda: None).wins_kept([last, first, last])
+@pytest.fixture
+def weak_and_strong(trained):
+    files = map(read_weights, (checkpoints(trained)[0], checkpoints(trained)[-1]))
+    return [Candidate(w.header, w.fill(None, ""), w.header.sampling) for w in files]
+
+
+def test_solved_positions_tell_a_strong_checkpoint_from_a_weak_one(weak_and_strong):
+    weak, strong = weak_and_strong
+    kept = Matches(strong.header.variant, 100, [0], lambda: None).wins_kept([strong, weak, strong])
     assert kept[0] > kept[1] + 0.1
     assert kept[0] == pytest.approx(kept[2], abs=0.02)
 
 
-def test_hard_is_the_last_checkpoint_of_a_run_against_its_best_response(trained):
-    files = map(read_weights, (checkpoints(trained)[-1], checkpoints(trained)[0]))
-    strong, weak = (Candidate(w.header, w.fill(None, ""), w.header.sampling) for w in files)
+def test_hard_is_the_last_checkpoint_of_a_run_against_its_best_response(weak_and_strong):
+    weak, strong = weak_and_strong
     matches = Matches(strong.header.variant, 10, [0], lambda: None)
     for rounds, expected in ((0, strong), (3, weak)):
         header = weak.header.model_copy(update={"config": {"best_response": {"rounds": rounds}}})
@@ -128,9 +132,10 @@ def test_hard_is_the_last_checkpoint_of_a_run_against_its_best_response(trained)
 
 
 @pytest.mark.parametrize(("own_step", "shared"), [(0.7, True), (0.69, False)])
-def test_medium_has_hards_weights_if_they_make_a_full_step(own_step, shared, trained, monkeypatch):
-    files = map(read_weights, (checkpoints(trained)[0], checkpoints(trained)[-1]))
-    weak, strong = (Candidate(w.header, w.fill(None, ""), w.header.sampling) for w in files)
+def test_medium_has_hards_weights_if_they_make_a_full_step(
+    own_step, shared, weak_and_strong, monkeypatch
+):
+    weak, strong = weak_and_strong
     matches = Matches(strong.header.variant, 40, [0], lambda: None)
     monkeypatch.setattr(matches, "habits", lambda _: dict.fromkeys(MEDIUM_HABITS, 0))
     steps = {strong.network: own_step, weak.network: 0.8}

@@ -154,8 +154,9 @@ def _medium(hard: Candidate, ranked: list[Candidate], matches: Matches) -> Candi
     def fits(trials: list[tuple[Candidate, float]]) -> dict[Candidate, float]:
         return {c: matches.step_between("careless", c, hard) - excess for c, excess in trials}
 
-    own = [_as_medium(hard, matches)]
-    if not matches.board.classic:
+    if matches.board.classic:
+        own = [_as_medium(hard, matches)]
+    else:
         own = [(hard.sampled(temperature=heat), 0) for heat in _HEATS]
         # On a small board, logits can be so far apart that heat hardly weakens a network.
         own += [(hard.sampled(temperature=2, lapse=lapse), 0) for lapse in _LAPSES[:4]]
