@@ -1,20 +1,20 @@
 # One network for every board under the classic rules, in one long schedule. It is for two ranks.
 boards:
   5x5: 66
-  7x7: 9
+  7x7: 8
   4x4: 3
-  12x12: 5
-  9x9: 2
+  12x12: 8
+  9x9: 1
   tri6: 1
-  shapes: {count: 14, weight: 14, seed: 1}
+  shapes: {count: 14, weight: 13, seed: 1}
 teacher: solver
-steps: 53_000_000
+steps: 46_000_000
 threads: 1
 network: {width: 48}
 rollout: {games: 768, overlap: false}
 starts: {share: 0.9, earliest: 0.15, latest: 0.5, warmup: 0.7, border_share: 0.04}
 # By self-play alone, it would build few long chains on large boards, and so win narrowly or not.
-pool: {share: 0.35, size: 0, players: [greedy], opening_only: true, main_board: false}
+pool: {share: 0.7, size: 0, players: [greedy], opening_only: true, main_board: false}
 solver: {cutoff_share: 0.9, cutoff_strings: 11, megabytes: 1536}
 supervision: {weight: 3}
 scripted_positions: {games: 128}
