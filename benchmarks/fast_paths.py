@@ -19,7 +19,7 @@ from doublecross.agents.network.model import evaluate
 from doublecross.arena.habits import positions_from_play
 from doublecross.envs import VectorEnv
 from doublecross.train import load_config
-from doublecross.train.algorithms.muon import Muon, step_in_torch
+from doublecross.train.algorithms.muon import Muon
 
 CONFIG = load_config("5x5")
 COMPILE = sized(torch.compile, lambda function, **_: function)
@@ -62,14 +62,7 @@ def muon():
     for matrix in matrices:
         matrix.grad = torch.randn_like(matrix)
     ours, theirs = Muon(matrices, 0.01, 0.03), torch.optim.Muon(matrices, 0.01, 0.03)
-
-    @torch.no_grad()
-    def in_torch():
-        for matrix in matrices:
-            step_in_torch(matrix, ours.state[matrix]["momentum"], 0.01, 0.03)
-
-    ways = {"ours": ours.step, "its twin in torch": in_torch, "torch.optim.Muon": theirs.step}
-    compare("Muon", ways)
+    compare("Muon", {"ours": ours.step, "torch.optim.Muon": theirs.step})
 
 
 def threads():

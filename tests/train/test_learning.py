@@ -106,20 +106,21 @@ def test_opponents_lines_are_not_the_learners():
     assert play.self_play.pool.scores[0] < 0.45  # an untrained network loses to greedy
 
 
-@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+@pytest.mark.parametrize("shape", [(1, 8, 20), (3, 20, 8)])
 def test_orthogonalise(shape):
     singular = torch.linalg.svdvals(orthogonalise(100 * torch.randn(shape)))
     assert 0.6 < singular.min() < singular.max() < 1.25
 
 
 def test_muons_kernel_takes_the_steps_of_its_twin():
-    matrices = [torch.randn(shape) for shape in ((16, 48), (64, 32), (32, 32), (12, 20))]
+    shapes = (16, 48), (64, 32), (32, 32), (12, 20), (20, 12), (20, 12)  # three fit the kernel
+    matrices = [torch.randn(shape) for shape in shapes]
     twins = [(matrix.clone(), torch.zeros_like(matrix)) for matrix in matrices]
     muon = Muon(matrices, 0.1, 0.2)
     for _ in range(3):
         for matrix, (twin, momentum) in zip(matrices, twins, strict=True):
-            matrix.grad = twin.grad = torch.randn_like(matrix)
-            step_in_torch(twin, momentum, 0.1, 0.2)
+            matrix.grad = twin.grad = 10 ** torch.randn(()) * torch.randn_like(matrix)
+            step_in_torch([twin], [momentum], 0.1, 0.2)
         with sharing_among(2):
             muon.step()
     torch.testing.assert_close(matrices, [twin for twin, _ in twins], atol=1e-4, rtol=0)

@@ -4,6 +4,8 @@
 This one works in float32, and on a CPU in one kernel, whose slow twin is `step_in_torch`.
 """
 
+from collections import defaultdict
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -33,22 +35,24 @@ _LEAST_NORM = 1e-7
 _NEWTON_SCHULZ = ((3.4445, -4.7750, 2.0315),) * 5
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """Bring a matrix's singular values near to 1."""
-    if len(matrix) > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    x: Tensor = matrix / matrix.norm().clamp(min=_LEAST_NORM)
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """Bring the singular values of each matrix [K, R, C] near to 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
+    x: Tensor = matrices / torch.linalg.matrix_norm(matrices, keepdim=True).clamp(min=_LEAST_NORM)
     for a, b, c in _NEWTON_SCHULZ:
-        gram = x @ x.T
-        x = a * x + (b * gram + c * gram @ gram) @ x
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), x, beta=a)
     return x
 
 
-def step_in_torch(matrix: Tensor, momentum: Tensor, rate: float, decay: float) -> None:
-    assert matrix.grad is not None
-    momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-    step = orthogonalise(matrix.grad.lerp(momentum, _MOMENTUM))
-    matrix.mul_(1 - rate * decay).sub_(step, alpha=rate * max(1, len(step) / step.shape[1]) ** 0.5)
+def step_in_torch(matrices: list[Any], momenta: list[Tensor], rate: float, decay: float) -> None:
+    """Step matrices of one shape together, since a GPU takes as long over one as over all."""
+    gradients, (rows, columns) = [matrix.grad for matrix in matrices], matrices[0].shape
+    torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+    steps = orthogonalise(torch.stack(gradients).lerp(torch.stack(momenta), _MOMENTUM)).contiguous()
+    torch._foreach_mul_(matrices, 1 - rate * decay)
+    torch._foreach_sub_(matrices, steps.unbind(), alpha=rate * max(1, rows / columns) ** 0.5)
 
 
 @kernel
@@ -108,7 +112,9 @@ class Muon(torch.optim.Optimizer):
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
         for matrix in matrices:
             self.state[matrix]["momentum"] = torch.zeros_like(matrix)
-        self._in_torch = [matrix for matrix in matrices if not _fits_the_kernel(matrix)]
+        self._in_torch = defaultdict[object, list[Any]](list)
+        for matrix in filterfalse(_fits_the_kernel, matrices):
+            self._in_torch[matrix.shape, matrix.dtype, matrix.device].append(matrix)
         # The rest are dealt out by their cost, for two threads.
         self._halves: list[list[Any]] = [[], []]
         for matrix in sorted(filter(_fits_the_kernel, matrices), key=_cost, reverse=True):
@@ -118,8 +124,8 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
         settings = float(group["lr"]), float(group["weight_decay"])
-        for matrix in self._in_torch:
-            step_in_torch(matrix, self.state[matrix]["momentum"], *settings)
+        for alike in self._in_torch.values():
+            step_in_torch(alike, [self.state[matrix]["momentum"] for matrix in alike], *settings)
         in_parallel(_step, [(self._table(half), *settings) for half in self._halves if half])
 
     def _table(self, matrices: list[Any]) -> Array:
