@@ -28,17 +28,15 @@ CONFIGS = {  # that release's files, and what is changed in them
 }
 
 
-def measure(*arguments):
-    """Train with whichever release is imported. The first updates are left out."""
+def speed(config, *overrides):
+    """Steps a second, with whichever release is imported. The first updates are left out."""
     from doublecross.train import train
 
-    config, *overrides = arguments
     updates = []
     with tempfile.TemporaryDirectory() as out:
         train(config, out, overrides, callbacks=[updates.append])
     first, last = updates[len(updates) // 5], updates[-1]
-    speed = (last.steps - first.steps) / (last.seconds - first.seconds)
-    print(json.dumps([speed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]))
+    return (last.steps - first.steps) / (last.seconds - first.seconds)
 
 
 def check_out(folder):
@@ -73,7 +71,8 @@ def compare(name, release):
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        measure(*sys.argv[1:])
+        rate = speed(*sys.argv[1:])
+        print(json.dumps([rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]))
     else:
         for name in sized(CONFIGS, ["selfplay"]):
             compare(name, check_out(Path("runs/benchmarks/0.3.0")))

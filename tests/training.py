@@ -19,13 +19,20 @@ TINY = [
     *("steps=6000", "threads=2", "rollout.games=32", "solver.megabytes=1", "report.games=0"),
     *("network={width: 12, rounds: 2, hidden: 16}", "optim.minibatch=128", "checkpoints.seconds=0"),
     *("pool={share: 0.3, size: 2, every: 3, players: [careless]}", "scripted_positions.games=8"),
-    "supervision.margin=3",
+    *("supervision.margin=3", "device=cpu"),  # only there does a run repeat bit for bit
 ]
 
 
 BRIEF = ["steps=1", "rollout.games=10", "report.games=0"]
 PLAIN = {"minutes": 5, "boards": [], "starts": {"share": 0}}  # PPO from the empty board
 OWN = [key for key in TINY if not key.startswith("network")]  # for a network of a user's own
+TORCHRUN = (
+    "-m",
+    "torch.distributed.run",
+    "--nproc-per-node=2",
+    "--standalone",
+    "--local-addr=127.0.0.1",
+)
 
 
 def ending(run):

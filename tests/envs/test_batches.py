@@ -121,13 +121,19 @@ def test_tensors_truncate_a_game_that_stalls():
 
 
 @pytest.mark.slow
-def test_a_step_reads_nothing_back_and_compiles_whole(rng):
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_step_reads_nothing_back_and_compiles_whole(device, rng):
     dataless = TensorEnv(4, "3x3", device="meta", observation="planes")
     assert dataless.step(torch.zeros(4, dtype=torch.long, device="meta"))[1].shape == (4, 2)
-    games = TensorEnv(8, "2x2")
-    step = torch.compile(games.step, fullgraph=True, backend="aot_eager")
-    twin = VectorEnv(8, "2x2", illegal="retry")
-    assert play_alike(twin, games, rng, 30, lambda lines: step(torch.tensor(lines)), 0.05) >= 8
+    games, twin = TensorEnv(8, "2x2", device=device), VectorEnv(8, "2x2", illegal="retry")
+    how = {"mode": "reduce-overhead"} if device == "cuda" else {"backend": "aot_eager"}
+    compiled = torch.compile(games.step, fullgraph=True, **how)
+
+    def step(lines):
+        return compiled(torch.tensor(lines, device=device))
+
+    for options in (None, {"moves": [0, 5]}):  # a captured graph must see the new start
+        assert play_alike(twin, games, rng, 30, step, 0.05, options) >= 8
 
 
 @pytest.mark.parametrize(

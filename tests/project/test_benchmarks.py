@@ -15,6 +15,7 @@ HELPERS = {"size.py", "expert.mjs"}
 ARGUMENTS = {
     "calibration.py": ["", "--fit"],
     "coach.py": [""],
+    "devices.py": [""],
     "env_speed.py": [""],
     "fast_paths.py": ["kernels muon threads"],
     "javascript.py": ["kept hard large"],

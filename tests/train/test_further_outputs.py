@@ -58,7 +58,7 @@ class Pulling(PPO):
         return {"own": self.own.data}
 
     def load_state_dict(self, state):
-        self.own.data = state["own"]
+        self.own.data.copy_(state["own"])
 
 
 @pytest.mark.parametrize("form", ["dict", "named", "all"])

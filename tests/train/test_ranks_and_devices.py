@@ -8,20 +8,17 @@ import types
 
 import pytest
 import torch
-from training import OWN, TINY, Table, experience, learner
+from training import OWN, TINY, TORCHRUN, Table, experience, learner
 
+from doublecross.agents.network import Network
+from doublecross.agents.network.raw import FlatNetwork, PlanesNetwork
 from doublecross.core import ranks
-from doublecross.train import export, load_config, train
+from doublecross.envs import make_board
+from doublecross.train import PPO, export, load_config, train
+from doublecross.train.algorithms.table import make_algorithm
 from doublecross.train.run.process import pick_device
 from doublecross.train.sweeps.jobs import place_of
 
-TORCHRUN = (
-    "-m",
-    "torch.distributed.run",
-    "--nproc-per-node=2",
-    "--standalone",
-    "--local-addr=127.0.0.1",
-)
 # Rank 1 works in an empty folder, as on another machine, and then meets an error of its own.
 TWO_MACHINES = """
 import os, sys
@@ -79,14 +76,40 @@ def test_a_networks_buffers_are_averaged_over_the_ranks(rng):
     assert network.running_mean == 0.5
 
 
-def test_more_ranks_than_gpus_share_them(monkeypatch):
+@pytest.fixture
+def chosen(monkeypatch):
+    """There seem to be two GPUs, and this lists those that are picked."""
     chosen = []
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
+    return chosen
+
+
+def test_auto_keeps_a_network_that_our_kernels_run_faster_on_the_cpu(chosen):
+    board, hooked = make_board("3x3"), Network()
+    hooked.register_forward_hook(print)
+    fast = Network(), Network(64), PlanesNetwork(board, 32, 4, 128)
+    slow = Network(96), Network(40), hooked, FlatNetwork(board, 32, 4, 128), Table()
+    for networks, auto in ((fast, "cpu"), (slow, "cuda")):
+        for network in networks:
+            picked = [pick_device(name, network).type for name in ("auto", "cpu", "cuda")]
+            assert picked == [auto, "cpu", "cuda"]
+
+
+def test_an_algorithm_makes_its_own_weights_on_the_networks_device():
+    class Weighted(PPO):
+        def __init__(self):
+            self.layer = torch.nn.Linear(1, 1)
+
+    made = make_algorithm(Weighted, load_config("quick"), Network().to("meta"), None)
+    assert made.layer.weight.is_meta and torch.zeros(1).is_cpu
+
+
+def test_more_ranks_than_gpus_share_them(chosen, monkeypatch):
     for rank in range(3):
         monkeypatch.setenv("LOCAL_RANK", str(rank))
-        assert pick_device("auto").index == chosen[-1]
+        assert pick_device("auto", Table()).index == chosen[-1]
     assert chosen == [0, 1, 0]
 
 

@@ -57,7 +57,8 @@ def make_algorithm(
     made = kind
     if callable(kind) and not isinstance(kind, Algorithm):
         offers = {"config": config, "network": network, "solvers": solvers}
-        made = construct(kind, config.algorithm_arguments, **offers)
+        with next(network.parameters()).device:  # for any tensors and networks that it makes
+            made = construct(kind, config.algorithm_arguments, **offers)
     if not isinstance(made, Algorithm):
         raise InputError(f"{config.algorithm} must be a subclass of doublecross.train.Algorithm.")
     for method in ("targets", "loss")[bool(config.data) :]:

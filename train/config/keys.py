@@ -95,7 +95,9 @@ class TrainConfig(Settings):
     `minutes`, whichever comes first, so set one to `null` to use the other alone.
     """
     device: Annotated[Literal["auto", "cpu", "cuda"], Lower] = "auto"
-    """Where the network runs: `auto`, `cpu` or `cuda`."""
+    """Where the network runs: `cpu`, `cuda`, or `auto`, which takes a GPU if there is one and the
+    network is likely to train faster there.
+    """
     threads: int = Field(0, ge=0, le=1024)
     """The threads for each rank. With 0, the ranks share up to 8 cores."""
     init_from: str | None = None

@@ -6,10 +6,16 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from torch import nn
 
+from doublecross.agents.network import Network
+from doublecross.agents.network.fused import anatomy
+from doublecross.agents.network.raw import PlanesNetwork
 from doublecross.core.errors import InputError
 from doublecross.core.machine import cores
 from doublecross.core.parallel import sharing_among
+
+_WIDEST_ON_THE_CPU = 64  # as benchmarks/devices.py finds
 
 
 def check_device(name: str) -> None:
@@ -17,10 +23,21 @@ def check_device(name: str) -> None:
         raise InputError("device: torch finds no CUDA GPU here. Set device=cpu or device=auto.")
 
 
-def pick_device(name: str) -> torch.device:
+def _is_faster_on_the_cpu(network: nn.Module) -> bool:
+    """Whether our kernels finish a pass before a GPU has been handed all its small operations."""
+    layers = network.layers if type(network) is PlanesNetwork else network
+    return (
+        type(layers) is Network
+        and layers.shape["width"] <= _WIDEST_ON_THE_CPU
+        and anatomy(layers)[0] == layers.fusable
+    )
+
+
+def pick_device(name: str, network: nn.Module) -> torch.device:
     """Return the CPU, or this rank's GPU. With more ranks than GPUs, they share."""
     check_device(name)
-    if name == "cpu" or not torch.cuda.is_available():
+    wanted = not _is_faster_on_the_cpu(network) if name == "auto" else name == "cuda"
+    if not (wanted and torch.cuda.is_available()):
         return torch.device("cpu")
     index = int(os.environ.get("LOCAL_RANK", "0")) % torch.cuda.device_count()
     torch.cuda.set_device(index)

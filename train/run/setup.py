@@ -118,12 +118,12 @@ def prepare(
                 "code. Give train the same opponents= and matchmaker= again."
             )
         config.check_memory()
-        device = pick_device(config.device)
         with using_threads(config.threads, config.rollout.overlap) as threads:
             path = Path(out).expanduser()
             fresh = ranks.from_leader(lambda: not (resume and checkpoints(path)))
             kind, config = find_algorithm(algorithm, config)
             module, config = make_network(network, config)
+            device = pick_device(config.device, module)
 
             def first_weights() -> dict[str, Any]:
                 if config.init_from and fresh:
