@@ -288,9 +288,10 @@ def test_a_game_too_long_for_its_budget_is_judged_from_the_end(monkeypatch):
 
 
 def test_a_position_that_the_book_settles_has_its_better_line():
-    record = Record.of(Position("4x4", "a1-b1 b2-c2 c3-d3 c1-c2"))
-    second = analyse(record, seconds=0.3).moves[1]
-    assert (second.cost, second.cost_exact) == (0.5, True)
+    record = Record.of(Position("4x4", "a1-b1 b2-c2"))
+    found = analyse(record, seconds=0.3)
+    second = found.moves[1]
+    assert (found.costliest, second.cost, second.cost_exact) == ([2], 0.5, True)
     before = Position("4x4", record.moves[:1])
     assert book.look_up(before.board, before.games.positions())[1][0, second.best]
 

@@ -9,6 +9,9 @@ from hall import Hall, Page
 from paths import STORED
 from starlette.requests import Request
 
+from doublecross.agents.names import shipped_tier
+from doublecross.agents.network.weights import latest_header
+from doublecross.envs import make_board
 from doublecross.play import game_store, lobby
 from doublecross.play.results import Results
 from doublecross.play.study import study_routes
@@ -244,3 +247,12 @@ def test_a_dropped_upload_is_no_error():
 
     request = Request({"type": "http", "method": "POST", "headers": []}, receive)
     assert asyncio.run(study_routes()[0].endpoint(request)).status_code == 400
+
+
+@pytest.mark.parametrize("tier", ["easy", "medium", "hard"])
+def test_an_even_record_against_a_tier_suggests_the_level_on_its_card(tmp_path, tier):
+    results = Results(tmp_path / "results.json")
+    for outcome in ["wins", "losses"] * 10:
+        results.add(tier, "5x5", outcome)
+    card = latest_header(shipped_tier(tier, make_board("5x5"))).card
+    assert results.suggestion == card["nearest_level"]
