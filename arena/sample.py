@@ -25,6 +25,7 @@ class Recipe(NamedTuple):
     largest: int = 99  # the most strings in a position
     tries: int = 1000  # batches of games, to fill one phase from one kind of play
     results_only: bool = False  # whether to ask only who wins, which reaches further
+    megabytes: int = 128  # of the solver's table
 
 
 def quick_recipe(board: Board, games: int) -> Recipe:
@@ -50,7 +51,7 @@ def sample_positions(
 ) -> SolvedPositions | None:
     """Keep positions that no symmetry makes alike, and where some lines are better than others."""
     players = f"solver:exact_from={recipe.exact_from}", "careless", "random"
-    solver = Solver(board, megabytes=128, threads=cores())
+    solver = Solver(board, megabytes=recipe.megabytes, threads=cores())
     clip = 1 if recipe.results_only else UNBOUNDED
     seen = set[bytes]()
     rows: list[tuple[object, ...]] = []

@@ -32,6 +32,7 @@ PARTS = {
     make_board("7x7"): [
         Recipe(40, [(10, 34, 100), (35, 54, 100)], largest=30),
         Recipe(40, [(55, 60, 100), (61, 66, 80), (67, 69, 20)], largest=35, results_only=True),
+        Recipe(40, [(70, 71, 20)], largest=38, tries=9000, results_only=True, megabytes=4096),
     ],
     make_board("tri5"): [Recipe(28, [(6, 20, 100), (21, 30, 100)])],
 } | {

@@ -40,7 +40,7 @@ def test_the_test_sets_values_agree_with_brute_force(board):
 def test_the_test_set_is_fixed_small_and_made_by_its_script():
     assert solved.SHIPPED.stat().st_size < 2_000_000
     with np.load(solved.SHIPPED) as file:
-        assert digest(*(file[name] for name in sorted(file))) == "eec53dfb3334"
+        assert digest(*(file[name] for name in sorted(file))) == "9f0103e3f3f0"
     assert digest(*SCRIPT["make_part"](make_board("2x3"))) == digest(
         *solved.solved_positions("2x3")
     )
@@ -107,7 +107,7 @@ def test_7x7_reaches_the_fight_for_control_with_results_alone():
     report = evaluate("greedy", "7x7", games=2)
     early, late = report["by_phase"][-1], report["by_phase"][0]
     assert (early["regret"], early["blunder_rate"] > 0.2, late["regret"] > 0) == (None, True, True)
-    assert report["coverage"] == 68 / 112
+    assert report["coverage"] == 71 / 112
     assert f"the last {report['coverage']:.0%} of" in report.to_html()
     board, part = make_board("7x7"), solved.solved_positions("7x7")
     positions, solver = part.games(board).positions(), Solver(board)
