@@ -46,9 +46,7 @@ def plain_counts(match, side):
 @pytest.fixture(scope="module")
 def match():
     board = make_board("2x3", start="icelandic")
-    return play_match(
-        load("hard:temperature=2,lapse=0.2", board, 0), load("careless", board, 1), 150
-    )
+    return play_match(load("careless", board, 0), load("careless", board, 1), 150)
 
 
 def test_habits_judgement_and_mistakes_agree_with_a_plain_count(match):
