@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from paths import EXAMPLES
+from training import TORCHRUN
 
 from doublecross.agents import Solver, load
 from doublecross.agents.checkpoints import checkpoints
@@ -104,10 +105,9 @@ def test_the_sequential_test_stops_early(step, verdict):
 
 @pytest.mark.slow
 def test_two_ranks_play_the_same_games(tmp_path):
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"]
-    command = ["--local-addr=127.0.0.1", "-m", "doublecross.cli", "tournament", *FIELD, "--json"]
+    command = [sys.executable, *TORCHRUN, "-m", "doublecross.cli", "tournament", *FIELD, "--json"]
     options = ["--board=3x3", "--games=20", "--out", tmp_path]
-    done = subprocess.run([*torchrun, *command, *options], capture_output=True, check=True)
+    done = subprocess.run([*command, *options], capture_output=True, check=True)
     assert json.loads(done.stdout)["games"] == 60
     alone = games(tournament(FIELD, board="3x3", games=20))
     assert (tmp_path / "games.jsonl").read_text().splitlines() == alone

@@ -40,7 +40,7 @@ def test_a_run_resumes_on_either_device(key, devices, tmp_path):
     assert train("quick", tmp_path, [*TINY, *after], resume=True).steps >= 6000 > stopped_at
 
 
-def test_a_users_network_is_exported_and_played_after_it_trained_there(tmp_path):
+def test_a_users_network_is_exported_and_loaded_after_it_trained_there(tmp_path):
     train("quick", tmp_path / "run", [*OWN, "device=cuda"], network=(theirs := Table()))
     assert theirs.logits.is_cuda and theirs.logits.any()
     export(tmp_path / "run", tmp_path, games=10, network=theirs)

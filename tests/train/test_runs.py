@@ -13,7 +13,7 @@ import pytest
 import torch
 from PIL import Image
 from tensorboard.summary.writer.record_writer import RecordWriter
-from training import OWN, PLAIN, TINY, Table, ending, interrupted
+from training import OWN, PLAIN, TINY, TORCHRUN, Table, ending, interrupted
 
 from doublecross.agents import Solver, load
 from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints
@@ -230,9 +230,7 @@ def test_seeds_are_drawn_right_up_to_the_end_of_the_shortest():
 @pytest.mark.slow
 def test_two_ranks_play_their_own_games_and_resume(tmp_path):
     def start(run, *more):
-        torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"]
-        arguments = [*torchrun, "--local-addr=127.0.0.1", *COMMAND, "--out", run, *more]
-        return subprocess.Popen([sys.executable, *arguments])
+        return subprocess.Popen([sys.executable, *TORCHRUN, *COMMAND, "--out", run, *more])
 
     whole, resumed = tmp_path / "whole", tmp_path / "resumed"
     assert start(whole).wait() == 0

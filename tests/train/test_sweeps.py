@@ -14,6 +14,7 @@ import pytest
 import torch
 from paths import EXAMPLES
 from scipy import stats
+from training import TORCHRUN
 
 from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.network.weights import read_weights
@@ -286,10 +287,9 @@ def test_ranks_share_the_runs_without_a_shared_disk(tmp_path):
         "os.makedirs(os.environ['RANK']); os.chdir(os.environ['RANK'])\n"
         "from doublecross.cli.main import main; main()"
     )
-    launcher = "-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"
     arguments = "sweep", *TINY, "--vary", "board=2x2,1x3", "--seeds=1", "--games=4", "--out=study"
     subprocess.run(
-        [sys.executable, *launcher, "--local-addr=127.0.0.1", script, *arguments],
+        [sys.executable, *TORCHRUN, script, *arguments],
         cwd=tmp_path,
         check=True,
         timeout=400,
