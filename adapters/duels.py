@@ -45,7 +45,7 @@ class Duels:
         self.seats = np.zeros(count, np.int8)
         self.next_seats = np.arange(count) % 2  # under `alternate`
         self.ended = np.ones(count, bool)
-        self._lots = np.zeros(count, np.int64)
+        self._states = np.zeros(count, np.int64)
         self._starts = Games.new(self.board, count)
         # Each move is kept in the column that counts the lines drawn before it.
         self._moves = np.full((count, self.board.line_count), WAIT, np.int16)
@@ -56,7 +56,7 @@ class Duels:
     def set_opponent(self, opponent: PathLike | Player | Actor, rng: np.random.Generator) -> None:
         new = as_player(opponent, self.board, self.observer.layout)
         new.reseed(int(rng.integers(1 << 63)))
-        self._lots = new.draw_lots(len(self._lots))
+        self._states = new.new_states(len(self._states))
         if self._loaded and new is not self.opponent:
             self.opponent.close()
         self.opponent, self._loaded = new, isinstance(opponent, str | os.PathLike)
@@ -74,7 +74,7 @@ class Duels:
         self.seats[which] = self.next_seats[which] if self.seat == "alternate" else int(self.seat)
         self.next_seats[which] ^= 1
         self.ended[which] = False
-        self._lots[which] = self.opponent.draw_lots(len(which))
+        self._states[which] = self.opponent.new_states(len(which))
         self._opponents_turn()
         if self.ended[which].any():
             raise InputError(
@@ -103,7 +103,7 @@ class Duels:
         lines = np.zeros(len(games), np.int64)
         while (turn := ~self.ended & (games.to_play != self.seats)).any():
             theirs = games.select(turn)
-            self.opponent.hold_lots(self._lots[turn])
+            self.opponent.set_states(self._states[turn])
             lines[turn] = theirs.as_lines(self.opponent.choose(theirs))
             rewards += self._draw(lines, turn)[0]
         return rewards

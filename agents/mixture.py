@@ -94,11 +94,11 @@ class Mixture(Player):
         self._moves: Array | None = None
         self._seen = np.zeros((0, self.board.line_count), np.float32), np.zeros(0, np.int64)
 
-    def draw_lots(self, count: int) -> Array:
+    def new_states(self, count: int) -> Array:
         return self.rng.choice(len(self.members), count, p=self.weights)
 
-    def hold_lots(self, lots: Array) -> None:
-        self._held = lots
+    def set_states(self, states: Array) -> None:
+        self._held = states
 
     def follow(self, moves: Array) -> None:
         self._moves = moves
@@ -112,34 +112,34 @@ class Mixture(Player):
     def _play(self, games: Games, ask: Any) -> tuple[Array, dict[int, str]]:
         self.check(games)
         held, moves, self._held, self._moves = self._held, self._moves, None, None
-        lots = self._recognise(games) if held is None else held
+        states = self._recognise(games) if held is None else held
         lines, faults = np.full(len(games), WAIT), dict[int, str]()
-        for lot in np.unique(lots):
-            (which,) = (lots == lot).nonzero()
+        for member in np.unique(states):
+            (which,) = (states == member).nonzero()
             if moves is not None:
-                self.members[lot].follow(moves[which])
-            lines[which], failed = ask(self.members[lot], games.select(which))
+                self.members[member].follow(moves[which])
+            lines[which], failed = ask(self.members[member], games.select(which))
             faults |= {int(which[game]): reason for game, reason in failed.items()}
         if held is None:
             after = games.drawn | (lines[:, None] == np.arange(self.board.line_count))
             drawn, earlier = self._seen
             self._seen = (
                 np.vstack([drawn, after])[-_REMEMBERED:],
-                np.append(earlier, lots)[-_REMEMBERED:],
+                np.append(earlier, states)[-_REMEMBERED:],
             )
         return lines, faults
 
     def _recognise(self, games: Games) -> Array:
         """Each game goes on from the fullest position, among those that it left, that fits it."""
         drawn, earlier = self._seen
-        lots = self.draw_lots(len(games))
+        states = self.new_states(len(games))
         fits = np.where((games.drawn == 0) @ drawn.T, 0, drawn.sum(1))
         free = np.ones(len(drawn), bool)
         for game in np.argsort(fits.astype(bool).sum(1), kind="stable"):
             if (sizes := fits[game] * free).any():
-                lots[game], free[sizes.argmax()] = earlier[sizes.argmax()], False
+                states[game], free[sizes.argmax()] = earlier[sizes.argmax()], False
         self._seen = drawn[free], earlier[free]
-        return lots
+        return states
 
     def close(self) -> None:
         for player in self._loaded:

@@ -55,7 +55,7 @@ class Player(ABC):
     starting_seconds = 0.0  # that it has spent on starting a process, which is no thinking
 
     def __init_subclass__(cls, **options: Any) -> None:
-        """A class that chooses in its own way does not inherit what was true of another way."""
+        """Overriding `choose` resets `probabilities` and `sees_owners`."""
         super().__init_subclass__(**options)
         if "choose" in vars(cls):
             for name in {"probabilities", "sees_owners"} - vars(cls).keys():
@@ -108,12 +108,12 @@ class Player(ABC):
     def follow(self, moves: Array) -> None:  # noqa: B027 (most players need only the position)
         """Hear, before `attempt`, the lines that led to its games: [N, M], with -1 for none."""
 
-    def draw_lots(self, count: int) -> Array:
-        """[count] what it decides once for each new game. Whoever keeps the games keeps these."""
+    def new_states(self, count: int) -> Array:
+        """[count] its state for each new game. The caller stores that, and passes it back."""
         return np.zeros(count, np.int64)
 
-    def hold_lots(self, lots: Array) -> None:  # noqa: B027 (most players decide nothing so)
-        """Hear, before `choose` or `attempt`, the lots [N] that it drew for its games."""
+    def set_states(self, states: Array) -> None:  # noqa: B027 (most players have none)
+        """Hear, before `choose` or `attempt`, its states [N] for those games."""
 
     def act(self, observation: Any) -> Any:
         """Return a line within the action mask of one observation, or an array for a batch."""

@@ -42,18 +42,23 @@ def save(
     with importing:  # torch takes seconds, and the bots and the solver do without it
         from torch import nn
 
-        from doublecross.agents.network import Network, custom, weights
+        from doublecross.agents.network import Network, custom, model, weights
 
     if not isinstance(network, nn.Module):
         raise InputError(f"save takes a torch.nn.Module, not {type(network).__name__}.")
     board = make_board(board, **rules)
     custom.try_out(copy.deepcopy(network).cpu(), board)
-    own = {"network_class": class_name(network), "network_arguments": dict(arguments or {})}
+    own: dict[str, Any] = {
+        "network_class": class_name(network),
+        "network_arguments": dict(arguments or {}),
+    }
+    if shape := model.shape_of(network):
+        own["network"] = shape.model_dump()
     header = weights.Header(
         kind="checkpoint",
         board=board.name,
         **board.rules,
-        shape=weights.Shape(**network.shape) if type(network) is Network else None,
+        shape=shape if type(network) is Network else None,
         sampling=sampling_for(plays, prune),
         steps=0,
         config={"plays": plays} | ({} if type(network) is Network else own),

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from doublecross.agents.network.player import predict_all
+from doublecross.agents.network.player import predict
 from doublecross.agents.search.branches import UNPROVEN
 from doublecross.agents.search.searcher import VALUE_RANGE, Searcher
 from doublecross.agents.search.tree import BatchedMCTS
@@ -70,7 +70,7 @@ class Evaluations:
         board = games.board
         chance, exact = chances(mcts, mcts.roots, tempo)
         mask = choices(board, games.drawn, prune=True)
-        _, values, shares = predict_all(searcher.network, board, games.positions(), mask)
+        _, values, shares = predict(searcher.network, board, games.positions(), mask).outputs
         sign = 1 - 2 * games.to_play
         left = board.cell_count - games.score.sum(1)
         residual = 2 * chance - 1 - sign * values.clip(-1, 1)

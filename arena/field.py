@@ -14,7 +14,7 @@ from scipy.special import expit, log_expit
 
 from doublecross.agents.names import load
 from doublecross.agents.player import Player
-from doublecross.arena.match import Z95, Match, default_opening, make_openings, play_match, wilson
+from doublecross.arena.match import Z95, Match, play_match, usual_openings, wilson
 from doublecross.arena.ratings import ELO, Estimate, rate, results_of
 from doublecross.arena.solved import part_name
 from doublecross.core.types import Array
@@ -52,7 +52,7 @@ def measure_anchors(board: Board, games: int) -> Anchors:
     """Rate the field by so many games between neighbours, which are the same every time."""
     names = field_of(board)
     rng = np.random.default_rng(VERSION)
-    openings = make_openings(board, (games + 1) // 2, default_opening(board), rng)
+    openings = usual_openings(board, games, rng)
     players = [load(name, board, seed) for seed, name in enumerate(names)]
     pairs = ((a, b) for a, b in itertools.combinations(range(len(names)), 2) if b - a <= _REACH)
     matches = ((a, b, play_match(players[a], players[b], games, openings)) for a, b in pairs)
@@ -68,8 +68,7 @@ def play_field(
     board = player.board
     names = field_of(board)
     for_openings, *seeds = np.random.SeedSequence(seed).spawn(1 + len(names))
-    rng = np.random.default_rng(for_openings)
-    openings = make_openings(board, (games + 1) // 2, default_opening(board), rng)
+    openings = usual_openings(board, games, np.random.default_rng(for_openings))
     leg = 2 * math.ceil(player.games_at_once / 2)
     on_progress("games", 0, len(names) * games)
     standard = shipped_anchors(board)

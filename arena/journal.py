@@ -17,6 +17,7 @@ from doublecross.arena.config import TournamentConfig
 from doublecross.arena.match import Match
 from doublecross.arena.migrations import current_header
 from doublecross.configs.base import validate
+from doublecross.core import sources
 from doublecross.core.checks import as_integers
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import check_version, parse_json, write_atomically, write_together
@@ -170,10 +171,7 @@ class Journal:
         folder, now, called = self.path.parent, self.sources[number], self.entrants[number]
         if is_entry(name) and is_entry(called):
             return min({file for file, _ in files.items() ^ now.items()} - written, default="")
-        moved = [digest for path, digest in now.items() if path not in files]
-        replaced = [
-            path for path, was in files.items() if was != now.get(path) and was not in moved
-        ]
+        replaced = sources.changed(files, now)
         if name == called and (replaced or not files) and now and now.keys() <= _SHIPPED:
             return min(now)
         if name == called and replaced:

@@ -34,6 +34,11 @@ def make_openings(board: Board, count: int, length: int, rng: np.random.Generato
     return openings
 
 
+def usual_openings(board: Board, games: int, rng: np.random.Generator) -> Array:
+    """An opening of the default length for each two of so many games."""
+    return make_openings(board, (games + 1) // 2, default_opening(board), rng)
+
+
 @dataclass
 class Match:
     """N games between players `a` and `b`. In even games `a` has seat 0."""
@@ -92,14 +97,17 @@ def _shared_board(a: Player, b: Player) -> Board:
     return a.board
 
 
-def play_match(a: Player, b: Player, count: int, openings: Array | None = None) -> Match:
+def play_match(
+    a: Player, b: Player, count: int, openings: Array | np.random.Generator | None = None
+) -> Match:
     """Play many games between two players at once, with seats alternating.
 
     Args:
         a: The player that starts the even games, and from whose view the match is scored.
         b: The other player.
         count: How many games to play.
-        openings: The lines to draw first. Games 2k and 2k + 1 share row k.
+        openings: The lines to draw first. Games 2k and 2k + 1 share row k. A random generator gives
+            the usual openings, without which two networks would repeat two games.
 
     Raises:
         InputError: The players are for different boards or rules.
@@ -107,6 +115,8 @@ def play_match(a: Player, b: Player, count: int, openings: Array | None = None) 
     board = _shared_board(a, b)
     games = Games.new(board, count)
     count = len(games)
+    if isinstance(openings, np.random.Generator):
+        openings = usual_openings(board, count, openings)
     if openings is not None:
         openings = as_integers("openings", openings, board.line_count, None, None)
         if 2 * len(openings) < count:
@@ -117,7 +127,7 @@ def play_match(a: Player, b: Player, count: int, openings: Array | None = None) 
     match = Match(board, moves, opening, margins, seconds=[0.0, 0.0], choices=[0, 0])
     seats = match.seats
     playing = np.ones(count, bool)
-    lots = a.draw_lots(count), b.draw_lots(count)
+    states = a.new_states(count), b.new_states(count)
     if openings is not None:
         moves[:, :opening] = np.repeat(openings, 2, axis=0)[:count]
 
@@ -129,7 +139,7 @@ def play_match(a: Player, b: Player, count: int, openings: Array | None = None) 
                 continue
             theirs = games.select(turn)
             player.follow(moves[turn, :move])
-            player.hold_lots(lots[side][turn])
+            player.set_states(states[side][turn])
             start = time.perf_counter() - player.starting_seconds
             lines, faults = player.attempt(theirs)
             match.seconds[side] += time.perf_counter() - player.starting_seconds - start

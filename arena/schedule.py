@@ -12,7 +12,6 @@ import numpy as np
 
 from doublecross.agents.external.entry import Entry
 from doublecross.agents.external.players import ProgramPlayer
-from doublecross.agents.migrations import current_names
 from doublecross.agents.names import as_player, runs_code, trained_board
 from doublecross.agents.player import Player
 from doublecross.agents.solver import Solver
@@ -83,12 +82,10 @@ def tournament(
     Raises:
         InputError: A player or a key is wrong, or `out` holds other work. No game has been played.
     """
-    if resume and isinstance(players, list | tuple):  # as the command that began it named them
-        players = current_names(players)
     more = [] if entries is None else entries_in(entries)
     if isinstance(players, TournamentConfig):
         fields = players.model_dump() | spell_out(fields)
-        fields["players"] = [*(current_names if resume else list)(fields["players"]), *more]
+        fields["players"] = [*fields["players"], *more]
         config = validate(TournamentConfig, fields, "these settings")
         listed = enlist(config.players)
     else:

@@ -1,6 +1,5 @@
 """A measure taken at each of a run's checkpoints, as a table and a picture."""
 
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
 from doublecross.agents.names import split_name
 from doublecross.core.errors import InputError
+from doublecross.core.plots import Line, draw_curves
 from doublecross.core.threads import importing
 
 FIGURES = ("blunder_rate", "regret", "elo", "exploitability", "exploitability_boxes")
@@ -35,23 +35,9 @@ def series_rows(summaries: Mapping[int, Mapping[str, Any]]) -> list[dict[str, An
 
 
 def series_picture(rows: Sequence[Mapping[str, Any]], title: str) -> bytes:
-    from matplotlib.figure import Figure  # this takes half a second
+    def line(figure: str) -> Line:
+        keys = "steps", figure, f"{figure}_low", f"{figure}_high"
+        return Line(*(np.array([x.get(key, x[figure]) for x in rows], float) for key in keys))
 
-    def column(key: str) -> Any:
-        return np.array([row[key] for row in rows], float)
-
-    figures = [figure for figure in FIGURES if figure in rows[0]]
-    picture = Figure((6.5, 0.6 + 2.2 * len(figures)), dpi=100, layout="constrained")
-    picture.suptitle(title.replace("$", r"\$"), fontsize="medium")
-    for axes, figure in zip(
-        picture.subplots(len(figures), sharex=True, squeeze=False)[:, 0], figures, strict=True
-    ):
-        axes.semilogx(steps := column("steps"), column(figure), ".-")
-        if f"{figure}_low" in rows[0]:
-            axes.fill_between(steps, column(f"{figure}_low"), column(f"{figure}_high"), alpha=0.2)
-        axes.set(ylabel=figure)
-        axes.set_ylim(bottom=None if figure == "elo" else 0)
-        axes.grid(alpha=0.3)
-    axes.set(xlabel="lines drawn")
-    picture.savefig(image := io.BytesIO(), format="png")
-    return image.getvalue()
+    panels = {figure: {title: line(figure)} for figure in FIGURES if figure in rows[0]}
+    return draw_curves(panels, "lines drawn", log_x=True)

@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -14,14 +14,13 @@ from doublecross.core.lock import refuse_to_replace
 from doublecross.core.ranks import join_ranks
 from doublecross.core.shell import join_command
 
-if TYPE_CHECKING:
-    from doublecross.train import TrainConfig
-
 RUNS = Path("runs")
 
 
 def train(
-    config: Annotated[str, typer.Argument(help="A YAML file, or a shipped name such as quick.")],
+    config: Annotated[
+        str, typer.Argument(help="A YAML file, a run, a tier, or a shipped name such as quick.")
+    ],
     overrides: Annotated[
         list[str] | None, typer.Argument(help="Config keys to change, like ppo.clip=0.1.")
     ] = None,
@@ -29,56 +28,53 @@ def train(
         Path | None, typer.Option(help="The run's folder. Default: runs/CONFIG.")
     ] = None,
     resume: Resume = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Resume although the code, data or settings differ.")
+    ] = False,
     network: common.Network = None,
     algorithm: common.Algorithm = None,
 ) -> None:
     """Train a network by self-play."""
-    from doublecross.train.config.loading import class_overrides, load_config
+    from doublecross.agents.network.weights import latest_header
+    from doublecross.train import Status
+    from doublecross.train import train as run
+
+    flag = ("--network", network) if network else ()
+    options = common.given(resume=resume, force=force, network=network, algorithm=algorithm)
+    began = False
+
+    def note(status: Status) -> None:
+        nonlocal began
+        began = True
+        show(status.describe(), status.progress, 1)
 
     with join_ranks() as ranks:
-        source, folder = ranks.from_leader(lambda: _places(Path(config), out, resume))
-        keys = [*(overrides or ()), *class_overrides(network, algorithm)]
-        _train(load_config(source, keys, ranks), folder, resume, network, algorithm)
+        source, out = ranks.from_leader(lambda: _places(Path(config), out, resume))
+        try:
+            with common.showing() as show:
+                status = run(source, out, overrides or (), on_progress=note, **options)
+        except (KeyboardInterrupt, Terminated):
+            if began:
+                own = ("--algorithm", algorithm) if algorithm else ()
+                again = join_command("doublecross", "train", out, "--resume", *flag, *own)
+                say(f"Stopped. Continue with: {again}", err)
+            raise
+        card = ranks.from_leader(lambda: latest_header(out).card) or {}
+    score = "" if status.score is None else f" Score against {status.opponent}: {status.score:.2f}."
+    say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s, in {out}.{score}")
+    if held_out := card.get("trained_against"):
+        say(f"It trained against {', '.join(held_out)}, so its scores there are no fair test.")
+    say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers", *flag))
 
 
 def _places(source: Path, out: Path | None, resume: bool) -> tuple[Path, Path]:
     """Return the config to read and the folder to train in. A run's folder stands for both."""
     if (source / "config.yaml").is_file():
         source /= "config.yaml"
-    own = resume and source.name == "config.yaml" and (source.parent / "checkpoints").is_dir()
-    return source, out or (source.parent if own else RUNS / source.stem)
-
-
-def _train(
-    settings: "TrainConfig", out: Path, resume: bool, network: str | None, algorithm: str | None
-) -> None:
-    from doublecross.train import Status
-    from doublecross.train import train as run
-
-    flag = ("--network", network) if network else ()
-    latest = None
-
-    def note(status: Status) -> None:
-        nonlocal latest
-        latest = status
-        show(status.describe(), status.progress, 1)
-
-    try:
-        with common.showing() as show:
-            status = run(
-                settings, out, resume=resume, network=network, algorithm=algorithm, on_progress=note
-            )
-    except (KeyboardInterrupt, Terminated):
-        if latest:
-            own = ("--algorithm", algorithm) if algorithm else ()
-            again = join_command("doublecross", "train", out, "--resume", *flag, *own)
-            say(f"Stopped. Continue with: {again}", err)
-        raise
-    score = "" if status.score is None else f" Score against {status.examiner}: {status.score:.2f}."
-    say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s, in {out}.{score}")
-    if held_out := settings.pool.held_out:
-        say(f"It trained against {', '.join(held_out)}, so its scores there are no fair test.")
-    say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers", *flag))
+    run = source.parents[1] if source.parent.name == "checkpoints" else source.parent
+    stored = source.name == "config.yaml" or run != source.parent
+    own = resume and stored and ((run / "run.json").exists() or (run / "checkpoints").is_dir())
+    return source, out or (run if own else RUNS / source.stem)
 
 
 def watch(

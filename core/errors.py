@@ -19,6 +19,13 @@ class IllegalLineError(InputError):
     """A line is already drawn, or is not on the board."""
 
 
+class DivergedError(DoublecrossError):
+    """Something in training is no longer a number."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} is NaN or infinite. Lower optim.learning_rate and optim.muon_rate."
+
+
 def suggest(word: object, choices: Iterable[str]) -> str:
     """Return a sentence that offers the nearest choice, or all of them if none is near."""
     choices = list(choices)

@@ -13,7 +13,6 @@ import os
 import pickle
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -150,11 +149,6 @@ def _compile(function: Function, **options: Any) -> Function:
     finally:
         config.CACHE_DIR = users_folder
     return cast(Function, compiled)
-
-
-def is_cached(compiled: Any) -> bool:
-    """Whether some process has left a kernel in the cache."""
-    return any(Path(compiled._cache.cache_path or os.devnull).glob(f"*.{compiled.__name__}-*.nbc"))
 
 
 def kernel(function: Function) -> Function:

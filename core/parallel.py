@@ -15,14 +15,14 @@ from doublecross.core.threads import standing_threads
 from doublecross.core.types import Array
 
 T = TypeVar("T")
-_LINGER = 1 << 24  # looks at the bell: several milliseconds
+_LINGER = 1 << 24  # looks at the counter: several milliseconds
 
 
 class _Team:
     def __init__(self, threads: int, linger: bool) -> None:
         self.helpers: list[Future[None] | None] = [None] * (threads - 1)
         self.jobs = deque[Callable[[], None]]()
-        self.bell = np.zeros(1, np.int64)  # it goes up with each new set of jobs
+        self.counter = np.zeros(1, np.int64)  # it goes up with each new set of jobs
         self.looks = _LINGER * linger
 
     def take_jobs(self) -> None:
@@ -32,16 +32,16 @@ class _Team:
 
     def help(self) -> None:
         while True:
-            rung = int(self.bell[0])
+            seen = int(self.counter[0])
             self.take_jobs()
-            if not _wait_for(self.bell, rung, self.looks):
+            if not _wait_for(self.counter, seen, self.looks):
                 return
 
 
 @lean
-def _wait_for(bell: Array, rung: int, looks: int) -> bool:
+def _wait_for(counter: Array, seen: int, looks: int) -> bool:
     for _ in range(looks + 1):  # noqa: SIM110 (Numba has no generators here)
-        if read_count(bell) != rung:
+        if read_count(counter) != seen:
             return True
     return False
 
@@ -78,7 +78,7 @@ def in_parallel(work: Callable[..., T], jobs: Sequence[Sequence[Any]]) -> list[T
 
     results = [Future[T]() for _ in jobs]
     team.jobs.extend([functools.partial(do, *pair) for pair in zip(jobs, results, strict=True)])
-    team.bell += 1
+    team.counter += 1
     for k, helper in enumerate(team.helpers[: len(jobs) - 1]):
         if helper is None or helper.done():
             team.helpers[k] = standing_threads().submit(team.help)

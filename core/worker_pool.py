@@ -1,7 +1,7 @@
 """Sharing a kernel of some microseconds among threads.
 
 Waking a thread, or passing it arguments through Python, takes about as long as such a kernel does.
-So a helper lingers in compiled code, and reads each task from a shared array, the sheet. Nobody
+So a helper lingers in compiled code, and reads each task from a shared task buffer. Nobody
 waits for a helper that sleeps: a task's parts go to whoever comes for them first.
 
 The caller, which is member 0, does `post`, works and does `finish`. A helper works after each
@@ -22,37 +22,37 @@ from doublecross.core.threads import standing_threads
 from doublecross.core.types import Array
 
 _PARTS_EACH = 4  # of a task, for each member, so that one who is late can be relieved
-_LINGER = 1 << 20  # looks at the sheet: a few tenths of a millisecond
-_CACHE_LINE = 8  # a sheet's rows are this long, so that no two counters share one
+_LINGER = 1 << 20  # looks at the buffer: a few tenths of a millisecond
+_CACHE_LINE = 8  # a buffer's rows are this long, so that no two counters share one
 # The first rows hold the task, of up to 4 kB. Then come counters, which never go back: of tasks
 # posted, of parts done, and of the parts taken from each member's share.
 _POSTED, _DONE, _SHARES = range(64, 67)
 
 
 @inline
-def _members(sheet: Array) -> int:
-    return len(sheet) - _SHARES
+def _members(buffer: Array) -> int:
+    return len(buffer) - _SHARES
 
 
 @inline
-def post(sheet: Array, task: Any) -> None:
-    store(sheet, task)
-    count_one(sheet[_POSTED])
+def post(buffer: Array, task: Any) -> None:
+    store(buffer, task)
+    count_one(buffer[_POSTED])
 
 
 @inline
-def posted(sheet: Array, like: Any) -> Any:
+def posted(buffer: Array, like: Any) -> Any:
     """Return the task, given any other of its type."""
-    return load(sheet, like)
+    return load(buffer, like)
 
 
 @lean
-def take(sheet: Array, member: int) -> int:
+def take(buffer: Array, member: int) -> int:
     """Return a part that nobody has, or -1. A member's own come first: they are in its cache."""
-    offered = read_count(sheet[_POSTED]) * _PARTS_EACH
-    for other in range(member, member + _members(sheet)):
-        owner = other % _members(sheet)
-        share = sheet[_SHARES + owner]
+    offered = read_count(buffer[_POSTED]) * _PARTS_EACH
+    for other in range(member, member + _members(buffer)):
+        owner = other % _members(buffer)
+        share = buffer[_SHARES + owner]
         for taken in range(read_count(share), offered):
             if count_from(share, taken):
                 return int(owner * _PARTS_EACH + taken % _PARTS_EACH)
@@ -60,30 +60,30 @@ def take(sheet: Array, member: int) -> int:
 
 
 @inline
-def span(sheet: Array, part: int, count: int) -> tuple[int, int]:
+def span(buffer: Array, part: int, count: int) -> tuple[int, int]:
     """Return where a part begins and ends among `count` items."""
-    parts = _members(sheet) * _PARTS_EACH
+    parts = _members(buffer) * _PARTS_EACH
     return part * count // parts, (part + 1) * count // parts
 
 
 @inline
-def hand_in(sheet: Array) -> None:
-    count_one(sheet[_DONE])
+def hand_in(buffer: Array) -> None:
+    count_one(buffer[_DONE])
 
 
 @inline
-def finish(sheet: Array) -> None:
+def finish(buffer: Array) -> None:
     """Wait for the parts that helpers have taken."""
-    due = read_count(sheet[_POSTED]) * _members(sheet) * _PARTS_EACH
-    while read_count(sheet[_DONE]) < due:
+    due = read_count(buffer[_POSTED]) * _members(buffer) * _PARTS_EACH
+    while read_count(buffer[_DONE]) < due:
         pass
 
 
 @inline
-def linger(sheet: Array, seen: int) -> int:
+def linger(buffer: Array, seen: int) -> int:
     """Wait a little for a task after number `seen`. Return its number, or 0 if none comes."""
     for _ in range(_LINGER):
-        latest: int = read_count(sheet[_POSTED])
+        latest: int = read_count(buffer[_POSTED])
         if latest != seen:
             return latest
     return 0
@@ -94,18 +94,18 @@ class WorkerPool:
 
     def __init__(self, members: int) -> None:
         self.members = members
-        self._sheet = np.zeros((_SHARES + members, _CACHE_LINE), np.int64)
+        self._buffer = np.zeros((_SHARES + members, _CACHE_LINE), np.int64)
         self._helpers: dict[int, Future[None]] = {}
         self._one_at_a_time = threading.Lock()
 
     def run(self, kernel: Callable[..., None], *arguments: Any) -> None:
-        """Run `kernel(member, sheet, *arguments)`, with whoever is there in time."""
+        """Run `kernel(member, buffer, *arguments)`, with whoever is there in time."""
         with self._one_at_a_time:
             for member in range(1, self.members):
                 if member not in self._helpers or self._helpers[member].done():
-                    call = member, self._sheet, *arguments
+                    call = member, self._buffer, *arguments
                     self._helpers[member] = standing_threads().submit(kernel, *call)
-            kernel(0, self._sheet, *arguments)
+            kernel(0, self._buffer, *arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WorkerPool, (self.members,)

@@ -186,11 +186,11 @@ def pack(parts: Sequence[Features[Array]]) -> Features[Array]:
     return Features(*by_string, slots, summary, mask)  # type: ignore[call-arg]
 
 
-def split(features: Features[Array], count: int) -> list[tuple[slice, Features[Array]]]:
-    """Cut a batch into up to `count` parts with about as many strings, each beside its games."""
+def split(features: Features[Array], count: int) -> list[tuple[slice, slice, Features[Array]]]:
+    """Cut a batch into up to `count` parts of like size, each after its games and strings."""
     x, strings = features, len(features.tokens)
     if count == 1:
-        return [(slice(None), x)]
+        return [(slice(None), slice(None), x)]
     games = sorted({0, *x.games[np.arange(1, count) * strings // count].tolist(), len(x.mask)})
     firsts = np.searchsorted(x.games, games).tolist()
     parts = []
@@ -203,5 +203,6 @@ def split(features: Features[Array], count: int) -> list[tuple[slice, Features[A
         by_string = x.tokens[start:end], x.lengths[start:end], ends, x.games[start:end] - first
         slots = np.maximum(x.slots[first:last] - start * ROLES, 0)
         by_game = slots, x.summary[first:last], x.mask[first:last]
-        parts.append((slice(first, last), Features(*by_string, junctions, *by_game)))
+        part = Features(*by_string, junctions, *by_game)
+        parts.append((slice(first, last), slice(start, end), part))
     return parts

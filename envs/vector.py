@@ -64,13 +64,13 @@ def _play_block(
 
 
 @lean
-def _work(member: int, sheet: Array, task: Any) -> None:
-    part = worker_pool.take(sheet, member)
+def _work(member: int, buffer: Array, task: Any) -> None:
+    part = worker_pool.take(buffer, member)
     while part >= 0:
         stage, (lines, refused, state, start, ledger, outcome, shown) = worker_pool.posted(
-            sheet, task
+            buffer, task
         )
-        first, last = worker_pool.span(sheet, part, len(lines))
+        first, last = worker_pool.span(buffer, part, len(lines))
         s = State(*state)
         if stage == _CHECKING:
             for game in range(unsigned(first), unsigned(last)):
@@ -80,25 +80,25 @@ def _work(member: int, sheet: Array, task: Any) -> None:
             tables = s, State(*start), Ledger(*ledger), Outcome(*outcome), _Shown(*shown)
             for block in range(first, last, _BLOCK):
                 _play_block(block, min(block + _BLOCK, last), lines, *tables)
-        worker_pool.hand_in(sheet)
-        part = worker_pool.take(sheet, member)
+        worker_pool.hand_in(buffer)
+        part = worker_pool.take(buffer, member)
 
 
 @lean
-def _step(member: int, sheet: Array, first_stage: int, arrays: Any) -> None:
+def _step(member: int, buffer: Array, first_stage: int, arrays: Any) -> None:
     """Step every game. If the check finds an illegal line, step none, and set `refused`."""
     if member:
-        seen = worker_pool.linger(sheet, 0)
+        seen = worker_pool.linger(buffer, 0)
         while seen:
-            _work(member, sheet, (first_stage, arrays))
-            seen = worker_pool.linger(sheet, seen)
+            _work(member, buffer, (first_stage, arrays))
+            seen = worker_pool.linger(buffer, seen)
         return
     refused = arrays[1]
     for stage in range(first_stage, _PLAYING + 1):
         if not refused[0]:
-            worker_pool.post(sheet, (stage, arrays))
-            _work(member, sheet, (stage, arrays))
-            worker_pool.finish(sheet)
+            worker_pool.post(buffer, (stage, arrays))
+            _work(member, buffer, (stage, arrays))
+            worker_pool.finish(buffer)
 
 
 class VectorEnv:

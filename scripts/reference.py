@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from doublecross.arena import TournamentConfig
 from doublecross.cli.main import app
 from doublecross.train import TrainConfig
+from doublecross.train.config.defaults import TABLE
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "docs" / "reference"
@@ -88,9 +89,26 @@ def keys(model: type[BaseModel], title: str, prefix: str = "") -> Iterator[str]:
         yield from keys(section, f"### {name}", f"{name}.")
 
 
+def defaults() -> Iterator[str]:
+    yield "### Other defaults\n"
+    yield (
+        "A row applies if all its conditions hold, and overrules the rows above it. A small "
+        "board has up to 24 lines, a variant is misère or no extra turn, and an own algorithm "
+        "derives from none of ours. On a board of over 25 boxes, [the starts are later]"
+        "(../training.md#train-on-several-boards).\n"
+    )
+    rows = []
+    for conditions, row in TABLE.items():
+        pairs = ((f"{section}.{key}", x) for section in row for key, x in row[section].items())
+        values = (f"`{key}={json.dumps(value)}`" for key, value in pairs)
+        rows.append([" and ".join(conditions), ", ".join(values)])
+    yield table(["With", "Defaults"], rows)
+
+
 def config() -> Iterator[str]:
     yield "# Config keys\n"
     yield from keys(TrainConfig, "## Training")
+    yield from defaults()
     yield from keys(TournamentConfig, "## Tournaments")
 
 

@@ -11,13 +11,15 @@ from doublecross.agents.network import Network
 from doublecross.agents.network.weights import read_weights
 from doublecross.envs.features import ROLES, TOKENS
 from doublecross.train import train
-from doublecross.train.algorithms.table import ALGORITHMS
+from doublecross.train.algorithms.table import BUILT_IN
 from doublecross.train.loop import Trainer
+from doublecross.train.run.card import card_for
+from doublecross.train.run.record import RunRecord
 from doublecross.train.run.setup import Setup
 
 TINY = [
     *("steps=6000", "threads=2", "rollout.games=32", "solver.megabytes=1", "report.games=0"),
-    *("network={width: 12, rounds: 2, hidden: 16}", "optim.minibatch=128", "checkpoints.seconds=0"),
+    *("network={width: 16, rounds: 2, hidden: 16}", "optim.minibatch=128", "checkpoints.seconds=0"),
     *("pool={share: 0.3, size: 2, every: 3, players: [careless]}", "scripted_positions.games=8"),
     *("supervision.margin=3", "device=cpu"),  # only there does a run repeat bit for bit
 ]
@@ -68,14 +70,16 @@ class Table(torch.nn.Module):
 
 
 def trainer(config, network=None):
-    return Trainer(Setup(config, network or Network(), ALGORITHMS[config.algorithm]))
+    return Trainer(Setup(config, network or Network(), BUILT_IN[config.algorithm]))
 
 
 def experience(config):
-    """The main board's, with a method `collect` that plays and returns its batch."""
-    whole = trainer(config)
-    whole.boards[0].collect = lambda *arguments: whole.collect(*arguments)[config.variant]
-    return whole.boards[0]
+    """The main board's."""
+    return trainer(config).boards[0]
+
+
+def learns_from(config):
+    return card_for(config, config.algorithm, RunRecord())["learns_from"]
 
 
 def learner(config, network):

@@ -10,6 +10,7 @@ from doublecross.train.data.replay import Replay
 from doublecross.train.exploiter import train_exploiter
 from doublecross.train.loop import train
 from doublecross.train.run.status import Status, Update
+from doublecross.train.selfplay.endings import Ending
 from doublecross.train.selfplay.trajectory import Trajectory
 from doublecross.train.tiers.write import export
 
@@ -18,6 +19,7 @@ __all__ = [
     "Algorithm",
     "AlphaZero",
     "Decisions",
+    "Ending",
     "Replay",
     "Status",
     "TrainConfig",

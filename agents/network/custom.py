@@ -8,7 +8,8 @@ import torch
 from torch import nn
 
 from doublecross.agents.network.inputs import inputs_for, to_tensors
-from doublecross.agents.network.model import named_outputs
+from doublecross.agents.network.model import Shape, default_shape
+from doublecross.agents.network.outputs import as_outputs
 from doublecross.core.errors import InputError
 from doublecross.core.plugins import (
     blaming,
@@ -44,14 +45,14 @@ def pick(networks: Networks, source: object, name: object) -> Custom:
     return copy.deepcopy(given[0])
 
 
-def build(network: Custom, board: Board, arguments: Mapping[str, Any]) -> nn.Module:
+def build(network: Custom, board: Board, shape: Shape, arguments: Mapping[str, Any]) -> nn.Module:
     """Return a module as it is. Make one of a class, and try it before any work depends on it."""
     if isinstance(network, nn.Module):
         return network
     name = class_name(network)
-    made = construct(
-        find_class(name) if isinstance(network, str) else network, arguments, board=board
-    )
+    kind = find_class(name) if isinstance(network, str) else network
+    with default_shape(shape):
+        made = construct(kind, arguments, board=board)
     try_out(made, board, name)
     return made  # type: ignore[no-any-return]
 
@@ -63,15 +64,14 @@ def try_out(network: nn.Module, board: Board, name: str = "") -> None:
     games = Games.new(board, _TRIAL_GAMES)
     inputs = to_tensors(inputs_for(network, board, games.positions(), games.drawn == 0), "cpu")
     with blaming(f"{name} fails on {board.name}"), torch.no_grad():
-        outputs, named = named_outputs(network.eval()(inputs))
+        outputs = as_outputs(network.eval()(inputs))
         shapes = [list(output.shape) for output in outputs]
-        unfit = [key for key, output in named.items() if output.shape[:1] != (_TRIAL_GAMES,)]
+        unfit = [key for key, x in vars(outputs).items() if x.shape[:1] != (_TRIAL_GAMES,)]
     wanted = [[_TRIAL_GAMES, board.line_count], [_TRIAL_GAMES], [_TRIAL_GAMES]]
-    if shapes not in (wanted[:2], wanted):
-        advice = " Return further outputs by name, in a dict after those." * (len(shapes) > 2)
+    if shapes != wanted:
         raise InputError(
-            f"For {_TRIAL_GAMES} positions, {name} must return logits {wanted[0]} and values "
-            f"{wanted[1]}, not {' and '.join(map(str, shapes))}.{advice}"
+            f"For {_TRIAL_GAMES} positions, {name} must return logits {wanted[0]}, and values "
+            f"and any margins {wanted[1]}, not {shapes}. Further outputs go by name, in a dict."
         )
     if unfit:
         raise InputError(f"The output {unfit[0]!r} of {name} needs a row for each position.")

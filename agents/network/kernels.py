@@ -1,4 +1,4 @@
-"""A whole `Network` as one kernel, and its gradient as another. `Network.heads` is the slow twin.
+"""`Network.layers` as one kernel, and its gradient as another. That method is the slow twin.
 
 Torch writes every intermediate matrix out to memory, and returns to Python between any two. On a
 CPU that costs more than the sums. Here `w` is a table [P, 3] with each parameter's address, rows
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from doublecross.agents.network.cycles import trace_cycles
+from doublecross.agents.network.cycles import LONGEST, trace_cycles
 from doublecross.agents.network.rounds import Layers, Trace, round_backward, round_forward
 from doublecross.agents.network.simd import (
     LANES,
@@ -28,13 +28,34 @@ from doublecross.agents.network.simd import (
 )
 from doublecross.core.jit import kernel, lean
 from doublecross.core.types import Array
-from doublecross.envs.features import ROLES
+from doublecross.envs.features import ROLES, SUMMARY, TOKENS
 
 SCALE = 1 / 8  # of a string's length, and of a sum over strings
-# The table's rows are in the order of `Network.parameters`. A linear layer's bias follows it.
+# The table's rows are in the order of `parameter_shapes`. A linear layer's bias follows it.
 LENGTH, CYCLES, TOKEN, ROUNDS = range(4)
 CONTEXT, BROADCAST, FIRST, SECOND, QUESTION, ANSWER, POLICY, VALUE, MARGIN = range(-18, 0, 2)
 _PER_ROUND = len(Layers._fields)
+
+
+def parameter_shapes(width: int, rounds: int, hidden: int, cycles: bool) -> dict[str, Any]:
+    """Return the name and the shape of each parameter that the kernels read."""
+
+    def linear(name: str, inputs: int, outputs: int) -> dict[str, Any]:
+        return {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
+
+    a_round = {"sides.weight": (5, width)} | linear("junction", width, 2 * width)
+    a_round |= {"reply.weight": (width, width)} | linear("string", width, width)
+    a_round |= {"update.weight": (width, width)}
+    return {
+        "length": (width,),
+        **({"cycles": (LONGEST, width)} if cycles else {}),
+        "token.weight": (TOKENS, width),
+        **{f"rounds.{k}.{name}": x for k in range(rounds) for name, x in a_round.items()},
+        **linear("context", width + SUMMARY, hidden) | linear("broadcast", hidden, width),
+        **linear("trunk.0", width + hidden, hidden) | linear("trunk.2", hidden, hidden),
+        **linear("question", hidden, width) | linear("answer", width, width),
+        **linear("policy", width, ROLES) | linear("value", hidden, 1) | linear("margin", hidden, 1),
+    }
 
 
 @kernel
@@ -109,12 +130,13 @@ def _linear_backward(w: Array, d: Array, layer: int, x: Array, d_out: Array) -> 
 
 
 @kernel
-def forward(w: Array, x: Any, logits: Array, heads: Array, learning: bool) -> Any:
-    """Fill in the logits [N, L] within the mask, and the values and margins [N, 2].
+def forward(w: Array, x: Any, outputs: Any, learning: bool) -> Any:
+    """Fill in the logits within the mask, the values and margins [N, 2], and the last vectors.
 
     `x` is `Features` as a plain tuple. If `learning`, what this returns will do for `backward`.
     """
     tokens, lengths, ends, games, junctions, slots, summary, mask = x
+    logits, heads, last_strings, whole = outputs
     count, width = len(tokens), w[TOKEN, 2]
     rounds = (len(w) + CONTEXT - ROUNDS) // _PER_ROUND
     kept = rounds if learning else 1
@@ -154,7 +176,6 @@ def forward(w: Array, x: Any, logits: Array, heads: Array, learning: bool) -> An
     keep_where_positive(first, first)
     second = _linear(w, SECOND, first)
     keep_where_positive(second, second)
-    whole = empty_matrix(*second.shape)
     for game in range(len(whole)):
         set_row(whole, game, second, game)
         add_row(whole, game, context, game)
@@ -166,6 +187,7 @@ def forward(w: Array, x: Any, logits: Array, heads: Array, learning: bool) -> An
     question, asked = _linear(w, QUESTION, whole), _linear(w, ANSWER, strings)
     for s in range(count):
         add_row(asked, s, question, games[s])
+        set_row(last_strings, s, strings, s)
     keep_where_positive(asked, asked)
     policy, bias = matrix_at(w, POLICY), matrix_at(w, POLICY + 1)
     for game in range(len(mask)):
@@ -177,11 +199,12 @@ def forward(w: Array, x: Any, logits: Array, heads: Array, learning: bool) -> An
 
 
 @kernel
-def backward(w: Array, d: Array, x: Any, d_logits: Array, d_heads: Array, kept: Any) -> None:
+def backward(w: Array, d: Array, x: Any, d_outputs: Any, kept: Any) -> None:
     """Add the parameters' gradients to `d`, given those of the outputs, and `forward`'s result."""
     tokens, lengths, ends, games, junctions, slots, _, mask = x
     vectors, cycles, before, context, after, first, second, whole, asked = kept[:9]
     traces = Trace(*kept[9:])
+    d_logits, d_heads, d_last_strings, d_given_whole = d_outputs
     count, width = asked.shape
     rounds = len(vectors) // count - 1
 
@@ -203,6 +226,7 @@ def backward(w: Array, d: Array, x: Any, d_logits: Array, d_heads: Array, kept: 
 
     d_context = empty_matrix(*whole.shape)
     for game in range(len(whole)):
+        add_row(d_whole, game, d_given_whole, game)
         for head, layer in enumerate((VALUE, MARGIN)):
             _add(d_whole, game, matrix_at(w, layer), 0, np.float64(d_heads[game, head]))
             _add(matrix_at(d, layer), 0, whole, game, np.float64(d_heads[game, head]))
@@ -214,6 +238,7 @@ def backward(w: Array, d: Array, x: Any, d_logits: Array, d_heads: Array, kept: 
     d_after = _linear_backward(w, d, FIRST, after, d_first)
     for s in range(count):
         _add(d_strings, s, d_after, games[s], SCALE)
+        add_row(d_strings, s, d_last_strings, s)
 
     for number in range(rounds - 1, -1, -1):
         strings, trace = (

@@ -7,6 +7,8 @@ from torch import Tensor
 
 from doublecross.agents.sampling import Sampling
 
+EARLIER_SHAPE = {"rounds": 4, "cycles": False}  # of a file that does not say
+
 
 def supply_margin(network: Any, weights: dict[str, Tensor], prefix: str, *_: Any) -> None:
     """Weights of version 1 have no margin head, so this hook supplies one that says 0."""

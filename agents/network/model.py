@@ -1,28 +1,53 @@
 """The policy and value network: message passing between strings and their junctions."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+import contextlib
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
+from typing import Any, cast
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, relu
 
+from doublecross.agents.network.agreement import kernel_parameters
 from doublecross.agents.network.cycles import LONGEST, count_cycles
-from doublecross.agents.network.fused import MASKED, anatomy, run_fused
+from doublecross.agents.network.fused import run_fused
 from doublecross.agents.network.kernels import SCALE
 from doublecross.agents.network.migrations import supply_margin
-from doublecross.agents.network.simd import LANES
+from doublecross.agents.network.outputs import MASKED, Outputs, Prediction, as_outputs
+from doublecross.core.settings import Section
 from doublecross.envs.features import ROLES, SUMMARY, TOKENS, Features
 
-T = TypeVar("T")
+
+class Shape(Section):
+    """The size of the built-in network, and of a subclass that does not choose its own."""
+
+    width: int = Field(32, ge=4, le=1024)
+    """The size of the vector for each string. Multiples of 16, here and for `hidden`, run in faster
+    kernels on a CPU.
+    """
+    rounds: int = Field(6, ge=1, le=32)
+    """How many times messages are passed between strings and junctions."""
+    hidden: int = Field(128, ge=4, le=4096)
+    """The size of the vector for the whole position."""
+    cycles: bool = True
+    """Whether the network is told of the cycles of up to four strings that each string lies on.
+    Message passing cannot find these by itself.
+    """
 
 
-class Outputs(NamedTuple, Generic[T]):
-    """What a network says of N positions, for their movers."""
+_default_shape = ContextVar("shape", default=Shape())  # noqa: B039 (it is frozen)
 
-    logits: T  # [N, L]
-    values: T  # [N] the result, from -1 for a loss to 1 for a win
-    margins: T  # [N] the margin still to be made, as a share of the boxes left
+
+@contextlib.contextmanager
+def default_shape(shape: Shape) -> Iterator[None]:
+    """Within this, a new `Network` takes from `shape` whatever its constructor is not given."""
+    token = _default_shape.set(shape)
+    try:
+        yield
+    finally:
+        _default_shape.reset(token)
 
 
 def _add_rows(total: Tensor, where: Tensor, rows: Tensor) -> Tensor:
@@ -58,12 +83,20 @@ class Network(nn.Module):
     """Maps `Features` to a logit for each line [N, L] and the mover's value [N].
 
     No weight depends on the board, and mirror images get mirrored answers by construction.
+    An argument that is left out comes from the run's `network` keys, or else from their defaults.
     """
 
     def __init__(
-        self, width: int = 32, rounds: int = 4, hidden: int = 128, cycles: bool = False
+        self,
+        width: int | None = None,
+        rounds: int | None = None,
+        hidden: int | None = None,
+        cycles: bool | None = None,
     ) -> None:
         super().__init__()
+        usual = _default_shape.get()
+        width, rounds, hidden = width or usual.width, rounds or usual.rounds, hidden or usual.hidden
+        cycles = usual.cycles if cycles is None else cycles
         self.shape: dict[str, Any] = {"width": width, "rounds": rounds, "hidden": hidden}
         self.shape["cycles"] = cycles
         self.token = nn.Embedding(TOKENS, width)
@@ -83,15 +116,36 @@ class Network(nn.Module):
         self.cycles = nn.Parameter(torch.randn(LONGEST, width) / 2) if cycles else None
         self.margin = nn.Linear(hidden, 1)  # last, since stored optimisers go by the order
         self.register_load_state_dict_pre_hook(supply_margin)  # type: ignore[no-untyped-call]
-        fits = width % LANES == hidden % LANES == 0 and self.length.dtype == torch.float32
-        # The kernels stand in for the layers only as long as those stay as they are now.
-        self.fusable = anatomy(self)[0] if fits and self.length.is_cpu else None
 
-    def forward(self, x: Features[Tensor]) -> tuple[Tensor, Tensor]:
-        return self.heads(x)[:2]
+    def forward(self, x: Features[Tensor]) -> Prediction[Tensor]:
+        return Prediction.of(self.heads(x))
 
     def heads(self, x: Features[Tensor]) -> Outputs[Tensor]:
-        """Return the margins too."""
+        """Return the margins too, and any further outputs."""
+        parameters = kernel_parameters(self) if isinstance(x, _Encoded) else None
+        logits, values, margins, strings, whole = (
+            run_fused(x, parameters, lambda: self.layers(x)) if parameters else self.layers(x)
+        )
+        further = self.further_outputs(x, strings, whole)
+        return Outputs(logits, values, margins).with_further(further)
+
+    def further_outputs(
+        self, x: Features[Tensor], strings: Tensor, whole: Tensor
+    ) -> Mapping[str, Tensor]:
+        """Override this to add heads. Return their outputs [N, ...] by name.
+
+        Args:
+            x: The inputs. `x.games` has each string's position, and `x.slots` each line's string.
+            strings: [S, width] the last vector of each string.
+            whole: [N, hidden] the vector of each position.
+        """
+        return {}
+
+    def layers(self, x: Features[Tensor]) -> tuple[Tensor, ...]:
+        """Return the masked logits, the values, the margins, and the vectors that they come from.
+
+        On a CPU, kernels stand in for this method, but only if they agree with it.
+        """
 
         def pool(strings: Tensor) -> Tensor:
             total = strings.new_zeros(x.summary.shape[0], strings.shape[1])
@@ -112,48 +166,26 @@ class Network(nn.Module):
         whole = context + self.trunk(torch.cat([pool(strings), context], 1))
         asked = self.answer(strings) + self.question(whole).index_select(0, x.games)
         logits = self.policy(relu(asked)).flatten().gather(0, x.slots.flatten())
-        return Outputs(logits.view_as(x.slots), self.value(whole)[:, 0], self.margin(whole)[:, 0])
+        logits = logits.view_as(x.slots).masked_fill(~x.mask, MASKED)
+        return logits, self.value(whole)[:, 0], self.margin(whole)[:, 0], strings, whole
+
+
+class _Encoded(Features[Tensor]):
+    """Features as we made them. The kernels check nothing, so they are given no others."""
+
+    def _replace(self, **changes: Any) -> Any:
+        return Features(*self)._replace(**changes)
 
 
 def evaluate(network: nn.Module, x: Any) -> Outputs[Tensor]:
-    """Run any network on its inputs, and mask its logits. Missing margins are 0."""
-    if type(network) is not Network:
-        return _masked(network(x), x.mask)
-
-    def in_torch() -> Outputs[Tensor]:
-        return _masked(network.heads(x), x.mask)
-
-    facts, parameters = ([], []) if torch.compiler.is_exporting() else anatomy(network)
-    return Outputs(*run_fused(x, parameters, in_torch)) if facts == network.fusable else in_torch()
+    """Run any network on its inputs, and mask its logits."""
+    encoded = isinstance(x, Features) and not torch.compiler.is_compiling()
+    outputs = as_outputs(network(_Encoded(*x) if encoded else x))
+    logits = outputs.logits.masked_fill(~x.mask, MASKED)
+    return Outputs(logits, *outputs[1:]).with_further(vars(outputs))
 
 
-class NamedOutputs(Outputs[Tensor]):
-    """It unpacks as `Outputs` do, and has a network's further outputs as attributes."""
-
-
-def named_outputs(returned: Any) -> tuple[list[Tensor], dict[str, Tensor]]:
-    """Split a network's answer into its logits, values and any margins, and the rest by name."""
-    if isinstance(returned, Mapping):
-        named = dict(returned)
-        return [named.pop(name) for name in Outputs._fields if name in named], named
-    if not hasattr(returned, "_asdict"):
-        *first, last = returned
-        return (first, dict(last)) if isinstance(last, Mapping) else ([*first, last], {})
-    logits, values, *more = returned
-    named = {name: x for name, x in [*returned._asdict().items()][2:] if name != "margins"}
-    third = more[0] if more and more[0].ndim == 1 else None
-    margins = getattr(returned, "margins", third)
-    return [logits, values, *([] if margins is None else [margins])], named
-
-
-def with_names(outputs: Iterable[Tensor], named: Mapping[str, Tensor]) -> Outputs[Tensor]:
-    found = NamedOutputs(*outputs)
-    vars(found).update(named)
-    return found
-
-
-def _masked(returned: Any, mask: Tensor) -> Outputs[Tensor]:
-    (logits, values, *more), named = named_outputs(returned)
-    margins = more[0] if more else torch.zeros_like(values)
-    outputs = Outputs(logits.masked_fill(~mask, MASKED), values, margins)
-    return with_names(outputs, named) if named else outputs
+def shape_of(network: nn.Module) -> Shape | None:
+    """Return the shape of a `Network`, or of the first one within a module."""
+    ours = (each for each in network.modules() if isinstance(each, Network))
+    return next((Shape(**each.shape) for each in ours), None)

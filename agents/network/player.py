@@ -1,14 +1,12 @@
 """A player that samples a network, among the pruned moves. It has no search and no solver."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import nn
 
-from doublecross.agents.network.fused import MASKED
 from doublecross.agents.network.inputs import GRAPH, inputs_for, layout_of, to_tensors
-from doublecross.agents.network.model import Network, Outputs, evaluate
+from doublecross.agents.network.model import Network, evaluate
+from doublecross.agents.network.outputs import MASKED, Outputs, Prediction
 from doublecross.agents.player import Player, Seed
 from doublecross.agents.sampling import Sampling
 from doublecross.core.types import Array
@@ -17,39 +15,13 @@ from doublecross.envs.mirrors import mirror_images
 from doublecross.envs.rules import Games, Positions
 
 _EXACT_BITS = 52  # in a float64
-
-
-def predict_all(
-    network: nn.Module, board: Board, positions: Positions, mask: Array
-) -> Outputs[Array]:
-    """Run a network on any number of positions. The logits are masked."""
-    count = len(mask)
-    logits = np.full(mask.shape, MASKED, np.float32)
-    values, margins = np.zeros((2, count), np.float32)
-    batch = max(1, lines_at_once(network) // board.line_count)
-    for first in range(0, count, batch):
-        part = slice(first, first + batch)
-        if mask[part].any():  # finished games leave the network nothing to look at
-            inputs = inputs_for(network, board, positions.select(part), mask[part])
-            logits[part], values[part], margins[part] = infer(network, inputs)
-    return Outputs(logits, values, margins)
-
-
-def lines_at_once(network: nn.Module) -> int:
-    """The most that a batch should have: to stay in a CPU's cache, or within a GPU's memory."""
-    return 1 << (16 if next(network.parameters()).is_cpu else 20)
-
-
-def infer(network: nn.Module, inputs: Any) -> Outputs[Array]:
-    """Run a network on one batch of its inputs, as arrays."""
-    with torch.inference_mode():
-        outputs = evaluate(network, to_tensors(inputs, next(network.parameters()).device))
-    return Outputs._make(tensor.numpy(force=True) for tensor in outputs)
+# The most lines in a batch: to stay in a CPU's cache, and within a GPU's memory.
+_ON_A_CPU, _ON_A_GPU = 1 << 16, 1 << 20
 
 
 def predict(
     network: nn.Module, board: Board, positions: Positions, mask: Array
-) -> tuple[Array, Array]:
+) -> Prediction[Array]:
     """Run a network on N positions.
 
     Args:
@@ -59,9 +31,20 @@ def predict(
         mask: [N, L] the lines to choose among.
 
     Returns:
-        The masked logits [N, L], and the movers' values [N].
+        The masked logits [N, L], and the movers' values [N]. Its `outputs` has the margins too.
     """
-    return predict_all(network, board, positions, mask)[:2]
+    device = next(network.parameters()).device
+    logits = np.full(mask.shape, MASKED, np.float32)
+    values, margins = np.zeros((2, len(mask)), np.float32)
+    batch = max(1, (_ON_A_CPU if device.type == "cpu" else _ON_A_GPU) // board.line_count)
+    for first in range(0, len(mask), batch):
+        part = slice(first, first + batch)
+        if mask[part].any():  # finished games leave the network nothing to look at
+            inputs = inputs_for(network, board, positions.select(part), mask[part])
+            with torch.inference_mode():
+                outputs = evaluate(network, to_tensors(inputs, device))
+            logits[part], values[part], margins[part] = (x.numpy(force=True) for x in outputs)
+    return Prediction.of(Outputs(logits, values, margins))
 
 
 class NetworkPlayer(Player):

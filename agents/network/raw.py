@@ -7,7 +7,8 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, relu
 
 from doublecross.agents.network.inputs import Observed
-from doublecross.agents.network.model import Network, Outputs, evaluate
+from doublecross.agents.network.model import Network, evaluate
+from doublecross.agents.network.outputs import Outputs
 from doublecross.envs.board import Board
 from doublecross.envs.features import ROLES, SUMMARY, Features
 from doublecross.envs.observations import LINES, MINE, SECOND_SEAT, THEIRS, Observer, grid_places
@@ -63,7 +64,7 @@ class PlanesNetwork(nn.Module):
         tables = {"places": places, "line_cells": board.line_cells, "cell_lines": board.cell_lines}
         for name, table in tables.items():
             self.register_buffer(name, torch.tensor(table, dtype=torch.int64), persistent=False)
-        self.layers = Network(width, rounds, hidden)
+        self.layers = Network(width, rounds, hidden, cycles=False)
 
     def forward(self, x: Observed[Tensor]) -> Outputs[Tensor]:
         planes = x.observation.flatten(1, 2)

@@ -15,8 +15,8 @@ from torch import Tensor, nn
 
 from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints, weights_path
 from doublecross.agents.network.custom import Networks, build, pick
-from doublecross.agents.network.migrations import sampling_to_digest
-from doublecross.agents.network.model import Network
+from doublecross.agents.network.migrations import EARLIER_SHAPE, sampling_to_digest
+from doublecross.agents.network.model import Network, Shape
 from doublecross.agents.network.raw import RAW_NETWORKS
 from doublecross.agents.sampling import Sampling
 from doublecross.core.errors import InputError
@@ -28,23 +28,6 @@ from doublecross.envs.board import Board, make_board
 VERSION = 3
 _NETWORK = "network."
 _JSON_STARTS = 8  # in a safetensors file, after its own length
-
-
-class Shape(Section):
-    """The size of the built-in network."""
-
-    width: int = Field(32, ge=4, le=1024)
-    """The size of the vector for each string. Multiples of 16, here and for `hidden`, run in faster
-    kernels on a CPU.
-    """
-    rounds: int = Field(4, ge=1, le=32)
-    """How many times messages are passed between strings and junctions."""
-    hidden: int = Field(128, ge=4, le=4096)
-    """The size of the vector for the whole position."""
-    cycles: bool = False
-    """Whether the network is told of the cycles of up to four strings that each string lies on.
-    Message passing cannot find these by itself.
-    """
 
 
 class Shared(Section):
@@ -67,7 +50,7 @@ class Header(Section):
     sampling: Sampling
     steps: int
     config: dict[str, Any]
-    card: dict[str, Any] | None = None  # a tier's measurements
+    card: dict[str, Any] | None = None  # what its run learnt from, and a tier's measurements
     shares: Shared | None = None  # in place of weights of its own
     state: Any = None  # what resuming needs besides the tensors
 
@@ -76,6 +59,12 @@ class Header(Section):
         """The board and the rules that it was trained on."""
         rules: Any = self.model_dump(include={"misere", "extra_turn", "start"})
         return make_board(self.board, **rules)
+
+    @property
+    def network_shape(self) -> Shape:
+        """What the run's `network` keys were, whichever network it had."""
+        keys = EARLIER_SHAPE | self.config.get("network", {})
+        return self.shape or check_keys(Shape, keys, "the file's network")
 
     @property
     def raw_layout(self) -> str | None:
@@ -114,12 +103,11 @@ class Weights(NamedTuple):
     def _untrained(self, networks: Networks, source: object, board: Board) -> nn.Module:
         if self.header.shape:
             return Network(**self.header.shape.model_dump())
-        config = self.header.config
+        config, shape = self.header.config, self.header.network_shape
         if layout := self.header.raw_layout:
-            shape = check_keys(Shape, config.get("network", {}), source)
             return RAW_NETWORKS[layout](board, shape.width, shape.rounds, shape.hidden)
         custom = pick(networks, source, config.get("network_class"))
-        return build(custom, board, config.get("network_arguments") or {})
+        return build(custom, board, shape, config.get("network_arguments") or {})
 
     @property
     def _described(self) -> object:
@@ -217,6 +205,8 @@ def _read_file(path: PathLike) -> Weights:
     same_layout = metadata.get("layout_sha256", layout) == layout  # release 0.1.0 wrote none
     if not same_layout or metadata.get("sha256") != _checksum(metadata["doublecross"], tensors):
         raise InputError(f"{path} is damaged: its checksum is wrong. Use another copy.")
+    if isinstance(fields.get("shape"), dict):
+        fields["shape"] = EARLIER_SHAPE | fields["shape"]
     try:
         header = Header.model_validate(fields)
     except ValidationError as error:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from doublecross.agents.network.fused import MASKED
+from doublecross.agents.network.outputs import MASKED
 from doublecross.agents.search.branches import (
     ANY_LINE,
     NEW,

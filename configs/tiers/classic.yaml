@@ -1,4 +1,5 @@
 # One network for every board under the classic rules, in one long schedule. It is for two ranks.
+version: 2  # whose defaults made the network that ships
 boards:
   5x5: 66
   7x7: 8

@@ -1,4 +1,5 @@
 # The small boards under misère, where a best response finds by far the most errors.
+version: 2  # whose defaults made the network that ships
 boards: {3x3: 43, 2x3: 3, 3x2: 3, 2x2: 1}
 misere: true
 teacher: solver

@@ -1,4 +1,5 @@
 # The small boards under misère, without the extra turn.
+version: 2  # whose defaults made the network that ships
 boards: {3x3: 34, 2x3: 7, 3x2: 7, 2x2: 1}
 misere: true
 extra_turn: false

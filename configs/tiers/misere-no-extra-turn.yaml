@@ -1,4 +1,5 @@
 # Both variants. Without chain theory nothing is pruned, and the solver reaches only endings.
+version: 2  # whose defaults made the network that ships
 boards:
   4x4: 52
   5x5: 26

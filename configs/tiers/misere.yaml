@@ -1,4 +1,5 @@
 # Misère. Without chain theory the solver reaches only endings, so it also labels all of 3x3.
+version: 2  # whose defaults made the network that ships
 boards:
   4x4: 52
   3x3: 30

@@ -1,4 +1,5 @@
 # No extra turn. Without chain theory nothing is pruned, and the solver reaches only endings.
+version: 2  # whose defaults made the network that ships
 boards:
   4x4: 52
   5x5: 26

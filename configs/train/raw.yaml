@@ -2,3 +2,4 @@
 board: 3x3
 minutes: 2
 observation: planes
+boards: []

@@ -1,18 +1,19 @@
 """The network, and its kernels against their twins in torch."""
 
 import itertools
+import warnings
 
 import numpy as np
 import pytest
 import torch
 from reference import random_position, stack
+from torch.nn.functional import dropout
 from torch.nn.utils import parametrizations, prune
 
 from doublecross.agents.network import Network, fused, predict
 from doublecross.agents.network.cycles import count_cycles, trace_cycles
 from doublecross.agents.network.inputs import to_tensors
-from doublecross.agents.network.model import evaluate
-from doublecross.agents.network.player import predict_all
+from doublecross.agents.network.model import Round, evaluate
 from doublecross.agents.network.simd import add_product
 from doublecross.agents.sampling import sample
 from doublecross.core.parallel import sharing_among
@@ -115,8 +116,61 @@ def test_the_kernels_give_the_outputs_and_gradients_of_torch(shape, board, rng, 
     ],
 )
 def test_a_network_that_has_been_changed_runs_as_torch_would_run_it(change, rng):
-    change(network := Network(16, 2, 16))
-    assert_as_torch(network.eval(), to_tensors(features_of("4x4", rng), "cpu"))
+    network, x = Network(16, 2, 16).eval(), to_tensors(features_of("4x4", rng), "cpu")
+    evaluate(network, x)  # it agrees with the kernels until then
+    change(network)
+    with warnings.catch_warnings(action="ignore"):
+        assert_as_torch(network, x)
+
+
+def gated(self, *inputs, plain=Round.forward):
+    return plain(self, *inputs) + self.gate  # which starts at 0, and so changes nothing yet
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        lambda self, *inputs, plain=Round.forward: plain(self, *inputs) * 1.01,
+        lambda self, strings, *rest, plain=Round.forward: plain(self, strings.detach(), *rest),
+        lambda self, *inputs, plain=Round.forward: dropout(
+            plain(self, *inputs), 0.1, self.training
+        ),
+        gated,
+    ],
+)
+def test_an_edit_of_the_source_is_run_in_torch_and_that_is_said(edited, rng, monkeypatch):
+    monkeypatch.setattr(Round, "forward", edited)
+    network, x = Network(16, 2, 16), to_tensors(features_of("4x4", rng), "cpu")
+    for layer in network.rounds if edited is gated else ():
+        layer.gate = torch.nn.Parameter(torch.zeros(16))
+    with pytest.warns(UserWarning, match="Network runs in torch.*other answers"):
+        assert evaluate(network, x).values.grad_fn.name() != "FusedBackward"
+
+
+def test_a_fault_in_the_source_is_raised(rng, monkeypatch):
+    monkeypatch.setattr(Round, "forward", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        outputs(Network(), [Position("2x2")])
+
+
+def test_a_subclass_adds_heads_and_keeps_the_kernels(rng):
+    class Own(Network):
+        def __init__(self):
+            super().__init__(16, 2, 32)
+            self.by_line, self.by_position = torch.nn.Linear(16, 4), torch.nn.Linear(32, 3)
+
+        def further_outputs(self, x, strings, whole):
+            by_line = self.by_line(strings).flatten()[x.slots] * x.mask
+            return {"both": torch.cat([by_line, self.by_position(whole)], 1)}
+
+    network, x = Own(), to_tensors(features_of("5x5", rng, 40), "cpu")
+    ours, theirs = evaluate(network, x), network.heads(x)
+    assert ours.values.grad_fn.name() == "FusedBackward" != theirs.values.grad_fn.name()
+    found = (
+        torch.autograd.grad(y.both.square().sum(), [*network.parameters()], materialize_grads=True)
+        for y in (ours, theirs)
+    )
+    torch.testing.assert_close(*found, atol=1e-2, rtol=1e-3)
 
 
 def test_a_gradient_can_have_a_gradient(rng):
@@ -175,7 +229,7 @@ def test_weights_without_a_margin_head_load_and_say_nothing_of_margins(rng):
     network.load_state_dict(weights)
     games = stack([random_position("3x3", 12, rng)])
     ours, theirs = (
-        predict_all(n, games.board, games.positions(), 1 - games.drawn) for n in (network, old)
+        predict(n, games.board, games.positions(), 1 - games.drawn).outputs for n in (network, old)
     )
     assert (ours.values == theirs.values).all()
     assert ours.margins == 0 != theirs.margins

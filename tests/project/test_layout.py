@@ -46,6 +46,14 @@ def test_a_folder_imports_only_from_those_above_it(layer):
     assert {name.split(".")[0] for name in used} <= set(LAYERS[: LAYERS.index(layer) + 1])
 
 
+def test_the_trainers_folders_import_only_from_those_below_them():
+    order = ["config", "data", "selfplay", "algorithms", "supervision", "run", "loop"]
+    for place, folder in enumerate(order):
+        modules = [module for module in SOURCES if module.startswith(f"train.{folder}")]
+        used = {name for module in modules for name in imports(module) if name.startswith("train")}
+        assert {name.partition(".")[2].partition(".")[0] for name in used} <= {*order[: place + 1]}
+
+
 def test_no_modules_import_each_other():
     order = graphlib.TopologicalSorter({module: imports(module) for module in SOURCES})
     assert set(order.static_order()) == SOURCES.keys()  # a cycle raises

@@ -17,8 +17,7 @@ from doublecross.cli.main import app
 from doublecross.train import load_config
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-RELEASED = json.loads((STORED / "0.3.0" / "manual.json").read_text("utf-8"))
-RETIRED = {"unexploitable-4x4", "search-teacher", "benchmarks/wide.yaml"}  # as the changelog says
+RELEASED = json.loads((STORED / "0.4.0" / "manual.json").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -81,8 +80,7 @@ def test_the_manuals_commands_exist_and_take_those_options():
 def test_the_last_releases_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for command in RELEASED[page]["commands"]:
-        if not RETIRED & set(command.split()):
-            check_command(command)
+        check_command(command)
     names = {}
     for lines in RELEASED[page]["python"]:
         exec("\n".join(lines), names)

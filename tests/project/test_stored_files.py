@@ -1,12 +1,14 @@
 """What users stored with a release still opens.
 
-Each folder of `stored` was written by the release that it is named after: commits 0cb7d74, a653ca1
-and 96aaaa7. Commit b0f9143 wrote `version-2.safetensors`. `answers.json` has what they made of it.
+Each folder of `stored` was written by the release that it is named after: commits 0cb7d74, a653ca1,
+96aaaa7 and cdd1afc. Commit b0f9143 wrote `version-2.safetensors`. `answers.json` has what they made
+of it.
 """
 
 import copy
 import functools
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -16,28 +18,28 @@ import paths
 import pytest
 import torch
 
-from doublecross.agents import Solver, load
+from doublecross.agents import Mixture, Solver, load
 from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.network import predict
 from doublecross.agents.network.weights import read_weights
 from doublecross.agents.solver import book
 from doublecross.arena import load_tournament, tournament
-from doublecross.envs import Position, Record
+from doublecross.envs import InputError, Position, Record
 from doublecross.envs.features import Features, encode
 from doublecross.envs.rules import Positions
 from doublecross.play.computer import Computer
 from doublecross.play.lobby import Lobby
 from doublecross.play.results import Results
 from doublecross.train import TrainConfig, export, load_config, train
-from doublecross.train.config.effects import idle_keys
+from doublecross.train.config.idle import idle_keys
 from doublecross.train.config.migrations import current_key
 from doublecross.train.loop import Trainer
 from doublecross.train.run.curves import read_curves
 from doublecross.train.run.state import join, split
 from doublecross.train.sweeps import sweep
 
-FOLDERS = STORED, SECOND, THIRD = [paths.STORED / name for name in ("0.1.0", "0.2.0", "0.3.0")]
-ANSWERS, SECOND_ANSWERS, THIRD_ANSWERS = (
+FOLDERS = STORED, SECOND, THIRD, FOURTH = [paths.STORED / f"0.{k}.0" for k in range(1, 5)]
+ANSWERS, SECOND_ANSWERS, THIRD_ANSWERS, FOURTH_ANSWERS = (
     json.loads((folder / "answers.json").read_text()) for folder in FOLDERS
 )
 
@@ -52,13 +54,17 @@ def changes(old, new, path=""):
             for inner, x in (value.items() if isinstance(value, dict) else [("", value)])
         }
         now = {k: functools.reduce(dict.get, current_key(k).split("."), fields) for k in flat}
-        free = {"version", *idle_keys(new)}
+        free = {"version", *idle_keys(new, new.algorithm)}
         return [key for key in flat if flat[key] != now[key] and current_key(key) not in free]
     if isinstance(old, dict):
         return [x for key in old for x in changes(old[key], new.get(key), f"{path}/{key}")]
     if isinstance(old, list) and old and isinstance(old[0], dict):
         return [x for pair in zip(old, new, strict=True) for x in changes(*pair, path)]
     return [] if old == new else [path]
+
+
+def as_now_spelt(overrides):
+    return [current_key(key) + "=" + value for key, value in (x.split("=") for x in overrides)]
 
 
 def copy_of(name, tmp_path):
@@ -125,6 +131,7 @@ RUNS = [
     STORED.with_name("run-1"),
     *(SECOND / name for name in ("ppo", "alphazero")),
     *(THIRD / name for name in ("ppo", "alphazero", "best-response", "searching-exploiter")),
+    *(FOURTH / name for name in ("ppo", "tuned")),
 ]
 
 
@@ -187,20 +194,19 @@ def test_stored_test_vectors_still_hold():
         assert chances == pytest.approx(vector["chances"]["level3"], abs=1e-4)
 
 
-@pytest.mark.parametrize("section", ["ppo", "optim"])
-def test_a_sweep_resumes_to_the_results_that_it_had(section, tmp_path, monkeypatch):
+def test_a_sweep_resumes_to_the_results_that_it_had(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SECOND / "sweep", "sweep")
     then, journal = SECOND_ANSWERS["sweep"], Path("sweep/tournament/journal.jsonl")
     played = journal.read_bytes()
     options = {
-        "vary": [f"{section}.learning_rate=0.001,0.01"],
+        "vary": ["optim.learning_rate=0.001,0.01"],
         "seeds": 1,
         "games": 2,
         "resume": True,
     }
     with pytest.warns(UserWarning, match="a newer hard"):
-        found = sweep("quick", "sweep", then["overrides"], **options)
+        found = sweep("quick", "sweep", as_now_spelt(then["overrides"]), **options)
     assert found.settings == then["settings"]
     assert journal.read_bytes() == played
 
@@ -239,13 +245,12 @@ def test_the_kept_games_of_the_third_release_open_even_if_they_were_nobodys(tmp_
     computer.close()
 
 
-@pytest.mark.parametrize("option", ["lines", "exact_from"])
-def test_a_tournament_with_an_old_option_resumes_under_either_name(option, tmp_path, command):
+def test_a_tournament_with_an_old_option_resumes_under_its_new_name(tmp_path, command):
     folder = shutil.copytree(THIRD / "tournament", tmp_path / "cup")
     then, journal = (
         (folder / name).read_text("utf-8") for name in ("results.json", "journal.jsonl")
     )
-    players = f"solver:{option}=6", "greedy", "random"
+    players = "solver:exact_from=6", "greedy", "random"
     settings = "--board=2x2", "--games=4", "--out", folder, "--resume", "--json"
     status, out, err = command("tournament", *players, *settings)
     assert status == 0, err
@@ -258,13 +263,83 @@ def test_a_search_over_an_old_key_goes_on(tmp_path):
     folder, then = shutil.copytree(THIRD / "search", tmp_path / "search"), THIRD_ANSWERS["search"]
     options = {"vary": ["supervision.weight=1..9"], "search": 3, "games": 2, "resume": True}
     names = {
-        row["setting"] for row in sweep("quick", folder, then["overrides"], **options).settings
+        row["setting"]
+        for row in sweep("quick", folder, as_now_spelt(then["overrides"]), **options).settings
     }
     assert names > {row["setting"] for row in then["settings"]}
 
 
-def test_a_config_file_may_have_old_keys(tmp_path):
+def test_only_a_config_file_of_an_earlier_version_may_have_old_keys(tmp_path):
     text = "steps: 1\nalgorithm: alphazero\nppo: {epochs: 3, gae_lambda: 0.5}\ndrills: {games: 7}"
     (tmp_path / "old.yaml").write_text(text)
+    with pytest.raises(InputError, match=r"Did you mean 'optim\.epochs'"):
+        load_config(tmp_path / "old.yaml")
+    (tmp_path / "old.yaml").write_text("version: 1\n" + text)
     new = load_config(tmp_path / "old.yaml")
     assert (new.optim.epochs, new.alphazero.gae_lambda, new.scripted_positions.games) == (3, 0.5, 7)
+
+
+@pytest.mark.parametrize(("typed", "then"), FOURTH_ANSWERS["configs"], ids=lambda x: str(x)[:40])
+def test_a_config_of_version_2_keeps_its_meaning(typed, then):
+    stored = copy.deepcopy(then)
+    del then["pool"]["given"], then["pool"]["matchmaker"], then["teacher"]
+    boards = then.pop("boards")
+    then = {key: value for key, value in then.items() if value != {}}
+    now = load_config(typed | {"version": 2, "steps": 1})
+    assert (changes(then, now), now.boards) == ([], boards)
+    assert load_config(stored) == load_config(now.model_dump(mode="json")) == now
+
+
+def test_a_users_subclasses_open_and_resume_as_they_were(tmp_path):
+    mine = runpy.run_path(str(FOURTH / "mine.py"), run_name="mine")
+    for name in ("classes", "saved.safetensors"):
+        then, player = FOURTH_ANSWERS[name], load(FOURTH / name, network=mine["Net"])
+        games = Position("2x2", then["moves"]).games
+        logits, value = predict(player.network, player.board, games.positions(), games.drawn == 0)
+        assert logits[games.drawn == 0] == pytest.approx(then["logits"], abs=1e-4)
+        assert value[0] == pytest.approx(then["value"], abs=1e-4)
+    run, given = shutil.copytree(FOURTH / "classes", tmp_path / "run"), {"network": mine["Net"]}
+    for stops in ([lambda update: update.stop()], []):
+        status = train(run, run, resume=True, algorithm=mine["Search"], callbacks=stops, **given)
+    assert (status.progress, load_config(run).starts.latest) == (1, 0.55)
+
+
+def test_a_run_that_had_opponents_from_python_still_needs_them(tmp_path):
+    run = shutil.copytree(FOURTH / "opponents", tmp_path / "run")
+    with pytest.raises(InputError, match="mixture of greedy and random"):
+        train(run, run, resume=True)
+    given = {"opponents": [Mixture(["greedy", "random"], "2x2")], "matchmaker": lambda x: 1.1 - x}
+    assert train(run, run, resume=True, **given).progress == 1
+    assert [x["event"] for x in json.loads((run / "run.json").read_text())["history"]] == ["resume"]
+
+
+def test_imitation_and_its_tournament_of_the_fourth_release_resume(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FOURTH, tmp_path / "stored"))
+    assert train("imitation", "imitation", resume=True).progress == 1
+    then = json.loads(Path("tournament/results.json").read_text())
+    players, options = ["greedy", "careless", "random"], {"board": "2x2", "games": 4}
+    assert (
+        changes(then, tournament(players, out="tournament", resume=True, **options).summary) == []
+    )
+
+
+@pytest.mark.slow
+def test_a_sweep_of_version_2_goes_on_with_the_defaults_that_it_had(tmp_path):
+    folder, then = shutil.copytree(FOURTH / "sweep", tmp_path / "sweep"), FOURTH_ANSWERS["sweep"]
+    options = {"seeds": 1, "games": 2, "resume": True}
+    with pytest.warns(UserWarning, match="other versions"):
+        same = sweep("selfplay", folder, then["overrides"], vary=["ppo.clip=0.1,0.3"], **options)
+        more = sweep("selfplay", folder, then["overrides"], vary=["ppo.clip=0.1,0.2"], **options)
+    assert same.settings == then["settings"]
+    assert [load_config(folder / run["folder"]).boards for run in more.runs] == [{}, {}]
+
+
+def test_a_kept_game_of_the_fourth_release_opens(tmp_path):
+    folder, heard = shutil.copytree(FOURTH / "browser", tmp_path / "browser"), {}
+    then, computer = FOURTH_ANSWERS["browser"], Computer()
+    lobby = Lobby(computer, Results(folder / "results.json"))
+    page = lobby.connect(lambda message: heard.update({message["type"]: message}))
+    lobby.receive(page, json.dumps({"type": "hello", "person": "a" * 16}))
+    lobby.receive(page, json.dumps({"type": "join", "code": then["code"]}))
+    computer.close()
+    assert list(heard["state"]["moves"]) == then["moves"]

@@ -21,7 +21,7 @@ def test_every_network_has_one_recipe_that_starts_from_nothing():
     assert set(shipped("tiers")) == {folder.name for folder in SHIPPED.iterdir()}
     for name in shipped("tiers"):
         config = load_config(name)
-        assert (config.init_from, config.pool.held_out) == (None, [])
+        assert (config.init_from, config.pool.held_out()) == (None, [])
         assert config.starts.border_share
 
 

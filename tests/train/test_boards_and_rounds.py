@@ -46,7 +46,7 @@ def test_boards_are_listed_or_weighed_and_the_heaviest_leads(boards, shares):
         ({"boards": [["3x3"]]}, "boards: "),
         ({"boards": ["3x3"], "board": "5x5"}, "not among boards"),
         ({"boards": ["5x5", "1x1"], "start": "swedish"}, "1x1"),
-        ({"algorithm": "dqn"}, "'ppo' or 'alphazero'"),
+        ({"algorithm": "dqn"}, "ppo, alphazero, imitation"),
     ],
 )
 def test_bad_boards_and_algorithms_are_refused(fields, message):
@@ -75,7 +75,7 @@ def test_the_work_is_shared_and_scaled_by_board():
 
 def test_every_minibatch_has_every_board_and_every_row_is_in_one(rng):
     batches = trainer(load_config("quick", [*TINY, "boards=[2x2, 4x4]"])).collect(Network(), 1)
-    dealt = minibatches(batches, 4, rng, "cpu")
+    dealt = minibatches(batches, 4, rng, Network())
     useful = [batch.select(batch.own | batch.solved) for batch in batches.values()]
     returns = np.concatenate([batch.returns for batch in useful])
     assert sorted(torch.cat([rows.returns for rows in dealt]).tolist()) == sorted(returns)
@@ -102,7 +102,7 @@ def test_a_mixed_run_with_replay_resumes_exactly(tmp_path, algorithm):
 
 def test_curves_and_evaluations_are_by_board_and_variants_face_the_solver(tmp_path):
     settings = "boards=[2x2, tri3]", "misere=true", "steps=500", "report.games=10"
-    assert train("quick", tmp_path, [*TINY, *settings]).examiner == "solver"
+    assert train("quick", tmp_path, [*TINY, *settings]).opponent == "solver"
     by_board = {
         f"{curve}_by_board/{b}"
         for curve in ("score", "explained_variance")
@@ -116,7 +116,7 @@ def test_the_searchs_policy_is_better_than_the_networks():
     searching = "algorithm=alphazero", "alphazero={leaf_strings: 30, candidates: 16, visits: 16}"
 
     def chance_of_a_mistake(*more):
-        batch = experience(load_config("quick", [*settings, *more])).collect(Network(), 1)
+        batch = experience(load_config("quick", [*settings, *more])).batch(Network(), 1)
         results = Solver("3x3").line_margins(Positions(batch.drawn, batch.lead), batch.mask, clip=1)
         return (batch.policy * (results < results.max(1, keepdims=True))).sum(1).mean()
 

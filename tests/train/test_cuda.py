@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is 
 def test_an_update_moves_the_weights_as_on_the_cpu():
     config = load_config("5x5", ["rollout.games=64", "solver.megabytes=1", "optim.epochs=1"])
     first = Network(cycles=True)
-    batches = {config.variant: experience(config).collect(first, 0)}
+    batches = {config.variant: experience(config).batch(first, 0)}
     moves, metrics = [], []
     for device in ("cpu", "cuda"):
         ours = learner(config, network := copy.deepcopy(first).to(device))

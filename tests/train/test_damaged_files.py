@@ -28,7 +28,7 @@ def test_a_refused_resume_changes_nothing(tmp_path):
     before = contents(
         interrupted(tmp_path, "network={width: 32, rounds: 4, hidden: 128, cycles: false}")
     )["config.yaml"]
-    with pytest.raises(InputError, match="the network that it had"):
+    with pytest.raises(InputError, match="has network_class=None"):
         train("quick", tmp_path, [*OWN, "steps=9999"], resume=True, network=Table())
     assert contents(tmp_path)["config.yaml"] == before
 

@@ -2,13 +2,15 @@
 
 import pytest
 from paths import STORED
-from training import BRIEF
+from training import BRIEF, Table, ending, learns_from
 
 from doublecross.agents import Solver, load
+from doublecross.agents.network import Network
+from doublecross.core.settings import differences
 from doublecross.envs import InputError, make_board
-from doublecross.train import TrainConfig, load_config, train
+from doublecross.train import PPO, AlphaZero, TrainConfig, load_config, train
 from doublecross.train.config.boards import for_board
-from doublecross.train.config.effects import learns_from
+from doublecross.train.config.idle import idle_keys
 from doublecross.train.config.sections import StartsConfig
 from doublecross.train.run.curves import read_curves
 from doublecross.train.run.plot import plot
@@ -27,7 +29,8 @@ PARTS = {
 
 def helps(*overrides, source=TWO_LINES):
     config = load_config(source, overrides)
-    return {key for key, value in PARTS.items() if value(config)}
+    idle = idle_keys(config, config.algorithm)
+    return {key for key, value in PARTS.items() if value(config) and key not in idle}
 
 
 @pytest.mark.parametrize("algorithm", ["ppo", "alphazero"])
@@ -49,7 +52,13 @@ def test_a_variants_smaller_board_is_not_solved_whole():
 
 @pytest.mark.parametrize("boards", [["3x3", "2x2"], ["4x4", "3x3"]])
 def test_a_run_of_version_1_still_labels_its_small_boards_whole(boards):
-    fields = {"boards": boards, "misere": True, "supervision": {"strings": 11}, "steps": 1}
+    fields = {
+        "boards": boards,
+        "misere": True,
+        "teacher": "solver",
+        "supervision": {"strings": 11},
+        "steps": 1,
+    }
     assert for_board(load_config(fields), "3x3").supervision.strings == 11
     stored_again = load_config(fields | {"version": 1}).model_dump()
     assert for_board(load_config(stored_again), "3x3").supervision.strings == 24
@@ -77,18 +86,104 @@ def test_the_teacher_turns_on_every_part_and_each_can_be_turned_off():
         assert helps(f"{key}=0") == set()
 
 
-def test_a_switch_turns_on_its_own_part_and_tuning_brings_the_teacher():
+def test_a_switch_turns_on_its_own_part_and_no_teacher_turns_off_a_files():
     assert helps("rollout.prune=true") == {"rollout.prune"}
     assert helps("supervision.weight=1") == {"supervision.weight"}
-    assert helps("supervision.strings=9") == helps("teacher=solver")
-    tuned = TWO_LINES | {"solver": {"cutoff_share": 0.5, "cutoff_strings": 9}}
-    assert helps(source=tuned) == helps("teacher=solver")
-    assert helps("teacher=none", source=tuned) == set()
+    tuned = TWO_LINES | {"teacher": "solver", "solver": {"cutoff_share": 0.5, "cutoff_strings": 9}}
+    assert load_config(tuned, ["teacher=none"]) == load_config(TWO_LINES)
+
+
+@pytest.mark.parametrize("basis", [[], ["board=7x7", "teacher=solver"], ["algorithm=alphazero"]])
+@pytest.mark.parametrize(
+    "change",
+    [
+        *("observation=planes", "network_class=mine.Net", "network.width=64", "starts.share=0"),
+        *("supervision.weight=0.5", "rollout.whole_games=true", "optim.muon_rate=0", "steps=9"),
+        "pool={share: 0.3, players: [greedy]}",
+    ],
+)
+def test_what_is_changed_is_all_that_changes(basis, change):
+    found = differences(load_config(TWO_LINES, basis), load_config(TWO_LINES, [*basis, change]))
+    assert len(found) == 1 + change.count(",")
+    assert all(line.startswith(change.partition("=")[0]) for line in found)
+
+
+def test_the_keys_own_defaults_are_those_of_a_default_run():
+    assert differences(TrainConfig(**TWO_LINES), load_config(TWO_LINES), ("boards",)) == []
+    assert Network().shape == load_config(TWO_LINES).network.model_dump()
+
+
+class SamePPO(PPO):
+    pass
+
+
+class SameAlphaZero(AlphaZero):
+    pass
+
+
+class SameNetwork(Network):
+    pass
+
+
+class Passing(Network):
+    def __init__(self):
+        super().__init__()
+
+    def forward(self, x):
+        return super().forward(x)
+
+
+@pytest.mark.parametrize(
+    ("keys", "given"),
+    [
+        ([], {"algorithm": SamePPO, "network": SameNetwork}),
+        (
+            ["board=3x3", "teacher=solver", "network.hidden=32"],
+            {"algorithm": SamePPO, "network": Passing},
+        ),
+        (["algorithm=alphazero"], {"algorithm": SameAlphaZero}),
+    ],
+)
+def test_a_subclass_that_adds_nothing_trains_as_its_parent_does(keys, given, tmp_path):
+    keys = [*keys, "steps=1500", "rollout.games=24", "report.games=0", "device=cpu"]
+    train(TWO_LINES, tmp_path / "ours", keys)
+    train(TWO_LINES, tmp_path / "theirs", keys, **given)
+    assert ending(tmp_path / "ours") == ending(tmp_path / "theirs")
+    configs = (load_config(tmp_path / name) for name in ("ours", "theirs"))
+    assert differences(*configs, ("algorithm", "network_class")) == []
+
+
+def test_a_key_that_a_network_cannot_follow_is_refused(tmp_path):
+    class Narrow(Network):
+        def __init__(self):
+            super().__init__(width=16)
+
+    for network, key, cause in [
+        (Table, "network.width=64", "does not derive from Network"),
+        (Narrow, "network.width=64", "sets it to 16"),
+        (None, "observation=flat", r"this run has 7x7 and .* Add boards=\[\]"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            train(TWO_LINES, tmp_path, ["board=7x7", key], network=network)
+
+
+@pytest.mark.parametrize(
+    "change", ["teacher=solver", "board=7x7", "init_from=hard", "algorithm=alphazero"]
+)
+def test_a_stored_config_keeps_only_what_was_chosen_when_its_basis_changes(change):
+    typed = TWO_LINES | {"optim": {"epochs": 2}}
+    stored = load_config(typed).model_dump(mode="json")
+    assert load_config(stored, [change]) == load_config(typed, [change])
+
+
+def test_a_files_own_rate_outlasts_an_override_of_init_from():
+    config = load_config(TWO_LINES | {"optim": {"muon_rate": 0.02}}, ["init_from=hard"])
+    assert (config.optim.muon_rate, config.optim.learning_rate) == (0.02, 5e-4)
 
 
 def test_a_file_of_version_1_keeps_its_defaults():
     config = load_config({"version": 1, "steps": 1})
-    assert (config.version, config.teacher, config.shares) == (2, "solver", {"5x5": 1})
+    assert (config.version, config.teacher, config.shares) == (3, "solver", {"5x5": 1})
     assert helps(source=config) == {"rollout.prune", "solver.cutoff_share", "supervision.weight"}
     assert (config.rollout.games, config.ppo.entropy, config.network.rounds) == (384, 0.01, 4)
     assert load_config(STORED / "0.3.0" / "alphazero").teacher == "none"
@@ -101,12 +196,10 @@ def test_a_file_of_version_1_keeps_its_defaults():
         (["board=7x7"], ["7x7", "4x4", "5x5"]),
         (["board=tri6"], ["tri6", "tri4", "tri5"]),
         (["board=7x7", "boards=[]"], ["7x7"]),
-        (["board=7x7", "pool={share: 0.5, players: [greedy]}"], ["7x7"]),
-        (["observation=planes"], ["5x5"]),
-        (["network_class=mine.Net"], ["5x5"]),
+        (["board=7x7", "init_from=hard"], ["7x7"]),
     ],
 )
-def test_a_large_board_gets_smaller_ones_unless_they_cannot_serve(overrides, boards):
+def test_a_large_board_gets_smaller_ones_unless_it_starts_from_trained_weights(overrides, boards):
     assert list(load_config(TWO_LINES, overrides).shares) == boards
 
 
@@ -122,11 +215,14 @@ def test_a_change_to_a_loaded_config_chooses_its_defaults_anew():
     [
         (["algorithm=alphazero", "ppo.entropy=0.5"], "ppo.entropy: .* the algorithm is alphazero"),
         (["alphazero.visits=4"], "the algorithm is ppo"),
-        (["teacher=none", "hard_examples.count=4"], "supervision.weight is 0"),
+        (["teacher=none", "hard_examples.count=4"], "no teacher: solver"),
         (["starts={share: 0, latest: 0.9}"], "starts.latest: .* starts.share is 0"),
         (["misere=true", "rollout.prune=true"], "classic rules"),
         (["pool.size=3"], "pool.share is 0"),
-        (["network_class=mine.Net", "network.width=8"], "a class of your own"),
+        (["solver.cutoff_strings=10"], "solver.cutoff_strings: .* no teacher: solver"),
+        (["supervision={weight: 1, strings: 9}"], "supervision.strings: .* no teacher: solver"),
+        (["board=2x2", "best_response.rounds=2"], "best_response.rounds: .* no teacher: solver"),
+        (["rollout={whole_games: true, length: 4}"], "whole games are played"),
     ],
 )
 def test_a_key_that_cannot_affect_the_run_is_refused(overrides, cause):

@@ -5,7 +5,7 @@ import weakref
 import numpy as np
 import pytest
 import torch
-from training import PLAIN, experience, learner
+from training import PLAIN, experience, learner, trainer
 
 from doublecross.agents import Solver, load
 from doublecross.agents.network import Network, predict
@@ -13,16 +13,23 @@ from doublecross.agents.network.model import evaluate
 from doublecross.arena import play_match
 from doublecross.core.parallel import sharing_among
 from doublecross.envs.rules import Positions
-from doublecross.train import load_config, train
+from doublecross.train import PPO, Ending, load_config, train
+from doublecross.train.algorithms import muon
+from doublecross.train.algorithms.critic import returns_and_advantages
 from doublecross.train.algorithms.muon import Muon, orthogonalise, step_in_torch
 from doublecross.train.data.minibatch import minibatches
-from doublecross.train.selfplay.games import collect
+from doublecross.train.loop import Trainer
+from doublecross.train.run.setup import Given, Setup
 from doublecross.train.selfplay.starts import make_starts
 
 
 def small(*overrides):
     """With the solver's labels, and no rows but those of the games."""
-    few = {"rollout": {"games": 32}, "solver": {"megabytes": 1}, "supervision": {"margin": 1}}
+    few = {
+        "rollout": {"games": 32},
+        "solver": {"megabytes": 1},
+        "supervision": {"skip_test_set": False},
+    }
     fields = {"board": "3x3", "steps": 1, "teacher": "solver", "scripted_positions": {"games": 0}}
     return load_config(fields | few, overrides)
 
@@ -32,9 +39,9 @@ def small(*overrides):
 def test_the_first_ratio_is_one_and_gradients_are_finite(scale, prune, rng):
     config, network = small(f"rollout.prune={prune}", "starts.latest=1"), Network()
     network.policy.weight.data *= scale
-    batch = experience(config).collect(network, 1)
+    batch = experience(config).batch(network, 1)
     assert (batch.mask.sum(1) == 1).any()
-    (rows,) = minibatches({config.variant: batch}, 1, rng, "cpu")
+    (rows,) = minibatches({config.variant: batch}, 1, rng, network)
     loss, parts = learner(config, network).loss(rows, 0)
     loss.backward()
     assert parts["clipfrac"] == 0
@@ -48,7 +55,7 @@ def test_cut_offs_and_supervision_give_exact_results(rules):
     cut = rules, *late, "solver.cutoff_share=1", "solver.cutoff_strings=30"
     solver = Solver(small(rules).variant)
     for weight in (0, 1):
-        batch = experience(small(*cut, f"supervision.weight={weight}")).collect(Network(), 1)
+        batch = experience(small(*cut, f"supervision.weight={weight}")).batch(Network(), 1)
         results = solver.line_margins(Positions(batch.drawn, batch.lead), batch.mask, clip=1)
         of_the_line = results[np.arange(len(results)), batch.lines]
         assert batch.returns == pytest.approx(results.max(1) if weight else of_the_line, abs=1e-5)
@@ -60,7 +67,7 @@ def test_cut_offs_and_supervision_give_exact_results(rules):
 def test_a_move_into_a_solved_position_is_judged_by_its_exact_result():
     settings = "solver.cutoff_share=0", "supervision.strings=8", "rollout.box_reward=0"
     config = small(*settings, "starts={share: 1, earliest: 0.2}")
-    batch = experience(config).collect(Network(), 1)
+    batch = experience(config).batch(Network(), 1)
     into_solved = np.flatnonzero(
         ~batch.solved[:-32] & batch.solved[32:] & (batch.drawn[32:] >= batch.drawn[:-32]).all(1)
     )
@@ -75,7 +82,7 @@ def test_a_move_into_a_solved_position_is_judged_by_its_exact_result():
 @pytest.mark.parametrize("rules", ["seed=0", "misere=true"])
 def test_the_margin_has_a_target_of_its_own(rules):
     config = small(rules, "starts={share: 1, earliest: 0.5, latest: 0.6}", "supervision.margin=99")
-    batch, board = experience(config).collect(Network(), 1), config.variant
+    batch, board = experience(config).batch(Network(), 1), config.variant
     final = Solver(board).margins(Positions(batch.drawn, batch.lead))
     left = 9 - batch.drawn[:, board.cell_lines].all(2).sum(1)
     for bound in (batch.margin_returns, *batch.solver_margins.T):
@@ -85,7 +92,7 @@ def test_the_margin_has_a_target_of_its_own(rules):
 
 def test_explained_variance_compares_the_returns_with_what_the_network_said(rng):
     config, network = small(), load("hard", "3x3").network
-    batch = experience(config).collect(network, 1)
+    batch = experience(config).batch(network, 1)
     _, values = predict(network, config.variant, Positions(batch.drawn, batch.lead), batch.mask)
     truth = 1 - (batch.returns - values).var() / batch.returns.var()
     metrics = learner(config, network).update({config.variant: batch}, 0, rng)
@@ -102,7 +109,7 @@ def test_starts_are_part_played(rng):
 
 def test_opponents_lines_are_not_the_learners():
     play = experience(small("pool={share: 1, size: 0, players: greedy}", "rollout.length=99"))
-    assert 0.35 < play.collect(Network(), 1).own.mean() < 0.65
+    assert 0.35 < play.batch(Network(), 1).own.mean() < 0.65
     assert play.self_play.pool.scores[0] < 0.45  # an untrained network loses to greedy
 
 
@@ -126,6 +133,15 @@ def test_muons_kernel_takes_the_steps_of_its_twin():
     torch.testing.assert_close(matrices, [twin for twin, _ in twins], atol=1e-4, rtol=0)
 
 
+def test_an_edit_of_muon_is_not_passed_over(monkeypatch):
+    monkeypatch.setattr(muon, "orthogonalise", torch.zeros_like)
+    monkeypatch.setattr(muon, "_kernel_agrees", muon._kernel_agrees.__wrapped__)
+    matrix, matrix.grad = torch.ones(16, 16), torch.randn(16, 16)
+    with pytest.warns(UserWarning, match="Muon runs in torch"):
+        Muon([matrix], 0.1, 0).step()
+    assert (matrix == 1).all()
+
+
 def test_momentum_without_a_gradient_never_becomes_denormal():
     ours = learner(small(), network := Network(16, 1, 16))
     ours._descend(sum(parameter.sum() for parameter in network.parameters()))
@@ -140,18 +156,23 @@ def test_a_game_that_the_network_is_sure_of_ends_on_its_estimates(value, ends):
     config = load_config(PLAIN, ["rollout={games: 1, length: 2, resign_share: 1}"])
     said = {"values": np.array([value]), "margins": np.array([-3.0])}
 
-    def act(network, looks, rngs):
-        return [(looks[0][1].argmax(1), said)]
+    def act(network, positions, mask, rng):
+        return mask.argmax(1), said
 
-    (trajectory,) = collect([experience(config).self_play], act, Network(), 0)
+    trajectory = experience(config).self_play.play(act, Network(), 0)
     first = [x[0, 0] for x in (trajectory.rewards, trajectory.boxes, trajectory.next_signs)]
-    assert first == pytest.approx([value, -3, 0] if ends else [0, 0, -1])
+    assert first == pytest.approx([-1, -3, 0] if ends else [0, 0, -1])
+    assert trajectory.endings[0, 0] == (Ending.RESIGNED if ends else Ending.NONE)
+    if ends:
+        assert returns_and_advantages(trajectory, said["values"][None].repeat(2, 0), 1, 1)[0][
+            0
+        ] == pytest.approx(value)
     assert trajectory.positions.drawn.sum(1).tolist() == [0, 0 if ends else 1]
 
 
 def test_games_from_the_empty_board_are_at_every_stage():
     play = experience(load_config(PLAIN, ["board=3x3", "rollout={games: 48, length: 1}"]))
-    assert np.bincount(play.collect(Network(), 0).drawn.sum(1)).tolist() == [2] * 24
+    assert np.bincount(play.batch(Network(), 0).drawn.sum(1)).tolist() == [2] * 24
 
 
 def test_a_short_run_learns(trained):
@@ -178,7 +199,8 @@ def test_a_trajectory_is_told_from_each_movers_view():
     config = load_config(PLAIN, ["board=1x2", "rollout={games: 1, length: 7}"])
     lines = iter([0, 2, 4, 5, 1, 3, 0])  # B closes the left box, and A then gives it the other
     play = experience(config).self_play
-    (trajectory,) = collect([play], lambda *_: [([next(lines)], {})], Network(), 0)
+    trajectory = play.play(lambda *_: ([next(lines)], {}), Network(), 0)
+    assert trajectory.endings.ravel().tolist() == [0, 0, 0, 0, 0, Ending.LAST_LINE, 0]
     assert trajectory.positions.to_play.tolist() == [0, 1, 0, 1, 1, 0, 0]
     assert trajectory.next_signs.ravel().tolist() == [-1, -1, -1, 1, -1, 0, -1]
     assert trajectory.boxes.ravel().tolist() == [0, 0, 0, 1, 0, -1, 0]
@@ -193,9 +215,9 @@ def test_a_trajectory_is_told_from_each_movers_view():
 def test_the_inner_loop_stays_on_its_device_and_reads_nothing_back(algorithm, rng):
     """Tensors on the meta device have no values, and refuse to mix with the CPU's."""
     config = small(f"algorithm={algorithm}", "optim.muon_rate=0.01")
-    batch = experience(config).collect(Network(), 1)
+    batch = experience(config).batch(Network(), 1)
     network = Network(cycles=True).to("meta")
-    (rows,) = minibatches({config.variant: batch}, 1, rng, "meta")
+    (rows,) = minibatches({config.variant: batch}, 1, rng, network)
     ours = learner(config, network)
     del ours.optimisers[0]  # torch's fused Adam has no meta form
     assert ours._descend(ours.loss(rows, 0)[0]).is_meta
@@ -203,15 +225,55 @@ def test_the_inner_loop_stays_on_its_device_and_reads_nothing_back(algorithm, rn
 
 def test_a_gradient_step_keeps_none_of_the_activations_of_the_one_before(rng, monkeypatch):
     config, network = small("optim.minibatch=32"), Network(16, 1, 16)
-    batch = experience(config).collect(network, 0)
+    batch = experience(config).batch(network, 0)
     earlier, alive = [], []
 
     def watched(*arguments):
         alive.append(sum(work() is not None for work in earlier))
         outputs = evaluate(*arguments)
-        earlier.append(weakref.ref(outputs.logits.grad_fn.work[0]))
+        earlier.append(weakref.ref(outputs.values.grad_fn.work[0]))
         return outputs
 
-    monkeypatch.setattr("doublecross.train.algorithms.learner.evaluate", watched)
+    monkeypatch.setattr("doublecross.train.data.minibatch.evaluate", watched)
     learner(config, network).update({config.variant: batch}, 0, rng)
     assert len(alive) > 2 and not any(alive)
+
+
+@pytest.mark.parametrize("more", ["seed=0", "misere=true", "teacher=solver", "pool.share=0.5"])
+def test_whole_games_give_each_decision_its_result_and_owners(more):
+    config = load_config(
+        {"board": "3x3", "steps": 1}, ["rollout={games: 9, whole_games: true}", more]
+    )
+    run = trainer(config)
+    run.boards[0].pool.begin_update(0, run.network)
+    trajectory = run.boards[0].self_play.play(run.algorithm.act, run.network, 0)
+    ends = np.flatnonzero(trajectory.endings)
+    assert trajectory.endings[ends, 0].tolist() == [Ending.LAST_LINE] * 9
+    assert ends[-1] == len(trajectory.lines) - 1
+    results, owners = trajectory.results[:, 0], trajectory.owners[:, 0]
+    for t in range(len(results) - 1):
+        following = trajectory.next_signs[t, 0] * results[t + 1]
+        assert results[t] == trajectory.rewards[t, 0] + following
+    assert (abs(owners) == 1).all()
+    assert (np.sign(config.variant.sign * owners.sum(1)) == results).all()
+    rows, positions = np.arange(len(owners)), trajectory.positions
+    assert (owners[positions.boxes[rows, positions.to_play] > 0] == 1).all()
+    assert (owners[positions.boxes[rows, 1 - positions.to_play] > 0] == -1).all()
+
+
+def test_a_cut_off_and_a_forfeit_are_named():
+    class Stubborn:
+        def act(self, observation):
+            return -5
+
+    run = trainer(small("solver={cutoff_share: 1, cutoff_strings: 30}"))
+    trajectory = run.boards[0].self_play.play(run.algorithm.act, run.network, 0)
+    assert set(trajectory.endings.ravel()) <= {Ending.CUT_OFF, Ending.LAST_LINE}
+    assert Ending.CUT_OFF in trajectory.endings
+
+    config = load_config(PLAIN, ["pool={share: 1, size: 0}", "rollout.games=4"])
+    run = Trainer(Setup(config, Network(), PPO, Given(opponents=[Stubborn()])))
+    run.boards[0].pool.begin(np.arange(4))
+    trajectory = run.boards[0].self_play.play(run.algorithm.act, run.network, 0)
+    assert ((trajectory.endings == Ending.FORFEIT) == ~trajectory.own).all()
+    assert set(trajectory.rewards[~trajectory.own]) == {-1}

@@ -24,7 +24,7 @@ HALVES, QUARTERS = log(2), log(4) / 4 + 3 * log(4 / 3) / 4  # the entropies of t
 
 
 def config(*overrides):
-    return load_config({"version": 1, "steps": 1}, overrides)
+    return load_config({"steps": 1, "boards": []}, overrides)
 
 
 def rows_of(share=1, **columns):
@@ -91,9 +91,13 @@ def test_the_supervised_loss():
         solver_results=[1.0, -1, 0, 1],
         solver_margins=[[1.0, 1], [-1, -0.5], [0, 1], [1, 1]],
     )
-    found = supervised_loss(outputs([[0.25, 0.5, 0.25]] * 4, [1.0] * 3 + [9], [0.5] * 4), rows)
+    found = outputs([[0.25, 0.5, 0.25]] * 4, [1.0] * 3 + [9], [0.5] * 4)
+    loss, metrics = supervised_loss(
+        7, SimpleNamespace(value_weight=2, margin_weight=3), found, rows
+    )
     policy = 2 * log(4 / 3) + (log(4) + log(2)) / 4 + log(4) / 2
-    assert [x.item() for x in found] == pytest.approx([policy / 4, (4 + 1) / 4, 1 / 4])
+    assert numbers(metrics) == {"supervised_loss": policy / 4}
+    assert loss.item() == pytest.approx(7 * policy / 4 + 2 * (4 + 1) / 4 + 3 * 1 / 4)
 
 
 def test_a_row_with_a_temperature_asks_only_for_a_sound_line_at_that_temperature():
@@ -106,14 +110,14 @@ def test_a_row_with_a_temperature_asks_only_for_a_sound_line_at_that_temperature
         solver_margins=[[1.0, 1]],
         temperatures=[2.0],
     )
-    policy, *_ = supervised_loss(outputs([[0.9, 0.1]], [1.0], [1.0]), rows)
+    policy, _ = supervised_loss(1, PPO(config()), outputs([[0.9, 0.1]], [1.0], [1.0]), rows)
     assert policy.item() == pytest.approx(-log(3 / 4))  # odds of 9 to 1 become 3 to 1
 
 
 def test_the_rates_fall_to_zero_over_the_second_half_or_within_each_round():
     assert [rate_factor(x, config()) for x in (0, 0.5, 0.75, 1)] == [1, 1, 0.5, 0]
     by_round = [
-        rate_factor(x, config("board=2x2", "best_response.rounds=4"))
+        rate_factor(x, config("board=2x2", "teacher=solver", "best_response.rounds=4"))
         for x in (0, 0.125, 0.25, 0.625)
     ]
     assert by_round == [1, 0.5, 0.75, 0.75**2 / 2]
@@ -171,6 +175,7 @@ def three_decisions(solved=False):
         lines=np.c_[[0, 1, 0]],
         own=np.c_[[True, True, False]],
         rewards=np.zeros((3, 1)),
+        endings=np.zeros((3, 1)),
         boxes=np.c_[[1.0, 0, 0]],
         next_signs=np.c_[[1.0, -1, -1]],
         boxes_left=left,
@@ -229,7 +234,7 @@ def test_the_algorithm_sees_only_its_own_rows_and_supervision_adds_its_weights(r
     played = {"lines": np.full(4, 2), "policy": mask / np.float32(2), "own": own}
     targets = dict.fromkeys(("advantages", "returns", "margin_returns"), np.float32([1, 9, 9, 9]))
     batch = Batch(**labels.batch(positions, mask).columns() | played | targets)
-    (rows,) = minibatches({position.board: batch}, 1, rng, "cpu")
+    (rows,) = minibatches({position.board: batch}, 1, rng, Fixed())
     weights = "supervision.weight=7", "ppo={value_weight: 2, margin_weight: 3, entropy: 0}"
     loss, metrics = learner(config("board=1x1", *weights), Fixed()).loss(rows, 0)
     supervised = 3 / 4 * 1.5 * log(2)
@@ -242,7 +247,7 @@ def test_the_algorithm_sees_only_its_own_rows_and_supervision_adds_its_weights(r
 def test_the_rate_falls_over_the_second_half(progress, share, rng):
     settings = config("board=2x2", "rollout.games=2", "optim={learning_rate: 0.01, muon_rate: 0}")
     network = Fixed()
-    batch = experience(settings).collect(network, 0)
+    batch = experience(settings).batch(network, 0)
     metrics = learner(settings, network).update({settings.variant: batch}, progress, rng)
     # Adam's first step is as long as its rate.
     assert abs(network.number.item() - 0.5) == pytest.approx(0.01 * share, rel=1e-3)
@@ -269,7 +274,7 @@ def test_muon_steps_orthogonally_with_weight_decay():
 
 def test_explained_variance(rng):
     settings = config("board=2x2", "rollout.games=2")
-    batch = experience(settings).collect(Fixed(), 0)
+    batch = experience(settings).batch(Fixed(), 0)
     batch = Batch(**batch.columns() | {"values": batch.returns / 2})  # a quarter is left
     metrics = learner(settings, Fixed()).update({settings.variant: batch}, 0, rng)
     assert metrics["losses/explained_variance"] == pytest.approx(0.75, abs=1e-3)
@@ -278,6 +283,6 @@ def test_explained_variance(rng):
 def test_margins_are_boxes_in_a_trajectory_and_shares_in_a_batch():
     positions = Position("2x2").games.positions()
     mask = positions.drawn == 0
-    assert estimate(Fixed(), [(positions, mask)])[0].margins.tolist() == [2]
-    labels = Labels.unknown(positions)._replace(least=np.array([-1]), most=np.array([3]))
+    assert estimate(Fixed(), positions, mask).margins.tolist() == [2]
+    labels = Labels.none(positions)._replace(least=np.array([-1]), most=np.array([3]))
     assert labels.batch(positions, mask).solver_margins.tolist() == [[-0.25, 0.75]]

@@ -26,7 +26,7 @@ SHORT = [*TINY, "steps=1000"]
 
 @pytest.fixture(autouse=True)
 def examples(tmp_path, monkeypatch):
-    for name in ("dqn.py", "dqn.yaml", "mmd.py", "ppo_selfplay.py"):
+    for name in ("dqn.py", "dqn.yaml", "mmd.py", "ownership.py", "ppo_selfplay.py"):
         shutil.copy(EXAMPLES / name, tmp_path)
         monkeypatch.delitem(sys.modules, name.removesuffix(".py"), raising=False)
     monkeypatch.chdir(tmp_path)
@@ -57,6 +57,28 @@ def test_dqn_learns():
     small = "board=2x2", "steps=12000", "rollout.games=32", "report.games=0", "network.rounds=2"
     train("dqn.yaml", "run", small, algorithm="dqn.DQN")
     assert play_match(load("run", seed=0), load("random", "2x2", 1), 400).points.mean() > 0.85
+
+
+def test_the_ownership_example_learns_who_gets_the_boxes_in_the_kernels(recwarn):
+    keys = "board=4x4", "steps=20000", "rollout.games=32", "report.games=0"
+    train("selfplay", "run", keys, algorithm="ownership.Ownership", network="ownership.Net")
+    _, losses = read_curves("run")["losses/ownership_loss"]
+    assert losses[-3:].mean() < 0.85 * losses[0]
+    assert [x.message for x in recwarn if "runs in torch" in str(x.message)] == []
+
+
+def test_a_subclass_is_thread_safe_only_if_it_adds_no_code_or_says_so():
+    class Mixin:
+        def loss(self, *arguments): ...
+
+    def subclass(*bases, **members):
+        return type("Own", bases, members)
+
+    assert subclass(PPO).thread_safe and subclass(PPO, plays="sampling").thread_safe
+    assert not subclass(PPO, loss=Mixin.loss).thread_safe
+    assert not subclass(Mixin, PPO).thread_safe
+    assert subclass(promised := subclass(Mixin, PPO, thread_safe=True)).thread_safe
+    assert not subclass(promised, act=Mixin.loss).thread_safe
 
 
 def test_the_magnet_starts_from_the_weights_of_init_from():
@@ -179,11 +201,11 @@ def test_the_pool_and_the_evaluation_take_any_named_player(trained):
     shutil.copy(checkpoints(trained)[0], "rival.safetensors")
     pool = "pool={share: 1, size: 1, players: [easy, rival.safetensors]}"
     settings = [*SHORT, pool, "report={games: 4, opponents: [rival.safetensors, level3]}"]
-    assert train("quick", "run", settings).examiner == "rival.safetensors"
+    assert train("quick", "run", settings).opponent == "rival.safetensors"
     scores = {tag for tag in read_curves("run") if tag.startswith("score/")}
     assert scores == {"score/rival.safetensors", "score/level3"}
     shutil.copy(checkpoints(trained)[-1], "rival.safetensors")
-    with pytest.warns(UserWarning, match="rival.safetensors has changed"):
+    with pytest.raises(InputError, match=r"other data in rival\.safetensors"):
         train("run", "run", resume=True)
     for wrong in ("pool.players=[hrad]", "report={games: 2, opponents: hrad}"):
         with pytest.raises(InputError, match="Did you mean 'hard'"):
@@ -195,7 +217,7 @@ def test_training_against_a_held_out_bot_is_recorded(command):
     allowed = "pool={players: [Doublecross], allow_held_out: true}"
     _, out, _ = command("train", "quick", *SHORT, allowed, "--out", "run")
     assert "It trained against doublecross" in out
-    assert load_config("run").pool.held_out == ["doublecross"]
+    assert load_config("run").pool.held_out() == ["doublecross"]
 
 
 def test_a_notebook_shows_progress_and_tables(monkeypatch, capsys):

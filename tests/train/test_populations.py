@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from training import TINY, ending, interrupted, trainer
+from training import TINY, ending, interrupted, learns_from, trainer
 
 from doublecross.agents import Mixture, load
 from doublecross.agents.network import Network
@@ -10,16 +10,14 @@ from doublecross.arena import best_response
 from doublecross.envs import InputError
 from doublecross.envs.chains import line_facts
 from doublecross.train import load_config, train
-from doublecross.train.config.effects import learns_from
 from doublecross.train.run.curves import read_curves
-from doublecross.train.selfplay.games import collect
 from doublecross.train.selfplay.pool import Opponents, Pool
 
 SHORT = {"board": "2x2", "steps": 1500, "rollout": {"games": 32}, "report": {"games": 0}}
 
 
 def pool_of(rng, keys, names=(), weights=(), matchmaker=None):
-    config = load_config(SHORT, [f"pool={{share: 1, every: 1, {keys}}}"])
+    config = load_config(SHORT, [f"pool={{share: 1, every: 1, {keys}}}", "rollout.games=4000"])
     players = [load(name, "2x2") for name in names]
     return Pool(config, rng, Opponents(players, weights, matchmaker))
 
@@ -33,7 +31,8 @@ def test_prioritised_sampling_favours_those_that_beat_the_learner(rng):
     kept = pool.players[2]
     pool.begin_update(2, Network())
     assert (pool.players[2], len(pool.players), pool.scores[1]) == (kept, 3, 0.5)
-    assert np.bincount(pool.draw(4000)[0]) / 4000 == pytest.approx(pool.weights, abs=0.03)
+    pool.begin(np.arange(4000))
+    assert np.bincount(pool.opponents) / 4000 == pytest.approx(pool.weights, abs=0.03)
 
 
 def test_uniform_sampling_keeps_an_even_sample_of_all_past_selves(rng):
@@ -42,7 +41,41 @@ def test_uniform_sampling_keeps_an_even_sample_of_all_past_selves(rng):
         network.value.bias.data[:] = update
         pool.begin_update(update, network)
     assert pool.weights.tolist() == pytest.approx([1 / 40] * 40)
-    assert np.mean([x.value.bias.item() for x in pool.past_selves()]) == pytest.approx(200, abs=50)
+    assert np.mean([x.network.value.bias.item() for x in pool.players]) == pytest.approx(
+        200, abs=50
+    )
+
+
+def test_a_game_keeps_its_opponent_when_the_pool_drops_that_member(rng):
+    def marked(mark):
+        network = Network(4, 1, 4)
+        network.value.bias.data[:] = mark
+        return network
+
+    def marks(pool):
+        players = dict(enumerate(pool.players)) | pool.leaving
+        return [players[number].network.value.bias.item() for number in pool.opponents[:3]]
+
+    pool = pool_of(rng, "size: 1")
+    for update in range(3):
+        pool.begin_update(update, marked(update))
+        pool.begin(np.arange(update, 3))
+    assert (marks(pool), len(pool.players)) == ([0, 1, 2], 1)
+    pool.record(np.arange(2), np.ones(2))
+    assert pool.scores.tolist() == [0.5]
+
+    (resumed := pool_of(rng, "size: 1")).restore(pool.state(), marked(9))
+    resumed.opponents = pool.opponents
+    assert marks(resumed) == [0, 1, 2]
+    pool.begin(np.arange(3))
+    pool.begin_update(3, marked(3))
+    assert len(pool.leaving) == 1
+
+
+def test_a_loaded_player_meets_the_learner_on_the_main_board_and_the_others_stay(tmp_path):
+    train(SHORT, tmp_path, ["board=4x4", "steps=1"], opponents=[load("greedy", "4x4")])
+    assert list(load_config(tmp_path).shares) == ["4x4", "3x3"]
+    assert read_curves(tmp_path)["pool_share/greedy"][1, -1] > 0
 
 
 def test_nash_sampling_meets_only_those_that_nothing_in_the_pool_beats(rng):
@@ -78,7 +111,7 @@ def test_train_takes_a_best_response_and_a_matchmaker_and_draws_their_curves(tmp
         True,
     )
     assert (last["pool_share/best response to careless"], last["pool_share/random"]) == (1, 0)
-    with pytest.raises(InputError, match="same opponents= and matchmaker= again"):
+    with pytest.raises(InputError, match=r"has opponents=.*best response to careless"):
         train(tmp_path, tmp_path, resume=True)
     assert train(
         tmp_path, tmp_path, ["steps=2000", "optim.schedule=constant"], resume=True, **given
@@ -90,12 +123,12 @@ def test_a_pool_can_keep_to_the_openings_of_the_other_boards():
     config = load_config(SHORT, [keys, "boards={2x2: 2, 2x3: 1}", "starts.share=0"])
     run = trainer(config)
     plays = [each.self_play for each in run.boards]
-    main, other = collect(plays, run.algorithm.act_on_boards, run.network, 0)
+    main, other = (play.play(run.algorithm.act, run.network, 0) for play in plays)
     safe = line_facts(other.positions.board, other.positions.drawn).safe.any(1)
     assert main.own.all()
     assert other.own.ravel()[~safe].mean() == 1
     assert other.own.ravel()[safe].mean() == pytest.approx(0.5, abs=0.15)
-    after = collect(plays, run.algorithm.act_on_boards, run.network, 0)[1]
+    after = plays[1].play(run.algorithm.act, run.network, 0)
     assert other.last_own.tolist() == after.own[0].tolist()
     for updates in range(3):
         metrics, *_ = run.step(updates, 0)

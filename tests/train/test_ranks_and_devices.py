@@ -72,7 +72,7 @@ def test_a_networks_buffers_are_averaged_over_the_ranks(rng):
     network.register_buffer("running_mean", torch.ones(1))
     ours = learner(config, network)
     ours.ranks = Halving()
-    ours.update({config.variant: experience(config).collect(network, 0)}, 0, rng)
+    ours.update({config.variant: experience(config).batch(network, 0)}, 0, rng)
     assert network.running_mean == 0.5
 
 

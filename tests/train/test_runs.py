@@ -17,17 +17,15 @@ from training import OWN, PLAIN, TINY, TORCHRUN, Table, ending, interrupted
 
 from doublecross.agents import Solver, load
 from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints
-from doublecross.agents.network import Network, kernels
+from doublecross.agents.network import Network
 from doublecross.agents.network.weights import read_weights
 from doublecross.arena import play_match
-from doublecross.core.jit import is_cached
 from doublecross.core.lock import locked
 from doublecross.envs import DoublecrossError, InputError
 from doublecross.envs.features import SUMMARY
 from doublecross.train import load_config, train
-from doublecross.train.run.compiling import backward_signature
 from doublecross.train.run.curves import read_curves
-from doublecross.train.run.plot import _align, _groups, plot
+from doublecross.train.run.plot import _across_seeds, _groups, plot
 
 COMMAND = ["-m", "doublecross.cli", "train", "quick", *TINY]
 
@@ -149,11 +147,6 @@ def test_compiling_does_not_use_up_the_minutes(tmp_path, monkeypatch):
     assert status.steps >= 1000
 
 
-def test_the_helper_compiles_the_kernel_that_a_run_needs(trained):
-    assert kernels.backward.signatures == [backward_signature()]
-    assert is_cached(kernels.backward)
-
-
 def test_starting_from_another_board_size(tmp_path, trained):
     frozen = "optim.learning_rate=1e-12", "optim.muon_rate=0", "report.games=0", "rollout.games=8"
     train("quick", tmp_path / "a", ["board=tri5", f"init_from={trained}", "steps=1", *frozen])
@@ -196,7 +189,7 @@ def test_a_nan_loss_stops_the_run_with_good_weights_saved(tmp_path):
     assert all(t.isfinite().all() for t in read_weights(checkpoints(tmp_path)[-1]).network.values())
 
 
-@pytest.mark.parametrize("name", ["5x5", PLAIN, "misere", "no-extra-turn"])
+@pytest.mark.parametrize("name", ["5x5", PLAIN | {"teacher": "solver"}, "misere", "no-extra-turn"])
 def test_other_recipes_change_every_layer(name, tmp_path):
     train(name, tmp_path, [*TINY, "steps=600", "start=icelandic"])
     config = load_config(tmp_path / "config.yaml")
@@ -223,8 +216,8 @@ def test_curves_and_their_picture(trained, undisturbed, tmp_path):
 
 
 def test_seeds_are_drawn_right_up_to_the_end_of_the_shortest():
-    x, ys = _align([([0, 5, 10], [0, 1, 2]), ([0, 9], [3, 12])])
-    assert (x.tolist(), ys.tolist()) == ([0, 5, 9], [[0, 1, 1.8], [3, 8, 12]])
+    line = _across_seeds([([0, 5, 10], [0, 1, 2]), ([0, 9], [3, 12])])
+    assert np.array(line).tolist() == [[0, 5, 9], [1.5, 4.5, 6.9], [0, 1, 1.8], [3, 8, 12]]
 
 
 @pytest.mark.slow

@@ -6,21 +6,26 @@ from reference import VARIANTS, line_values, random_position, stack
 from training import experience, learner
 
 from doublecross.agents import Solver
-from doublecross.agents.network import Network
-from doublecross.agents.network.player import predict_all
+from doublecross.agents.network import Network, predict
+from doublecross.arena.solved import solved_positions
+from doublecross.envs import Position
 from doublecross.envs.rules import Positions
-from doublecross.train import load_config, loop
+from doublecross.train import load_config
 from doublecross.train.data.batch import Batch
 from doublecross.train.data.replay import Replay
-from doublecross.train.data.source import Source
 from doublecross.train.supervision.labels import label
-from doublecross.train.teacher.hard_examples import pick_hard_examples
-from doublecross.train.teacher.scripted import scripted_positions
+from doublecross.train.supervision.teacher import pick_hard_examples, scripted_positions
 
 
 def small(*overrides):
     tiny = {"rollout": {"games": 4, "length": 2}, "scripted_positions": {"games": 32}}
-    tiny |= {"board": "3x3", "boards": [], "steps": 1, "solver": {"megabytes": 1}}
+    tiny |= {
+        "board": "3x3",
+        "boards": [],
+        "steps": 1,
+        "teacher": "solver",
+        "solver": {"megabytes": 1},
+    }
     return load_config(tiny, overrides)
 
 
@@ -58,11 +63,11 @@ def test_scripted_positions_cover_their_sizes_and_no_others(largest, sizes, rng)
 
 @pytest.mark.parametrize("change", ["board=1x1", "supervision.weight=0"])
 def test_with_nothing_to_script_a_batch_is_just_its_decisions(change):
-    assert len(experience(small(change)).collect(Network(), 1)) == 8
+    assert len(experience(small(change)).batch(Network(), 1)) == 8
 
 
 def test_scripted_positions_are_no_decisions_of_the_learners():
-    batch = experience(small()).collect(Network(), 1)
+    batch = experience(small()).batch(Network(), 1)
     assert len(batch) > 8 + 32
     assert batch.own.tolist() == [True] * 8 + [False] * (len(batch) - 8)
     assert batch.steps < 8 * 24  # the scripted lines are not counted
@@ -70,12 +75,12 @@ def test_scripted_positions_are_no_decisions_of_the_learners():
 
 def test_scripted_positions_alone_teach_the_policy_and_both_values(rng):
     config, network = small("rollout.games=1", "optim.epochs=80"), Network(16, 2, 32)
-    batch = experience(config).collect(network, 1)
+    batch = experience(config).batch(network, 1)
     taught = np.flatnonzero(batch.best.any(1))
 
     def errors():
         positions = Positions(batch.drawn, batch.lead)
-        logits, values, margins = predict_all(network, config.variant, positions, batch.mask)
+        logits, values, margins = predict(network, config.variant, positions, batch.mask).outputs
         wrong = ~batch.best[taught, logits[taught].argmax(1)]
         misses = values - batch.solver_results, margins - margins.clip(*batch.solver_margins.T)
         return np.array([wrong.mean(), *np.mean(np.square(misses), 1)])
@@ -96,9 +101,14 @@ def test_hard_examples_are_larger_than_labels_and_favour_doubt(rng):
 def test_hard_examples_are_solved_and_come_back():
     hard = "hard_examples={count: 4, largest: 24, reuse: 3, replay: 100}"
     play = experience(
-        small(hard, "supervision.strings=0", "scripted_positions.games=0", "starts.share=0")
+        small(
+            hard,
+            "supervision={strings: 0, skip_test_set: false}",
+            "scripted_positions.games=0",
+            "starts.share=0",
+        )
     )
-    batches = [play.collect(Network(), 1) for _ in range(3)]
+    batches = [play.batch(Network(), 1) for _ in range(3)]
     assert [len(batch) - 8 for batch in batches] == [4, 8, 12]
     rows = batches[-1].select(slice(8, None))
     assert rows.solved.all()
@@ -107,17 +117,15 @@ def test_hard_examples_are_solved_and_come_back():
     ).all()
 
 
-def test_a_new_source_needs_only_its_rows(monkeypatch):
-    class FirstPosition(Source):
-        def rows(self, trajectory, network, progress):
-            first = trajectory.positions.select([0])
-            return label(self.solver, first, first.drawn == 0, np.ones(1, int)).batch(
-                first, first.drawn == 0
-            )
-
-    monkeypatch.setattr(loop, "teachers_sources", lambda _: {"first": FirstPosition})
-    batch = experience(small()).collect(Network(), 1)
-    assert batch.solved.tolist() == [False] * 8 + [True]
+@pytest.mark.parametrize("skips", [True, False])
+def test_the_test_set_gets_no_labels_in_any_mirror_image(skips):
+    config = small(f"supervision.skip_test_set={skips}", "rollout.length=1")
+    board, play = config.variant, experience(config)
+    games = solved_positions(board).games(board).select([0, 400, 899])
+    games.drawn[1] = games.drawn[1, board.symmetries[3]]
+    play.self_play.games.assign([0, 1, 2], games)
+    play.self_play.games.assign([3], Position(board).games)
+    assert play.batch(Network(), 1).solved[:4].tolist() == [not skips] * 3 + [True]
 
 
 def test_a_replay_keeps_the_latest_rows_and_reuses_them_as_told(rng):

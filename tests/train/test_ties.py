@@ -14,7 +14,7 @@ from doublecross.envs.features import encode
 from doublecross.envs.rules import Positions
 from doublecross.train import load_config
 from doublecross.train.supervision.ties import TiedSolver
-from doublecross.train.teacher.weaknesses import Weaknesses
+from doublecross.train.supervision.weaknesses import Weaknesses
 
 
 def one(board, drawn, lead=0):
@@ -77,11 +77,11 @@ def test_the_network_gives_one_logit_to_a_line_that_wins_and_a_line_that_loses()
 def test_a_round_under_misere_finds_near_errors_and_labels_ties_alike(gap, near_errors, rng):
     config = load_config("quick", ["board=2x3", "misere=true", "best_response.rounds=1"])
     board = config.variant
-    weaknesses = Weaknesses(config, rng, lambda board: Solver(board, megabytes=1), None)
+    weaknesses = Weaknesses(config, rng, Solver(board, megabytes=1))
     network = Network(16, 1, 16).eval()
     torch.nn.init.zeros_(network.policy.weight)
     network.policy.bias.data[:] = torch.tensor([0, gap, 0, 0])  # it likes a string's second line
-    rows = weaknesses.rows(None, network, 0)
+    rows = weaknesses.rows(network, 0)
 
     found = weaknesses.found["latest"].positions(board)
     found = found.select(weaknesses.sampling.temperatures(found) == 0)

@@ -23,6 +23,7 @@ from doublecross.train.selfplay.trajectory import Trajectory
 class AlphaZero(Algorithm):
     """It acts by Gumbel search, and learns the search's policy and values from a replay buffer."""
 
+    built_in = "alphazero"
     thread_safe = True
 
     def __init__(self, config: TrainConfig, solvers: Solvers | None = None) -> None:

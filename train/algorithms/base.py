@@ -1,6 +1,6 @@
 """What an algorithm is: how it acts, its targets, its loss, its replay and its saved state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,14 +8,13 @@ from scipy.special import softmax
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from doublecross.agents.network import Outputs
 from doublecross.agents.player import weighted_lines
 from doublecross.agents.sampling import Plays
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
 from doublecross.train.data.minibatch import Decisions
 from doublecross.train.data.replay import Replay
-from doublecross.train.selfplay.trajectory import Look, Trajectory, estimate
+from doublecross.train.selfplay.trajectory import Trajectory, estimate
 
 Metrics = dict[str, Tensor]
 
@@ -27,16 +26,27 @@ class Algorithm:
     `config`, `network` (the one in training) and `solvers` (a function from a board to its solver).
     """
 
+    built_in: str | None = None  # the algorithm of ours whose defaults it gets
     progress = 0.0  # how far the run has come, from 0 to 1. The trainer keeps it up to date.
     # Whether `act` and `targets` may run in another thread during the gradient steps. That is
     # faster, and is safe if they read nothing that `loss` changes.
     thread_safe = False
+    # Whether it needs each game from its start to its last line, with the results and the owners.
+    whole_games = False
     # How its network plays in evaluations, and once it is loaded or exported: by its `best` logit,
     # by `sampling` its policy, or by the best of its `q_values`. The config key comes before this.
     plays: Plays = "best"
     # The weights of the two heads' errors, on the solved positions that supervision adds.
     value_weight = 1.0
     margin_weight = 1.0
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A class that adds a method is `thread_safe` only if it says so itself."""
+        super().__init_subclass__(**options)
+        promised = next(kind for kind in cls.__mro__ if "thread_safe" in vars(kind)).__mro__
+        added = (x for kind in cls.__mro__ if kind not in promised for x in vars(kind).values())
+        if any(callable(x) or isinstance(x, property | classmethod) for x in added):
+            cls.thread_safe = False
 
     def act(
         self, network: nn.Module, positions: Positions, mask: Array, rng: np.random.Generator
@@ -46,15 +56,9 @@ class Algorithm:
         This default samples the policy. It records that, the values, and the margins in boxes.
         Take all randomness from `rng` or from torch, and the run will resume exactly.
         """
-        return _sampled(estimate(network, [(positions, mask)])[0], rng)
-
-    def act_on_boards(
-        self, network: nn.Module, looks: Sequence[Look], rngs: Sequence[np.random.Generator]
-    ) -> list[tuple[Array, dict[str, Array]]]:
-        """`act` on each board. The default `act` needs only one pass of the network for all."""
-        if type(self).act is Algorithm.act:
-            return list(map(_sampled, estimate(network, looks), rngs))
-        return [self.act(network, *look, rng) for look, rng in zip(looks, rngs, strict=True)]
+        logits, values, margins = estimate(network, positions, mask)
+        policy = softmax(logits, 1)
+        return weighted_lines(rng, policy), {"policy": policy, "values": values, "margins": margins}
 
     def targets(self, trajectory: Trajectory) -> Mapping[str, Array]:
         """Return what `loss` will need, as named arrays [T, N, ...]: a row for each decision."""
@@ -89,12 +93,6 @@ class Algorithm:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Take back what `state_dict` returned."""
-
-
-def _sampled(outputs: Outputs[Array], rng: np.random.Generator) -> tuple[Array, dict[str, Array]]:
-    policy = softmax(outputs.logits, 1)
-    recorded = {"policy": policy, "values": outputs.values, "margins": outputs.margins}
-    return weighted_lines(rng, policy), recorded
 
 
 def entropy(log_probs: Tensor) -> Tensor:

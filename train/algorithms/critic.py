@@ -7,6 +7,7 @@ from torch.nn.functional import mse_loss
 from doublecross.core.types import Array
 from doublecross.train.algorithms.base import Algorithm, Metrics
 from doublecross.train.data.minibatch import Decisions
+from doublecross.train.selfplay.endings import Ending
 from doublecross.train.selfplay.trajectory import Trajectory
 
 
@@ -53,8 +54,11 @@ def returns_and_advantages(
     def advantages(rewards: Array, estimates: Array, final: Array, exact: Array) -> Array:
         return gae(rewards, np.vstack([estimates, final]), discounts, lam, exact, own)
 
+    # A resigned game is worth what the network said, which is short of a sure win or loss.
+    said = trajectory.recorded["values"].clip(-1, 1)
+    rewards = np.where(trajectory.endings == Ending.RESIGNED, said, trajectory.rewards)
     values = np.where(solved, results, values)
-    for_result = advantages(trajectory.rewards, values, last.values, solved)
+    for_result = advantages(rewards, values, last.values, solved)
     returns = np.where(solved, values, values + for_result)
 
     margins = trajectory.recorded["margins"].clip(least, most)
@@ -68,5 +72,5 @@ def critic_loss(algorithm: Algorithm, batch: Decisions) -> tuple[Tensor, Metrics
     value_loss = mse_loss(batch.outputs.values, batch.returns)
     margin_loss = mse_loss(batch.outputs.margins, batch.margin_returns)
     loss = algorithm.value_weight * value_loss + algorithm.margin_weight * margin_loss
-    # By its share, a decision weighs as much as each solved position does.
+    # Rescale to a mean over the whole minibatch, which may have solved positions too.
     return batch.share * loss, {"value_loss": value_loss, "margin_loss": margin_loss}

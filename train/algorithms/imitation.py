@@ -10,6 +10,8 @@ from doublecross.train.data.minibatch import Decisions
 class Imitation(Algorithm):
     """It plays no games, so its rows have the targets that `train/data/recorded.py` gives them."""
 
+    built_in = "imitation"
+
     def __init__(self, config: TrainConfig) -> None:
         self.config = config.imitation
 

@@ -1,8 +1,7 @@
 """The update: gradient descent on an algorithm's loss, and on the solver's supervision."""
 
-import functools
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from doublecross.agents.network import Outputs
-from doublecross.agents.network.inputs import inputs_for
-from doublecross.agents.network.model import evaluate, with_names
-from doublecross.core.errors import InputError
+from doublecross.core.errors import DivergedError, InputError
 from doublecross.core.ranks import Ranks
 from doublecross.envs.board import Board
 from doublecross.train.algorithms.base import Algorithm, Metrics
@@ -20,10 +17,9 @@ from doublecross.train.algorithms.muon import Muon
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.config.sections import OptimConfig
 from doublecross.train.data.batch import Batch
-from doublecross.train.data.minibatch import Minibatch, minibatches
-from doublecross.train.errors import DivergedError
-from doublecross.train.supervision.loss import supervised_loss
+from doublecross.train.data.minibatch import Decisions, minibatches
 
+Supervision = Callable[[Algorithm, Outputs[Tensor], Decisions], tuple[Tensor, Metrics]]
 _NARROW = 8  # a matrix no wider than this is a head, not a hidden layer
 # The momentum of a unit that has stopped firing would decay to denormal numbers, which make an
 # update several times slower on Intel's processors. This much gradient keeps it clear of them.
@@ -70,13 +66,18 @@ class Learner:
     """A network and its optimisers."""
 
     def __init__(
-        self, config: TrainConfig, algorithm: Algorithm, network: nn.Module, ranks: Ranks
+        self,
+        config: TrainConfig,
+        algorithm: Algorithm,
+        network: nn.Module,
+        ranks: Ranks,
+        supervision: Supervision | None,
     ) -> None:
         self.config = config
         self.algorithm = algorithm
         self.network = network
         self.ranks = ranks
-        self._encoder = functools.partial(inputs_for, network)
+        self.supervision = supervision
         self.optimisers = _listed(algorithm.optimisers(network)) or make_optimisers(
             network, config.optim
         )
@@ -86,7 +87,6 @@ class Learner:
         self.parameters = [
             p for p in dict.fromkeys([*network.parameters(), *moved]) if p.requires_grad
         ]
-        self.device = self.parameters[0].device
         sizes = [parameter.numel() for parameter in self.parameters]
         self._flat_gradient = self.parameters[0].new_zeros(sum(sizes))
         self._gradients = [*map(Tensor.view_as, self._flat_gradient.split(sizes), self.parameters)]
@@ -102,7 +102,7 @@ class Learner:
             group["lr"] = decay * rate
         # Every rank takes the same number of steps, however many rows it has.
         count = max(self.ranks.gather(sum(map(len, batches.values())))) // optim.minibatch
-        dealt = minibatches(batches, max(1, count), rng, self.device, self._encoder)
+        dealt = minibatches(batches, max(1, count), rng, self.network)
 
         # Nothing in this loop reads a number back, which would make a GPU wait.
         self.network.train()
@@ -117,29 +117,26 @@ class Learner:
                 self.ranks.average(buffer)
 
         means = {f"losses/{name}": torch.stack(x).mean().item() for name, x in history.items()}
-        DivergedError.unless_finite("The loss", means["losses/gradient_norm"])
-        weights = nn.utils.parameters_to_vector(self.parameters).detach()
-        DivergedError.unless_finite("A weight", weights.cpu().numpy())
+        if not np.isfinite(means["losses/gradient_norm"]):
+            raise DivergedError("The loss")
+        if not nn.utils.parameters_to_vector(self.parameters).isfinite().all():
+            raise DivergedError("A weight")
         first_rate = {"charts/learning_rate": decay * self._rates[0]}
         return means | _explained_variance(batches) | first_rate
 
-    def loss(self, rows: Minibatch, progress: float) -> tuple[Tensor, Metrics]:
+    def loss(self, rows: Decisions, progress: float) -> tuple[Tensor, Metrics]:
         """Return the loss on a minibatch, and its metrics. One pass of the network serves all."""
-        algorithm = self.algorithm
-        outputs = evaluate(self.network, rows.features)
-        if len(own := rows.decisions):
-            own.outputs = outputs if own.share == 1 else _rows_of(outputs, own.rows)
-            loss, metrics = algorithm.loss(self.network, own, progress)
-            del own.outputs  # they hold every activation, and the rows outlive this step
+        outputs = rows.evaluate(self.network)
+        if len(own := rows.chosen(outputs)):
+            loss, metrics = self.algorithm.loss(self.network, own, progress)
         else:
             loss, metrics = 0 * outputs.values.sum(), {}
-        if weight := self.config.supervision.weight:
-            policy, value, margin = supervised_loss(outputs, rows)
-            critic = algorithm.value_weight * value + algorithm.margin_weight * margin
-            return loss + weight * policy + critic, metrics | {"supervised_loss": policy}
+        if self.supervision:
+            supervised, more = self.supervision(self.algorithm, outputs, rows)
+            return loss + supervised, metrics | more
         return loss, metrics
 
-    def _step(self, rows: Minibatch, progress: float) -> dict[str, Tensor]:
+    def _step(self, rows: Decisions, progress: float) -> dict[str, Tensor]:
         loss, metrics = self.loss(rows, progress)
         metrics = metrics | {"gradient_norm": self._descend(loss)}
         return {name: torch.as_tensor(value).detach().float() for name, value in metrics.items()}
@@ -149,7 +146,8 @@ class Learner:
         gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
         torch._foreach_copy_(self._gradients, gradients)
         flat = self._flat_gradient
-        flat += 0 * loss.detach() + _TRICKLE  # one rank's NaN loss is to stop them all
+        # `0 * loss` carries a NaN through the all-reduce, so that every rank stops.
+        flat += 0 * loss.detach() + _TRICKLE
         self.ranks.average(flat)
         norm: Tensor = flat.norm()
         flat *= (self.config.optim.max_gradient / (norm + 1e-9)).clamp(max=1)
@@ -165,11 +163,6 @@ class Learner:
     def restore(self, states: list[Any]) -> None:
         for optimiser, state in zip(self.optimisers, states, strict=True):
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
-
-
-def _rows_of(outputs: Outputs[Tensor], rows: Tensor) -> Outputs[Tensor]:
-    named = {name: x.index_select(0, rows) for name, x in getattr(outputs, "__dict__", {}).items()}
-    return with_names((output.index_select(0, rows) for output in outputs), named)
 
 
 def _explained_variance(batches: Mapping[Board, Batch]) -> dict[str, float]:

@@ -4,6 +4,8 @@
 This one works in float32, and on a CPU in one kernel, whose slow twin is `step_in_torch`.
 """
 
+import functools
+import warnings
 from collections import defaultdict
 from itertools import filterfalse
 from typing import Any
@@ -104,7 +106,23 @@ def _step(table: Array, rate: float, decay: float) -> None:
 
 def _fits_the_kernel(tensor: Tensor) -> bool:
     plain = tensor.is_cpu and tensor.dtype == torch.float32 and tensor.is_contiguous()
-    return plain and tensor.shape[0] % LANES == tensor.shape[1] % LANES == 0
+    return plain and tensor.shape[0] % LANES == tensor.shape[1] % LANES == 0 and _kernel_agrees()
+
+
+def _table(triples: Any) -> Array:
+    return np.array([(x.data_ptr(), *x.shape) for triple in triples for x in triple])
+
+
+@functools.cache
+def _kernel_agrees() -> bool:
+    """Whether the kernel steps as `step_in_torch` does, which a user may have edited."""
+    ours = torch.randn(3, 2 * LANES, LANES, generator=torch.Generator().manual_seed(0))
+    matrix, matrix.grad, momentum = ours.clone()
+    _step(_table([ours]), 1.0, 0.5)
+    step_in_torch([matrix], [momentum], 1.0, 0.5)
+    if not (agrees := ours[::2].allclose(torch.stack([matrix, momentum]), atol=1e-3)):
+        warnings.warn("Muon runs in torch, since its kernel takes other steps.", stacklevel=1)
+    return agrees
 
 
 class Muon(torch.optim.Optimizer):
@@ -126,11 +144,8 @@ class Muon(torch.optim.Optimizer):
         settings = float(group["lr"]), float(group["weight_decay"])
         for alike in self._in_torch.values():
             step_in_torch(alike, [self.state[matrix]["momentum"] for matrix in alike], *settings)
-        in_parallel(_step, [(self._table(half), *settings) for half in self._halves if half])
-
-    def _table(self, matrices: list[Any]) -> Array:
-        triples = ((x, x.grad, self.state[x]["momentum"]) for x in matrices)
-        return np.array([(x.data_ptr(), *x.shape) for triple in triples for x in triple])
+        triples = ([(x, x.grad, self.state[x]["momentum"]) for x in half] for half in self._halves)
+        in_parallel(_step, [(_table(half), *settings) for half in triples if half])
 
 
 def _cost(matrix: Tensor) -> int:

@@ -20,6 +20,7 @@ from doublecross.train.selfplay.trajectory import Trajectory
 class PPO(Algorithm):
     """Masked PPO. It samples the policy, and learns from generalised advantage estimates."""
 
+    built_in = "ppo"
     thread_safe = True
 
     def __init__(self, config: TrainConfig) -> None:

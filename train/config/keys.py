@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
-from doublecross.agents.network.weights import Shape
+from doublecross.agents.network.model import Shape
 from doublecross.agents.sampling import Plays, Sampling, sampling_for
 from doublecross.arena.walk import MAX_LINES
 from doublecross.configs.base import Settings
@@ -37,7 +37,8 @@ from doublecross.train.config.sections import (
     as_list,
 )
 
-VERSION = 2
+VERSION = 3
+ALGORITHMS = ("ppo", "alphazero", "imitation")
 _MAX_BOARDS = 64
 
 
@@ -57,23 +58,22 @@ Arguments = Annotated[dict[str, JsonValue], BeforeValidator(lambda given: given 
 class TrainConfig(Settings):
     """A whole run. It needs only `steps` or `minutes`.
 
-    The defaults here are those of PPO alone on 5x5. `load_config` chooses others to suit the board,
-    the rules, the algorithm and the teacher, and a run's `config.yaml` shows what it chose.
+    The defaults here are those of PPO alone on 5x5. `load_config` changes some of them to suit the
+    board and its rules, `teacher`, the built-in algorithm, `init_from` and `best_response.rounds`.
     """
 
     version: int = VERSION
-    """The version of the file's format. A file that says 1 gets the defaults of release 0.3.0."""
+    """The version of the file's format. A file that says 1 or 2 gets that version's defaults."""
     teacher: Annotated[Literal["none", "solver"], Lower, BeforeValidator(lambda x: x or "none")] = (
         "none"
     )
-    """With `solver`, the solver and pruning help. That only chooses the defaults of the keys for
-    each part. A config that tunes a part, with a key like `supervision.strings`, has the teacher
-    unless it says otherwise.
+    """With `solver`, the solver and pruning help. A key that tunes one of those parts, such as
+    `supervision.strings`, is refused without it.
     """
     boards: dict[str, Annotated[float, Field(gt=0, le=1e6)]] = Field({}, max_length=_MAX_BOARDS)
     """Up to 64 boards to train on, as a list or as a mapping to their weights. The main board is
     `board` if that is given too, and otherwise the heaviest. An override of either key drops the
-    other from the file. By default a large board gets two smaller ones, and `[]` gives it none.
+    other from the file. By default smaller boards stand beside `board`, and `[]` leaves them out.
     """
     algorithm: str = "ppo"
     """`ppo`, `alphazero`, `imitation`, or the name of the class that `--algorithm` gives."""
@@ -127,14 +127,15 @@ class TrainConfig(Settings):
     @field_validator("algorithm")
     @classmethod
     def _ours_in_lower_case(cls, name: str) -> str:
-        return name.strip() if re.match(CLASS_NAME, name.strip()) else name.strip().lower()
+        name = name.strip()
+        if not (re.match(CLASS_NAME, name) or (name := name.lower()) in ALGORITHMS):
+            raise InputError(f"give {', '.join(ALGORITHMS)} or a module.Class, not {name!r}.")
+        return name
 
     @model_validator(mode="after")
     def _bounded(self) -> Self:
         if self.steps is None and self.minutes is None:
             raise InputError("The run has no end. Set steps or minutes.")
-        if self.algorithm == "imitation" and not self.data:
-            raise InputError("imitation needs data: the files of games or a dataset to learn from.")
         return self
 
     @field_validator("boards", mode="before")
@@ -173,8 +174,8 @@ class TrainConfig(Settings):
 
     @property
     def uses_solver(self) -> bool:
-        searches = self.algorithm != "ppo" and self.alphazero.leaf_strings
-        return bool(self.solver.cutoff_share or self.supervision.weight or searches)
+        cuts_off = self.solver.cutoff_share and not self.rollout.whole_games
+        return bool(cuts_off or self.supervision.weight or self.alphazero.leaf_strings)
 
     @property
     def shares(self) -> dict[str, float]:
@@ -191,7 +192,8 @@ class TrainConfig(Settings):
         """About how many bytes the run takes, by the keys that they depend on."""
         line_count = max(make_board(name).line_count for name in self.shares)
         net = self.network
-        samples = self.rollout.games * self.rollout.length
+        length = line_count if self.rollout.whole_games else self.rollout.length
+        samples = self.rollout.games * length
         sample_bytes = 30 * line_count + 100
         scripted = self.scripted_positions.games * min(line_count, 30)
         hard = self.hard_examples

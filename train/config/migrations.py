@@ -1,13 +1,18 @@
 """Bringing up to date the config files that were written for earlier releases."""
 
+import copy
 import warnings
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Any
 
 from doublecross.agents.migrations import current_names
+from doublecross.agents.network.migrations import EARLIER_SHAPE
 from doublecross.core.errors import InputError
-from doublecross.core.settings import merged
-from doublecross.train.config.keys import TrainConfig
+from doublecross.core.settings import merged, value_at
+from doublecross.train.config.defaults import Basis, Keys, defaults_for
+from doublecross.train.config.idle import TUNING
+from doublecross.train.config.keys import ALGORITHMS, VERSION, TrainConfig
 
 _OPTIMISER = ("learning_rate", "muon_rate", "weight_decay", "max_gradient", "minibatch", "epochs")
 RENAMED = {
@@ -46,12 +51,31 @@ _VERSION_1: dict[str, Any] = {
     "ppo": {"gae_lambda": 0.8, "entropy": 0.01, "final_entropy": 0.003, "value_weight": 1.5},
     "alphazero": {"visits": 16, "leaf_strings": 12, "value_scale": 0.1, "reuse": 4},
 }
+_VERSION_2: dict[str, Any] = {"supervision": {"skip_test_set": False}}
 _FINE_TUNING_1 = {"optim": {"learning_rate": 5e-4, "muon_rate": 1e-3}, "starts": {"warmup": 0}}
 
 
-def first_defaults(config: TrainConfig) -> dict[str, Any]:
-    """Return the defaults that a file of version 1 has."""
-    return merged(_VERSION_1, _FINE_TUNING_1 if config.init_from else {})
+def earlier_defaults(plain: TrainConfig, basis: Basis, fields: Keys) -> Keys:
+    """Return the defaults of a file of version 1 or 2. Version 2 inferred some from other keys."""
+    if plain.version == 1:
+        return merged(_VERSION_2, _VERSION_1, _FINE_TUNING_1 if plain.init_from else {})
+    taught = basis.teacher or ("teacher" not in fields and any(value_at(fields, x) for x in TUNING))
+    responds = bool(value_at(fields, "best_response.rounds"))
+    algorithm = plain.algorithm if plain.algorithm in ALGORITHMS else None
+    defaults = defaults_for(Basis(basis.board, taught, algorithm, basis.init_from, responds))
+    raw = str(fields.get("observation", "graph")).lower() != "graph"
+    if raw or fields.get("network_class") or value_at(fields, "pool.players"):
+        defaults["boards"] = {}
+    if fields.get("network_class"):
+        defaults["network"] = EARLIER_SHAPE
+    return merged(defaults, _VERSION_2, {"teacher": "solver" if taught else "none"})
+
+
+def upgraded(config: TrainConfig) -> Keys:
+    """Spell out an earlier version's config as one of today's."""
+    untuned = attrgetter(*TUNING)(config) == attrgetter(*TUNING)(TrainConfig(steps=1))
+    teacher = config.teacher if untuned or not config.uses_solver else "solver"
+    return config.model_dump() | {"version": VERSION, "teacher": teacher}
 
 
 def current_key(key: str) -> str:
@@ -60,8 +84,13 @@ def current_key(key: str) -> str:
     return RENAMED.get(key) or RENAMED.get(section, section) + dot + rest
 
 
-def current_fields(fields: dict[str, Any], source: object) -> dict[str, Any]:
-    """Bring what was read from a config file up to date."""
+def respelt(fields: Keys, source: object) -> Keys:
+    """Give the keys of a file that says it is of an earlier version their names of today."""
+    if str(fields.get("version")) not in ("1", "2"):
+        return fields
+    fields = copy.deepcopy(fields)
+    for key in ("given", "matchmaker"):  # these are in the run's record now
+        _place(fields, f"pool.{key}")[0].pop(key, None)
     for old, new in RENAMED.items():
         section, key = _place(fields, old)
         if key in section:

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -67,6 +68,10 @@ class RolloutConfig(Section):
     """How many games each rank plays at once."""
     length: int = Field(8, ge=1)
     """How many decisions each game contributes to an update."""
+    whole_games: bool = False
+    """Whether each update plays its games from their start to their last line instead. An algorithm
+    that needs their results or owners sets this.
+    """
     prune: bool = False
     """Whether the network chooses only among the pruned moves. That needs the classic rules."""
     overlap: bool = False
@@ -117,7 +122,7 @@ class PoolConfig(Section):
     """Opponents other than the learner itself."""
 
     share: Share = 0.0
-    """The share of games that are played against the pool. It is 0.5 if `train` gets opponents."""
+    """The share of games that are played against the pool."""
     sampling: Annotated[Literal["prioritised", "uniform", "nash"], Lower, _BRITISH] = "prioritised"
     """How a game's opponent is drawn. `prioritised` goes by the square of the learner's losing rate
     against each. `uniform` is fictitious self-play. `nash` draws from the equilibrium of the pool's
@@ -141,20 +146,19 @@ class PoolConfig(Section):
     """
     main_board: bool = True
     """Whether the main board has games against the pool, as the other `boards` do."""
-    given: tuple[str, ...] = ()
-    """The names of the opponents that `train` was given in Python. The run records them here."""
-    matchmaker: str | None = None
-    """The name of the matchmaker that `train` was given, likewise."""
     allow_held_out: bool = False
-    """Whether those may include `doublecross`, `chainrule`, `solver` and `perfect`."""
+    """Whether the pool may have `doublecross`, `chainrule`, `solver` and `perfect`."""
 
-    @property
-    def held_out(self) -> list[str]:
-        """The held-out bots that the run trains against."""
-        members = (
-            x for name in self.given for x in name.removeprefix("mixture of ").split(" and ")
-        )
-        return [name for name in (*self.players, *members) if split_name(name)[0] in HELD_OUT]
+    def held_out(self, given: Sequence[str] = ()) -> list[str]:
+        """Return the held-out bots among `players` and these, or refuse them if not allowed."""
+        members = (x for name in given for x in name.removeprefix("mixture of ").split(" and "))
+        found = [name for name in (*self.players, *members) if split_name(name)[0] in HELD_OUT]
+        if found and not self.allow_held_out:
+            raise InputError(
+                f"{found[0]} is held out, so that a score against it stays a fair test. "
+                "To train against it all the same, set pool.allow_held_out=true."
+            )
+        return found
 
     @model_validator(mode="before")
     @classmethod
@@ -165,13 +169,7 @@ class PoolConfig(Section):
 
     @model_validator(mode="after")
     def _fair_and_used(self) -> Self:
-        if self.held_out and not self.allow_held_out:
-            raise InputError(
-                f"{self.held_out[0]} is held out, so that a score against it stays a fair test. "
-                "To train against it all the same, set pool.allow_held_out=true."
-            )
-        if (self.players or self.given or self.matchmaker) and not self.share:
-            raise InputError("players are named, but share is 0. Set pool.share, such as to 0.2.")
+        self.held_out()
         if self.weights and (len(self.weights) != len(self.players) or not any(self.weights)):
             raise InputError("Give a weight for each of players, and one that is above 0.")
         return self
@@ -199,6 +197,10 @@ class SupervisionConfig(Section):
     """The solver labels positions with up to this many strings."""
     margin: int = Field(7, ge=1, le=1024)
     """The labels tell final margins apart up to this many boxes. At 1 they say only who wins."""
+    skip_test_set: bool = True
+    """Whether the positions of the test set get no labels. A best response's rounds still teach
+    every position in which the network errs.
+    """
     small_boards: bool | None = None
     """Whether it labels every position of those `boards` that have up to 24 lines. By default it
     does beside a larger main board, if the rules are classic or its table holds them all.

@@ -1,1 +1,1 @@
-"""Rows to learn from: their sources, batches, replay and minibatches."""
+"""Rows to learn from: batches, minibatches, replay and recorded games."""

@@ -1,7 +1,8 @@
 """Batches from any boards, shuffled together, encoded once and moved to the device."""
 
+import copy
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,27 +10,28 @@ import torch
 from torch import Tensor, nn
 
 from doublecross.agents.network import Outputs
-from doublecross.agents.network.inputs import to_tensors
+from doublecross.agents.network.inputs import inputs_for, to_tensors
 from doublecross.agents.network.model import evaluate
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
-from doublecross.envs.features import encode, pack
-from doublecross.envs.rules import Positions
+from doublecross.envs.features import pack
 from doublecross.train.data.batch import NEXT, Batch
 
-Encoder = Callable[[Board, Positions, Array], Any]  # to a network's inputs
 
+class Decisions:
+    """The B rows of one gradient step. `Algorithm.loss` gets those that the learner chose in.
 
-class Minibatch:
-    """The rows of one gradient step. Each column is an attribute, as a tensor on the device."""
+    Each array from `Algorithm.targets` is an attribute, as a tensor [B, ...]. So is `mask` [B, L].
+    """
 
-    def __init__(
-        self, parts: Mapping[Board, Batch], device: torch.device, encoder: Encoder
-    ) -> None:
+    outputs: Outputs[Tensor]  # of the network in training: masked logits, values and margins
+    share = 1.0  # of the minibatch. The rest are solved positions that the learner did not play.
+
+    def __init__(self, parts: Mapping[Board, Batch], network: nn.Module) -> None:
         self._parts = parts
-        self._device = device
-        self._encoder = encoder
+        self._network = network
+        self._device = next(network.parameters()).device
 
     def __len__(self) -> int:
         return sum(map(len, self._parts.values()))
@@ -43,43 +45,8 @@ class Minibatch:
         tensor = vars(self)[name] = torch.from_numpy(array).to(self._device)
         return tensor
 
-    @functools.cached_property
-    def features(self) -> Any:
-        """The network's inputs."""
-        return self._encode()
-
-    @functools.cached_property
-    def decisions(self) -> "Decisions":
-        """The rows where the learner chose."""
-        return Decisions(self)
-
-    def _encode(self, prefix: str = "") -> Any:
-        each = [
-            self._encoder(board, batch.positions(board, prefix), vars(batch)[f"{prefix}mask"])
-            for board, batch in self._parts.items()
-        ]
-        return to_tensors(pack(each), self._device)
-
-
-class Decisions(Minibatch):
-    """What `Algorithm.loss` is given: B of the learner's own decisions.
-
-    Each array from `Algorithm.targets` is an attribute, as a tensor [B, ...]. So is `mask` [B, L].
-    """
-
-    outputs: Outputs[Tensor]  # of the network in training: masked logits, values and margins
-    share: float  # of the minibatch. The rest are solved positions that the learner did not play.
-
-    def __init__(self, whole: Minibatch) -> None:
-        parts = whole._parts
-        own = {board: x if x.own.all() else x.select(x.own) for board, x in parts.items()}
-        super().__init__(own, whole._device, whole._encoder)
-        rows = np.flatnonzero(np.concatenate([batch.own for batch in parts.values()]))
-        self.rows = torch.from_numpy(rows).to(whole._device)  # in the whole minibatch
-        self.share = len(self) / len(whole)
-
     def evaluate(self, network: nn.Module) -> Outputs[Tensor]:
-        """Run another network, such as an earlier copy, on these positions."""
+        """Run a network, such as an earlier copy, on these positions."""
         return evaluate(network, self.features)
 
     def evaluate_next(self, network: nn.Module) -> Outputs[Tensor]:
@@ -87,6 +54,31 @@ class Decisions(Minibatch):
         if not hasattr(self, f"{NEXT}mask"):
             raise InputError("evaluate_next needs trajectory.next_states() among the targets.")
         return evaluate(network, self._encode(NEXT))
+
+    @functools.cached_property
+    def features(self) -> Any:
+        """The network's inputs."""
+        return self._encode()
+
+    def _encode(self, prefix: str = "") -> Any:
+        each = [
+            inputs_for(self._network, board, x.positions(board, prefix), vars(x)[f"{prefix}mask"])
+            for board, x in self._parts.items()
+        ]
+        return to_tensors(pack(each), self._device)
+
+    def chosen(self, outputs: Outputs[Tensor]) -> "Decisions":
+        """Return the rows where the learner chose, with their part of the network's outputs."""
+        own = copy.copy(self)  # the outputs hold every activation, and must not outlive the step
+        if not (chose := np.concatenate([x.own for x in self._parts.values()])).all():
+            parts = {board: batch.select(batch.own) for board, batch in self._parts.items()}
+            own = Decisions(parts, self._network)
+            own.share = len(own) / len(self)
+            rows = torch.from_numpy(np.flatnonzero(chose)).to(self._device)
+            further = {name: x.index_select(0, rows) for name, x in vars(outputs).items()}
+            outputs = Outputs(*(x.index_select(0, rows) for x in outputs)).with_further(further)
+        own.outputs = outputs
+        return own
 
 
 def _join_boards(parts: list[Array]) -> Array:
@@ -103,12 +95,8 @@ def _join_boards(parts: list[Array]) -> Array:
 
 
 def minibatches(
-    batches: Mapping[Board, Batch],
-    count: int,
-    rng: np.random.Generator,
-    device: torch.device,
-    encoder: Encoder = encode,
-) -> list[Minibatch]:
+    batches: Mapping[Board, Batch], count: int, rng: np.random.Generator, network: nn.Module
+) -> list[Decisions]:
     """Deal the rows that teach anything into `count` minibatches, each with some of every board."""
     dealt: list[dict[Board, Batch]] = [{} for _ in range(count)]
     for board, batch in batches.items():
@@ -117,4 +105,4 @@ def minibatches(
             if len(rows):
                 dealt[which][board] = batch.select(rows)
     # A rank with too few rows must still take every step with the others.
-    return [Minibatch(parts or {board: batch.select([0])}, device, encoder) for parts in dealt]
+    return [Decisions(parts or {board: batch.select([0])}, network) for parts in dealt]

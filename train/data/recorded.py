@@ -1,12 +1,10 @@
-"""The source that imitation learns from: the moves of recorded games, and datasets."""
+"""What imitation learns from: the moves of recorded games, and datasets."""
 
 import array
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from torch import nn
 
 from doublecross.arena.migrations import stored_opening
 from doublecross.core.errors import InputError, suggest
@@ -17,9 +15,7 @@ from doublecross.envs.records import Record
 from doublecross.envs.rules import WAIT, Games
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.data.batch import Batch
-from doublecross.train.data.source import Source
-from doublecross.train.selfplay.trajectory import Trajectory
-from doublecross.train.supervision.dataset import read_dataset
+from doublecross.train.data.solved import read_dataset
 
 _PROGRESS_SECONDS = 10
 
@@ -127,14 +123,15 @@ def read_data(config: TrainConfig) -> list[_Moves | _Solved]:
     return files
 
 
-class Recorded(Source):
+class Recorded:
     """For each update, it draws some rows evenly from all the files."""
 
-    def __init__(self, *context: Any) -> None:
-        super().__init__(*context)
-        self.files = read_data(self.config)
+    def __init__(self, config: TrainConfig, rng: np.random.Generator) -> None:
+        self.config = config
+        self.rng = rng
+        self.files = read_data(config)
 
-    def rows(self, trajectory: Trajectory, network: nn.Module, progress: float) -> Batch:
+    def batch(self) -> Batch:
         count, sizes = self.config.imitation.rows, np.array([*map(len, self.files)])
         shares = zip(self.files, self.rng.multinomial(count, sizes / sizes.sum()), strict=True)
         parts = [file.rows(self.rng.integers(len(file), size=n)) for file, n in shares if n]

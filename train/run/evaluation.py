@@ -18,7 +18,7 @@ from doublecross.arena.evaluation import errors_of
 from doublecross.arena.exploitability import Walk, is_walkable
 from doublecross.arena.field import performance, play_field
 from doublecross.arena.habits import PHASE_LINES, habits, mistakes
-from doublecross.arena.match import Match, default_opening, make_openings, play_match
+from doublecross.arena.match import Match, play_match
 from doublecross.arena.walk import MAX_LINES
 from doublecross.core.errors import InputError
 from doublecross.core.types import Array
@@ -143,9 +143,7 @@ class PeriodicEvaluation:
         opponent.reseed(theirs)
         thinks = opponent.games_at_once < Player.games_at_once
         pairs = math.ceil(games * (_SEARCHERS_GAMES if thinks else 1) / 2)
-        # From the empty board, two networks would repeat two games.
-        varied = isinstance(opponent, NetworkPlayer)
-        openings = make_openings(board, pairs, default_opening(board) * varied, rng)
+        openings = rng if isinstance(opponent, NetworkPlayer) else None
         player = NetworkPlayer(board, self.network, self.sampling, ours)
         return play_match(player, opponent, 2 * pairs, openings)
 

@@ -1,31 +1,26 @@
 """The curves of several runs in one picture. Runs that differ only in their seed share a line."""
 
-import io
-import math
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
 
 from doublecross.agents.checkpoints import checkpoints
-from doublecross.agents.network.weights import readable
+from doublecross.agents.network.weights import latest_header
 from doublecross.configs.base import read_settings
 from doublecross.core.errors import InputError, one_of, suggest
 from doublecross.core.files import write_atomically
+from doublecross.core.plots import Line, draw_curves
 from doublecross.core.types import Array, PathLike
 from doublecross.train.config.sections import Measure
 from doublecross.train.run.curves import Curves, read_curves
+from doublecross.train.run.record import RunRecord
 
 TAGS = ("score/doublecross", "score/chainrule", "rating/elo", "losses/value_loss")
 _MEASURES = tuple(f"evaluate/{name}" for name in get_args(Measure))
 FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "eps")
-_COLOURS = 10
-_DASHES = ("-", "--", ":", "-.")
-MAX_LINES = _COLOURS * len(_DASHES)  # that can be told apart
 
 
 def usual_tags(known: Container[str]) -> list[str]:
@@ -34,13 +29,12 @@ def usual_tags(known: Container[str]) -> list[str]:
 
 
 def _recipe(run: Path) -> str:
-    """All that runs must share to be seeds of one experiment: settings, network and ranks."""
-    settings = str(read_settings(run / "config.yaml") | {"seed": None})
-    for _, weights in readable(checkpoints(run)[::-1]):
-        state = weights.header.state or {}
-        shapes = sorted((name, tensor.shape) for name, tensor in weights.network.items())
-        return f"{settings} {state.get('network_class')} {shapes} {len(state.get('ranks', ()))}"
-    return settings
+    """All that runs must share to be seeds of one experiment: settings, code, data and ranks."""
+    settings = read_settings(run / "config.yaml") | {"seed": None}
+    record = RunRecord.read(run) or RunRecord()
+    state = (latest_header(run).state if checkpoints(run) else None) or {}
+    code = [each["sha256"] for each in record.code.values()]
+    return str([settings, record.trainer, code, record.data, len(state.get("ranks", ()))])
 
 
 def _groups(runs: Sequence[PathLike]) -> dict[str, list[Curves]]:
@@ -84,37 +78,24 @@ def draw(
     groups: Mapping[str, Sequence[Curves]], tags: Sequence[str], kind: str, axis: str = "steps"
 ) -> bytes:
     """Return a picture with a line for each group of seeds, under the group's name."""
-    columns, rows = min(2, len(tags)), (len(tags) + 1) // 2
-    abreast = max(1, min(4, 60 * columns // (max(map(len, groups)) + 10)))
-    legend_inches = 0.22 * math.ceil(len(groups) / abreast)
-    figure = Figure((5.5 * columns, 3.4 * rows + legend_inches), dpi=100, layout="constrained")
-    lines = {}
-    for panel, tag in enumerate(tags, 1):
-        axes = figure.add_subplot(rows, columns, panel, title=tag)
-        for number, (label, group) in enumerate(groups.items()):
-            if seeds := [_curve(curves, tag, axis) for curves in group if tag in curves]:
-                x, ys = _align(seeds)
-                colour = f"C{number % _COLOURS}"
-                style = "o" if len(x) == 1 else _DASHES[number // _COLOURS % len(_DASHES)]
-                (lines[label],) = axes.plot(x, ys.mean(0), style, color=colour)
-                axes.fill_between(x, ys.min(0), ys.max(0), color=colour, alpha=0.2, lw=0)
-        axes.set_xlabel("lines drawn" if axis == "steps" else axis)
-        if axis != "minutes":
-            axes.xaxis.set_major_formatter(EngFormatter())
-        axes.grid(alpha=0.3)
-    labels = [" " + label.replace("$", r"\$") for label in lines]  # never hidden, never maths
-    figure.legend(lines.values(), labels, loc="outside lower center", ncols=abreast, frameon=False)
-    image = io.BytesIO()
-    figure.savefig(image, format=kind)
-    return image.getvalue()
+    panels = {
+        tag: {
+            label: _across_seeds(seeds)
+            for label, group in groups.items()
+            if (seeds := [_curve(curves, tag, axis) for curves in group if tag in curves])
+        }
+        for tag in tags
+    }
+    return draw_curves(panels, "lines drawn" if axis == "steps" else axis, kind)
 
 
-def _align(curves: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+def _across_seeds(curves: list[tuple[Array, Array]]) -> Line:
     """Read every curve at the points of them all, over the stretch that they all cover."""
     start = max(xs[0] for xs, _ in curves)
     end = min(xs[-1] for xs, _ in curves)
     x = np.unique(np.clip(np.concatenate([xs for xs, _ in curves]), start, end))
-    return x, np.array([np.interp(x, *curve) for curve in curves])
+    ys = np.array([np.interp(x, *curve) for curve in curves])
+    return Line(x, ys.mean(0), ys.min(0), ys.max(0))
 
 
 def _curve(curves: Curves, tag: str, axis: str) -> tuple[Array, Array]:

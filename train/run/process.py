@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from doublecross.agents.network import Network
-from doublecross.agents.network.fused import anatomy
+from doublecross.agents.network.agreement import kernel_parameters
 from doublecross.agents.network.raw import PlanesNetwork
 from doublecross.core.errors import InputError
 from doublecross.core.machine import cores
@@ -26,18 +26,15 @@ def check_device(name: str) -> None:
 def _is_faster_on_the_cpu(network: nn.Module) -> bool:
     """Whether our kernels finish a pass before a GPU has been handed all its small operations."""
     layers = network.layers if type(network) is PlanesNetwork else network
-    return (
-        type(layers) is Network
-        and layers.shape["width"] <= _WIDEST_ON_THE_CPU
-        and anatomy(layers)[0] == layers.fusable
-    )
+    narrow = isinstance(layers, Network) and layers.shape["width"] <= _WIDEST_ON_THE_CPU
+    return narrow and bool(kernel_parameters(layers))
 
 
 def pick_device(name: str, network: nn.Module) -> torch.device:
     """Return the CPU, or this rank's GPU. With more ranks than GPUs, they share."""
     check_device(name)
-    wanted = not _is_faster_on_the_cpu(network) if name == "auto" else name == "cuda"
-    if not (wanted and torch.cuda.is_available()):
+    wanted = name != "cpu" and torch.cuda.is_available()
+    if not wanted or (name == "auto" and _is_faster_on_the_cpu(network)):
         return torch.device("cpu")
     index = int(os.environ.get("LOCAL_RANK", "0")) % torch.cuda.device_count()
     torch.cuda.set_device(index)

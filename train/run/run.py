@@ -6,22 +6,20 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
-from doublecross.core.errors import DoublecrossError, InputError
+from doublecross.core.errors import DivergedError, DoublecrossError, InputError
 from doublecross.core.interrupts import Request, held_back, stop_for
 from doublecross.core.lock import locked
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.train.algorithms.learner import Learner, rate_factor
-from doublecross.train.config.effects import learns_from
-from doublecross.train.errors import DivergedError
-from doublecross.train.run.compiling import compiling_beside
 from doublecross.train.run.curves import CurveWriter
 from doublecross.train.run.evaluation import PeriodicEvaluation
 from doublecross.train.run.folder import RunFolder
-from doublecross.train.run.setup import Setup
+from doublecross.train.run.setup import Setup, record_of
 from doublecross.train.run.state import split
 from doublecross.train.run.status import Callback, Status, Update, default_progress
 
@@ -52,6 +50,7 @@ class Run:
         self,
         setup: Setup,
         trainer: Resumable,
+        out: Path,
         callbacks: Iterable[Callback],
         on_progress: Callable[[Status], None] | None,
     ) -> None:
@@ -61,7 +60,7 @@ class Run:
         self.trainer = trainer
         self.callbacks = _listed(callbacks)
         self.on_progress = on_progress or default_progress()
-        self.folder = RunFolder(setup.path, self.config)
+        self.folder = RunFolder(out, setup)
         self.status = Status()
         self.evaluation = PeriodicEvaluation(self.config, setup.network, setup.given.network)
         self.curves: CurveWriter | None = None
@@ -77,17 +76,18 @@ class Run:
         return self.status.progress < 1 and not self._stopped
 
     @contextlib.contextmanager
-    def underway(self, warm_up: Callable[[], object]) -> Iterator[None]:
+    def underway(self, resume: bool, force: bool, warm_up: Callable[[], object]) -> Iterator[None]:
         """Claim the folder and resume from it. `warm_up` compiles before the clock starts."""
         with contextlib.ExitStack() as stack:
 
             def claim() -> dict[str, Any] | None:
+                now = record_of(self.config, self.setup.given)
                 stack.enter_context(locked(self.folder.path))
-                return self.folder.begin(self.setup.resume)
+                return self.folder.begin(resume, force, now)
 
             if state := self.ranks.from_leader(claim):
                 self._restore(state)
-            self.ranks.from_leader(self.folder.record_config)  # only now is it sure to go on
+            self.ranks.from_leader(self.folder.describe)  # only now is it sure to go on
             status = self.status
             self._announce(status.progress, progress := self._progress())
             status.progress = progress
@@ -98,8 +98,7 @@ class Run:
                 )
             self._request = stack.enter_context(held_back())
             if self.going:
-                with compiling_beside(self.config.uses_solver):
-                    warm_up()
+                warm_up()
             self._clock = time.monotonic() - status.seconds
             try:
                 yield
@@ -111,11 +110,9 @@ class Run:
         if self._failure:
             raise self._failure
 
-    def update(self, step: Callable[[int, float], tuple[dict[str, float], int, int]]) -> None:
-        """Make an update by `step(updates, progress)`, and do all that is due after it."""
+    def report(self, metrics: dict[str, float], *counts: int) -> None:
+        """Count an update's steps and decisions, and do all that is due after it."""
         status = self.status
-        with self.setup.blaming_the_algorithm():
-            metrics, *counts = step(status.updates, status.progress)
         reports = self.ranks.gather((*counts, time.monotonic() - self._clock, self._request.signal))
         steps, decisions, seconds, signals = zip(*reports, strict=True)
         status.steps += sum(steps)
@@ -123,7 +120,7 @@ class Run:
         status.updates += 1
         status.seconds = seconds[0]  # the leader's clock counts
         status.progress = self._progress()
-        stopping = self.curves is not None and self._call_back(self._report(self.curves, metrics))
+        stopping = self.curves is not None and self._call_back(self._log(self.curves, metrics))
         self._stopped = self.ranks.gather(stopping)[0]
         if any(signals) or self._stopped or self._time_to_save():
             with self.trainer.watch("checkpoints"):
@@ -142,7 +139,9 @@ class Run:
         """Say what the run learns from, and whether its new length has raised its rates."""
         if not self.ranks.leads:
             return
-        print(f"Learns from: {learns_from(self.config)}", file=sys.stderr)
+        print(f"Learns from: {self.folder.card['learns_from']}", file=sys.stderr)
+        if not self.folder.record.repeatable:
+            print("Its config alone does not repeat it. run.json has its history.", file=sys.stderr)
         print(f"It is evaluated and played {_PLAYS[self.config.plays or 'best']}.", file=sys.stderr)
         was, now = (rate_factor(x, self.config) for x in (before, progress))
         if progress < before and now > was:
@@ -153,7 +152,7 @@ class Run:
                 stacklevel=1,
             )
 
-    def _report(self, curves: CurveWriter, metrics: dict[str, float]) -> dict[str, float]:
+    def _log(self, curves: CurveWriter, metrics: dict[str, float]) -> dict[str, float]:
         """Evaluate and write the curves, as each is due. Return all of this update's metrics."""
         status, logged = self.status, self._logged
         watch = self.trainer.watch
@@ -165,8 +164,8 @@ class Run:
             with watch("evaluation"):
                 scores, game = self.evaluation.play(steps)
             curves.log(scores, steps, game)
-            status.examiner = self.evaluation.headline
-            status.score = scores[f"score/{status.examiner}"]
+            status.opponent = self.evaluation.headline
+            status.score = scores[f"score/{status.opponent}"]
             self._evaluated = replace(status)
 
         updates = status.updates - logged.updates
@@ -227,7 +226,7 @@ class Run:
             self.curves.flush()
             state = {"status": vars(self.status), "learner": self.trainer.learner.state()}
             state["ranks"] = ranks
-            self.folder.save(self.setup.network, self.status.steps, state)
+            self.folder.save(self.status.steps, state)
 
         self.ranks.from_leader(write)
         self._saved = replace(self.status)
@@ -240,9 +239,10 @@ class Run:
         except RuntimeError as error:
             raise InputError("Resume this run with the network that it had.") from error
         self.status = Status(**state["status"])
-        self.trainer.learner.restore(state["learner"])
-        with self.setup.blaming_the_algorithm():
-            self.trainer.restore(state["ranks"][self.ranks.rank])
+        if not state["weights_only"]:
+            self.trainer.learner.restore(state["learner"])
+            with self.setup.blaming_the_algorithm():
+                self.trainer.restore(state["ranks"][self.ranks.rank])
 
 
 def _listed(callbacks: Iterable[Callback]) -> list[Callback]:

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from doublecross.core.errors import InputError
 
-VERSION = 3  # which counts decisions, and has the games that may be resigned
+VERSION = 4  # in which a past self that has left the pool still finishes its games
 _MARKS = {"tensor", "array", "tuple", "items"}  # a dict with just one of these keys stands for that
 
 

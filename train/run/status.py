@@ -20,13 +20,13 @@ class Status:
     seconds: float = 0
     progress: float = 0  # from 0 to 1
     score: float | None = None  # on the main board, at the latest evaluation
-    examiner: str = "doublecross"  # the evaluation opponent that this score is against
+    opponent: str = "doublecross"  # the one that this score is against
     decisions: int = 0  # the steps that the learner chose, and not a script or an opponent
 
     def describe(self) -> str:
         """The progress, the speed, the time left and the latest score, in a line."""
         left = round(self.seconds * (1 - self.progress) / max(self.progress, 1e-9))
-        score = "" if self.score is None else f", {self.score:.2f} against {self.examiner}"
+        score = "" if self.score is None else f", {self.score:.2f} against {self.opponent}"
         speed = f"{self.steps:,} steps, {self.steps / max(self.seconds, 1e-3):,.0f}/s"
         time_left = datetime.timedelta(seconds=min(left, 10**9))
         return f"{self.progress:4.0%} {speed}, {time_left} left{score}"

@@ -1,45 +1,27 @@
 """A stretch of self-play, as it was recorded."""
 
-import itertools
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from torch import nn
 
-from doublecross.agents.network import Outputs
-from doublecross.agents.network.inputs import inputs_for
-from doublecross.agents.network.player import infer, lines_at_once, predict_all
-from doublecross.core.errors import InputError
+from doublecross.agents.network import Outputs, predict
+from doublecross.core.errors import DivergedError, InputError
 from doublecross.core.types import Array
-from doublecross.envs.features import pack
-from doublecross.envs.rules import Positions
+from doublecross.envs.rules import Games, Positions
 from doublecross.train.data.batch import NEXT, Batch
-from doublecross.train.errors import DivergedError
-
-Look = tuple[Positions, Array]  # N games on one board, and the lines on offer [N, L]
+from doublecross.train.data.minibatch import Decisions
 
 
-def estimate(network: nn.Module, looks: Sequence[Look]) -> list[Outputs[Array]]:
-    """Return each look's masked logits [N, L], values [N] and margins to come [N], in boxes.
-
-    Unless that would be too large, one pass of the network serves all the boards.
-    """
-    boards: list[Any] = [positions.board for positions, _ in looks]
-    ends = list(itertools.accumulate(len(mask) for _, mask in looks))
-    if ends[-1] * max(board.line_count for board in boards) > lines_at_once(network):
-        each = [predict_all(network, b, *look) for b, look in zip(boards, looks, strict=True)]
-    else:
-        inputs = [inputs_for(network, b, *look) for b, look in zip(boards, looks, strict=True)]
-        logits, values, margins = infer(network, pack(inputs))
-        parts = zip(map(slice, [0, *ends], ends), boards, strict=True)
-        each = [Outputs(logits[k, : b.line_count], values[k], margins[k]) for k, b in parts]
-    DivergedError.unless_finite("The network's output", *itertools.chain(*each))
-    return [
-        outputs._replace(margins=outputs.margins * positions.boxes_left)
-        for outputs, (positions, _) in zip(each, looks, strict=True)
-    ]
+def estimate(network: nn.Module, positions: Positions, mask: Array) -> Outputs[Array]:
+    """Return the masked logits [N, L], the values [N] and the margins to come [N], in boxes."""
+    assert positions.board
+    logits, values, shares = outputs = predict(network, positions.board, positions, mask).outputs
+    if not all(np.isfinite(output).all() for output in outputs):
+        raise DivergedError("The network's output")
+    return Outputs(logits, values, shares * positions.boxes_left)
 
 
 class Labels(NamedTuple):
@@ -53,7 +35,7 @@ class Labels(NamedTuple):
     sound: Array  # [..., L] the lines that keep the result; none there either
 
     @classmethod
-    def unknown(cls, positions: Positions) -> Self:
+    def none(cls, positions: Positions) -> Self:
         left = positions.boxes_left
         no_lines = np.zeros(positions.drawn.shape, bool)
         return cls(np.zeros(len(left), bool), np.zeros_like(left), -left, left, no_lines, no_lines)
@@ -73,15 +55,6 @@ class Labels(NamedTuple):
         )
 
 
-class Step(NamedTuple):
-    """One decision in each of N games."""
-
-    positions: Positions
-    columns: Mapping[str, Array]  # of a trajectory, from `mask` to `next_signs`
-    recorded: Mapping[str, Array]
-    drawn: int  # lines in all, the forced ones too
-
-
 @dataclass(frozen=True)
 class Trajectory:
     """T decisions in each of N games. Every figure is from the view of the player who decided.
@@ -94,7 +67,8 @@ class Trajectory:
     lines: Array  # [T, N] that were drawn
     own: Array  # [T, N] whether the learner chose, and not an opponent from the pool
     rewards: Array  # [T, N] 1 where the game was then won, -1 where it was lost, and otherwise 0
-    boxes: Array  # [T, N] how much the margin grew until the next decision
+    endings: Array  # [T, N] how the game then ended, as an `Ending`; 0 where it went on
+    boxes: Array  # [T, N] how much the margin grew until the next decision, or the game's end
     # [T, N] what turns the next decision's value into this one's: 1 after an extra turn, -1 if the
     # turn passed, and 0 if the game ended.
     next_signs: Array
@@ -105,23 +79,18 @@ class Trajectory:
     last_own: Array  # [N] whether the learner is to choose there
     last: Outputs[Array]  # the network's `estimate` there, which stands in for the rest of a game
     steps: int  # lines drawn, the forced ones too
+    # With `whole_games`, N is 1, the games follow one another, and these two say how each came out.
+    results: Array | None = None  # [T, N] 1, 0 or -1
+    owners: Array | None = None  # [T, N, C] 1 for a box that the decider got, -1 for the other's
 
-    @classmethod
-    def of(cls, steps: Sequence[Step], last: Look, own: Array, estimates: Outputs[Array]) -> Self:
-        seen, columns, recorded, drawn = zip(*steps, strict=True)
-        positions = Positions.join(seen)
-        labels = (x.reshape(len(steps), -1, *x.shape[1:]) for x in Labels.unknown(positions))
-        return cls(
-            positions,
-            **_stacked(columns),
-            recorded=_stacked(recorded),
-            labels=Labels._make(labels),
-            last_positions=last[0],
-            last_mask=last[1],
-            last_own=own,
-            last=estimates,
-            steps=sum(drawn),
-        )
+    def with_ends(self, ends: Games) -> Self:
+        """Add the results and the owners, given the last position of each decision's game."""
+        assert self.positions.to_play is not None
+        signs, (lasts,) = 1 - 2 * self.positions.to_play, self.endings.ravel().nonzero()
+        last = lasts[np.searchsorted(lasts, np.arange(len(signs)))]
+        results = (self.rewards.ravel() * signs)[last] * signs
+        owners = ((ends.boxes[:, 0] - ends.boxes[:, 1]) * signs[:, None]).astype(np.float32)
+        return replace(self, results=self.by_decision(results), owners=self.by_decision(owners))
 
     @property
     def boxes_left(self) -> Array:
@@ -159,22 +128,7 @@ class Trajectory:
         return Batch(self.steps, int(self.own.sum()), **columns | {"own": self.own.ravel()})
 
 
-_TAKEN = (
-    "steps",
-    "decisions",
-    "columns",
-    "positions",
-    "select",
-    "join",
-    "features",
-    "outputs",
-    "share",
-    "rows",
-)
-
-
-def _stacked(steps: Sequence[Mapping[str, Array]]) -> dict[str, Any]:
-    return {name: np.stack([step[name] for step in steps]) for name in steps[0]}
+_TAKEN = {*dir(Batch()), *dir(Decisions), "outputs"}
 
 
 def as_rows(array: Array) -> Array:

@@ -1,1 +1,1 @@
-"""Solved positions: their labels, the loss on them, and datasets of them."""
+"""All that asks the solver: the teacher, its labels and their loss, and datasets."""

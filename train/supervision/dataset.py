@@ -1,30 +1,25 @@
 """Solved positions as arrays, for supervised work. `docs/studies.md` describes the file."""
 
 import io
-import itertools
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 
 from doublecross.agents.bots import GreedyBot
 from doublecross.agents.solver import Solver
-from doublecross.arena.solved import solved_positions
-from doublecross.core.checks import MEMORY, as_array, as_whole
+from doublecross.core.checks import MEMORY, as_whole
 from doublecross.core.errors import InputError, argument
-from doublecross.core.files import check_version, write_atomically
+from doublecross.core.files import write_atomically
 from doublecross.core.machine import cores
 from doublecross.core.types import Array, PathLike
-from doublecross.envs.board import Board, Rules, make_board
-from doublecross.envs.rules import WAIT, Games, Positions, as_positions
+from doublecross.envs.board import Board, make_board
+from doublecross.envs.rules import WAIT, Games
+from doublecross.train.data.solved import DRAWN, VERSION
 from doublecross.train.selfplay.starts import scripted_lines
-from doublecross.train.supervision.labels import line_margins
+from doublecross.train.supervision.labels import in_test_set, line_margins
 
-VERSION = 1
-DRAWN = np.iinfo(np.int16).min  # the margin of a line that is not open
 MAX_SIZE = 30
 _GAMES = 256  # at a time
 _BARREN_ROUNDS = 20  # without a new position, before a small board counts as used up
@@ -86,7 +81,7 @@ def solved_games(
         raise InputError(f"{count:,} positions do not fit in memory. Lower {argument('count')}.")
     rng = np.random.default_rng(as_whole("seed", seed))
     solver = Solver(board, megabytes=256, threads=cores())
-    seen = _test_positions(board)
+    seen = set[bytes]()
     found, margins = [], []
     made = barren = 0
     while made < count and barren < _BARREN_ROUNDS:
@@ -116,16 +111,6 @@ def _replayed(board: Board, moves: Array) -> Games:
     return games
 
 
-def _test_positions(board: Board) -> set[bytes]:
-    """Those of the test set on this board, under any rules. It is held out."""
-    seen: set[bytes] = set()
-    for misere, extra_turn in itertools.product((False, True), repeat=2):
-        variant = make_board(board.name, misere=misere, extra_turn=extra_turn)
-        if part := solved_positions(variant):
-            _unseen(board, part.games(variant).drawn, seen, len(part.moves))
-    return seen
-
-
 def _sample(solver: Solver, smallest: int, largest: int, rng: np.random.Generator) -> Array:
     """[N, L] some games' moves, each up to a random one of its positions of the right size."""
     games = Games.new(solver.board, _GAMES)
@@ -151,9 +136,10 @@ def _sample(solver: Solver, smallest: int, largest: int, rng: np.random.Generato
 def _unseen(board: Board, drawn: Array, seen: set[bytes], most: int) -> Array:
     """Return up to `most` rows that are new under every symmetry, and add them to `seen`."""
     rows: list[int] = []
+    held_out = in_test_set(board, drawn)
     for row, images in enumerate(np.packbits(drawn[:, board.symmetries], axis=2)):
         key = min(image.tobytes() for image in images)
-        if key not in seen and len(rows) < most:
+        if key not in seen and not held_out[row] and len(rows) < most:
             seen.add(key)
             rows.append(row)
     return np.array(rows, int)
@@ -164,27 +150,3 @@ def write_dataset(path: PathLike, arrays: dict[str, Array]) -> None:
     file = io.BytesIO()
     np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
     write_atomically(Path(path), file.getvalue())
-
-
-def read_dataset(path: PathLike) -> tuple[Board, Positions, Array]:
-    """Return a dataset's board, its positions and the margins of their lines."""
-    try:
-        with np.load(path) as file:
-            if sum(part.file_size for part in file.zip.infolist()) > MEMORY / 2:
-                raise InputError("It would not fit in memory")
-            check_version(file["version"].item(), VERSION, "It")
-            rules: Any = {key: file[key].item() for key in Rules.__annotations__}
-            board = make_board(str(file["board"]), **rules)
-            positions = as_positions(board, Positions(file["drawn"], file["lead"]))
-            margins = as_array("Its margins", file["margins"], *positions.drawn.shape)
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        EOFError,
-        BadZipFile,
-    ) as error:
-        raise InputError(f"{path} cannot be read as a dataset: {error}") from None
-    return board, positions, np.where(positions.drawn, DRAWN, margins)

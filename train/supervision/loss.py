@@ -3,12 +3,15 @@
 from torch import Tensor
 
 from doublecross.agents.network import Outputs
-from doublecross.agents.network.fused import MASKED
-from doublecross.train.data.minibatch import Minibatch
+from doublecross.agents.network.outputs import MASKED
+from doublecross.train.algorithms.base import Algorithm, Metrics
+from doublecross.train.data.minibatch import Decisions
 
 
-def supervised_loss(outputs: Outputs[Tensor], rows: Minibatch) -> tuple[Tensor, Tensor, Tensor]:
-    """Return the losses of the policy, the value and the margin, each as a mean over all rows.
+def supervised_loss(
+    weight: float, algorithm: Algorithm, outputs: Outputs[Tensor], rows: Decisions
+) -> tuple[Tensor, Metrics]:
+    """The policy's loss at this weight, and the two values' at the algorithm's, over all rows.
 
     The policy learns wherever some lines are better than others. The two values learn only where
     the learner did not play, since its own rows have the algorithm's targets.
@@ -23,8 +26,8 @@ def supervised_loss(outputs: Outputs[Tensor], rows: Minibatch) -> tuple[Tensor, 
 
     unplayed = rows.solved & ~rows.own
     in_bounds = margins.detach().clamp(*rows.solver_margins.T)
-    return (
-        -(on_any + on_each / 2).mean(),
-        ((values - rows.solver_results) ** 2 * unplayed).mean(),
-        ((margins - in_bounds) ** 2 * unplayed).mean(),
-    )
+    policy = -(on_any + on_each / 2).mean()
+    value = ((values - rows.solver_results) ** 2 * unplayed).mean()
+    margin = ((margins - in_bounds) ** 2 * unplayed).mean()
+    critic = algorithm.value_weight * value + algorithm.margin_weight * margin
+    return weight * policy + critic, {"supervised_loss": policy}

@@ -1,5 +1,6 @@
 """What varies in a sweep: a key, with its values or its range."""
 
+import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,8 +9,9 @@ from typing import Any
 
 from doublecross.core.checks import shown
 from doublecross.core.errors import InputError, argument
-from doublecross.core.settings import plain_key, typed
+from doublecross.core.settings import parse_yaml, plain_key, typed
 
+TOGETHER = "keys"  # the name of an axis whose values are mappings, each of which sets several keys
 Vary = Iterable[str] | Mapping[str, Any]
 
 
@@ -25,12 +27,20 @@ class Axis:
         """What the sweep's folders and reports call the key."""
         return self.stored_as or self.key
 
+    def overrides(self, value: str) -> dict[str, str]:
+        """Return the keys that one of its values sets."""
+        if self.key != TOGETHER:
+            return {self.key: value}
+        if not isinstance(keys := parse_yaml(value, shown(value)), dict):
+            raise InputError(f"Write each value like {{algorithm: ppo}}, not {shown(value)}.")
+        return {key: x if isinstance(x, str) else json.dumps(x) for key, x in keys.items()}
+
     def __str__(self) -> str:
         return f"{self.label}={('..' if self.is_range else ',').join(self.values)}"
 
 
 def read_axes(vary: Vary) -> list[Axis]:
-    """Read texts like `key=a,b` and `key=low..high`, or a mapping of keys to values."""
+    """Read texts like `key=a,b`, `key=low..high` and `{k: a},{k: b}`, or a mapping to values."""
     if isinstance(vary, Mapping):
         vary = [f"{key}={_spelt(values)}" for key, values in vary.items()]
     axes: dict[str, Axis] = {}
@@ -50,7 +60,7 @@ def _spelt(values: Any) -> str:
 
 
 def _read_axis(text: str) -> Axis:
-    path, _, listed = text.partition("=")
+    path, _, listed = (f"{TOGETHER}={text}" if text.lstrip()[:1] == "{" else text).partition("=")
     key = ".".join(map(plain_key, path.split(".")))
     values = tuple(filter(None, _split(listed)))
     if not (key and values):

@@ -1,6 +1,5 @@
 """For each setting, how its runs' checkpoints score against each other, in training order."""
 
-import io
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,8 +11,8 @@ from matplotlib.ticker import EngFormatter
 from doublecross.arena import tournament
 from doublecross.arena.report import to_csv
 from doublecross.arena.series import checkpoint_players
+from doublecross.core.plots import MAX_LINES, as_text, to_bytes
 from doublecross.core.types import Array
-from doublecross.train.run.plot import MAX_LINES
 from doublecross.train.sweeps.folder import Run
 
 _LAST = 10  # of each run's checkpoints
@@ -60,7 +59,6 @@ def _picture(tables: dict[str, Table]) -> bytes:
         labels = [EngFormatter(places=0)(x) for x in steps]
         axes.set_xticks(range(len(steps)), labels, rotation=90, fontsize="small")
         axes.set_yticks(range(len(steps)), labels, fontsize="small")
-        axes.set_title(name.replace("$", r"\$"), fontsize="medium", wrap=True)
+        axes.set_title(as_text(name), fontsize="medium", wrap=True)
     figure.colorbar(image, ax=figure.axes, label="the row's score against the column", shrink=0.8)
-    figure.savefig(picture := io.BytesIO(), format="png")
-    return picture.getvalue()
+    return to_bytes(figure)

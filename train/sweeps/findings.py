@@ -1,7 +1,7 @@
 """What a sweep's runs and tournaments add up to, setting by setting."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from doublecross.arena.match import wilson
 from doublecross.core.tables import html_table
 from doublecross.train.run.curves import read_curves
 from doublecross.train.sweeps.folder import Run
-from doublecross.train.sweeps.plan import ANCHORS, NAMED, Setting
+from doublecross.train.sweeps.plan import ANCHORS, NAMED, Setting, also_differs
 
 METRICS = ("elo", *(f"score_{anchor}" for anchor in ANCHORS))
 Row = dict[str, Any]
@@ -27,6 +27,8 @@ class Findings:
     settings: list[Row]  # the rows of summary.csv
     runs: list[Row]  # the rows of runs.csv
     tournaments: dict[str, Standings]  # by folder; one for each variant of the game
+    # The keys that differ although they were not varied, with each setting's value.
+    also_differs: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def failures(self) -> list[Row]:
@@ -108,7 +110,14 @@ def summarise(
         rows.append(_row(settings[name], seeds, metrics, by_games))
     if objectives is not None:
         rows.sort(key=lambda row: -(row["merit"] or 0))
-    return Findings(rows, [run for row in rows for run in by_setting[row["setting"]]], tournaments)
+    others = also_differs([settings[row["setting"]] for row in rows])
+    seeds = [run for row in rows for run in by_setting[row["setting"]]]
+    return Findings(rows, seeds, tournaments, others)
+
+
+def in_a_line(others: Mapping[str, list[str]]) -> str:
+    """Name the keys that also differ, each with its values in the order of the settings."""
+    return "; ".join(f"{key} ({', '.join(dict.fromkeys(x))})" for key, x in others.items()) + "."
 
 
 def _last_measures(run: Run) -> Row:

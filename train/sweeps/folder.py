@@ -1,5 +1,6 @@
 """A sweep's folder: its runs, and `sweep.json`, which says what it set out to do."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,13 +15,13 @@ from doublecross.core.errors import InputError, argument
 from doublecross.core.files import check_version, parse_json, read_text, write_atomically
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.ranks import Ranks
-from doublecross.core.settings import Section, check_keys, differences
+from doublecross.core.settings import Section, check_keys
 from doublecross.train.config.keys import TrainConfig
-from doublecross.train.config.loading import load_config
+from doublecross.train.run.folder import made_by
+from doublecross.train.run.record import RunRecord, other_settings
 from doublecross.train.sweeps.plan import Setting, Values
 
-VERSION = 2
-_FREE_KEYS = ("device", "threads", "network_class")
+VERSION = 3  # it goes with that of the configs, whose defaults its runs have
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +55,20 @@ class Run:
     def finished(self) -> bool:
         return bool(self.status().get("progress") == 1)
 
-    def check_unchanged(self) -> None:
-        stored = self.path / "config.yaml"
-        changed = stored.exists() and differences(load_config(stored), self.config, _FREE_KEYS)
-        if changed:
+    def check_unchanged(self, now: RunRecord) -> None:
+        """Refuse a run that was made from anything else than the sweep's new runs would be."""
+        if not self.status():
+            return
+        before, record = made_by(self.path, latest_header(self.path))
+        changes = other_settings(before, self.config, record, ("device", "threads"))
+        if changes := changes + record.changes(now) + [f"been {x}" for x in record.turns()]:
             raise InputError(
-                f"The run in {self.path} has {changed[0]}. Resume a sweep with the settings that "
-                f"it had, or choose another folder with {argument('out')}."
+                f"The run in {self.path} has {changes[0]}. A sweep is one experiment, so put that "
+                f"back, or choose another folder with {argument('out')}."
             )
+        if record.versions != now.versions:
+            message = "Some runs of this sweep had other versions of doublecross, torch or Python."
+            warnings.warn(message, stacklevel=1)
 
 
 def runs_of(settings: Sequence[Setting], seeds: int, out: Path) -> list[Run]:

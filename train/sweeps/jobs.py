@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from doublecross.core.checks import MEMORY
@@ -15,6 +15,7 @@ from doublecross.core.machine import cores
 from doublecross.core.ranks import Ranks
 from doublecross.core.threads import MAX_THREADS
 from doublecross.train.config.keys import TrainConfig
+from doublecross.train.run.record import RunRecord
 from doublecross.train.sweeps.folder import Run
 
 _BEAT_SECONDS = 1
@@ -47,24 +48,26 @@ class _News(NamedTuple):
 class _Job:
     """A run in a worker's process. Its checkpoints say how far it is, and its log why it failed."""
 
-    def __init__(self, run: Run, slot: int, slots: int) -> None:
+    def __init__(self, run: Run, record: RunRecord, slot: int, slots: int) -> None:
         self.run = run
         threads = run.config.threads or max(1, min(cores(), cores(MAX_THREADS) // slots))
         config = run.config.model_dump(mode="json") | {"threads": threads}
-        classes = {"network": run.config.network_class, "algorithm": run.config.algorithm}
-        job = json.dumps({"config": config, "out": str(run.path), **classes})
+        job = json.dumps({"config": config, "out": str(run.path), "record": record.model_dump()})
         alone = {"RANK": "0", "WORLD_SIZE": "1", "LOCAL_RANK": str(place_of(slot))}
         imports = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         run.log.parent.mkdir(parents=True, exist_ok=True)
         with open(run.log, "ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-m", "doublecross.train.sweeps.worker", job],
+                [sys.executable, "-P", "-u", "-m", "doublecross.train.sweeps.worker"],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
                 env={"OMP_NUM_THREADS": "1", **os.environ, **alone, **imports},
                 start_new_session=True,  # Ctrl-C reaches it through us alone
             )
+        assert self.process.stdin
+        with contextlib.suppress(OSError):  # if it has died already, its status says so
+            os.write(self.process.stdin.fileno(), f"{job}\n".encode())
 
     def close(self) -> str | None:
         """End it if need be, and return why it failed, if it did."""
@@ -77,6 +80,7 @@ class _Job:
 
 def train_all(
     runs: Sequence[Run],
+    records: Mapping[str, RunRecord],
     ranks: Ranks,
     slots: int,
     on_progress: Callable[[float], None],
@@ -118,7 +122,7 @@ def train_all(
                 waiting.remove(k)
                 if rank == ranks.rank:
                     slot = min({*range(slots)} - jobs.keys())
-                    jobs[slot] = k, _Job(runs[k], slot, slots)
+                    jobs[slot] = k, _Job(runs[k], records[runs[k].setting.name], slot, slots)
                     stack.callback(jobs[slot][1].close)
             time.sleep(_BEAT_SECONDS)
     if stopping:

@@ -9,10 +9,9 @@ from doublecross.train.sweeps.axes import Axis
 
 
 def current_axes(axes: Sequence[Axis], stored: Sequence[str]) -> list[Axis]:
-    """Take either spelling of a key. Its folders and its players keep the one that is `stored`."""
+    """The sweep's folders and its players keep the spelling of each key that is `stored`."""
     labels = {current_key(key): key for key, _, _ in (text.partition("=") for text in stored)}
-    respelt = (replace(axis, key=current_key(axis.key)) for axis in axes)
-    return [replace(axis, stored_as=labels.get(axis.key, "")) for axis in respelt]
+    return [replace(axis, stored_as=labels.get(axis.key, "")) for axis in axes]
 
 
 def stored_config(sweep: Path, setting: str) -> Path | None:
@@ -20,8 +19,3 @@ def stored_config(sweep: Path, setting: str) -> Path | None:
     runs = sweep / "runs"
     found = [*(runs / setting).glob("seed-*/config.yaml")] or runs.glob("*/seed-*/config.yaml")
     return min(found, key=lambda path: (len(path.parent.name), path.parent.name), default=None)
-
-
-def current_overrides(overrides: Sequence[str]) -> list[str]:
-    parts = (override.partition("=") for override in overrides)
-    return [current_key(key) + equals + value for key, equals, value in parts]

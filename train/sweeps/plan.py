@@ -2,11 +2,13 @@
 
 import hashlib
 import itertools
+import json
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,21 +17,20 @@ from torch import nn
 from doublecross.agents.network.custom import Networks
 from doublecross.arena.config import MAX_PLAYERS
 from doublecross.core.errors import InputError, argument
-from doublecross.core.plugins import class_name, needs_flag
+from doublecross.core.plugins import CLASS_NAME, class_name, needs_flag
 from doublecross.core.ranks import Ranks
+from doublecross.core.settings import known_keys, with_overrides
 from doublecross.train.algorithms.base import Algorithm
-from doublecross.train.algorithms.table import (
-    ALGORITHMS,
-    CustomAlgorithm,
-    algorithm_name,
-    find_algorithm,
-    make_algorithm,
-)
-from doublecross.train.config.boards import lazy_solvers
+from doublecross.train.algorithms.table import CustomAlgorithm, find_algorithm
+from doublecross.train.config.idle import idle_keys
 from doublecross.train.config.keys import TrainConfig
-from doublecross.train.config.loading import ConfigSource, load_config
-from doublecross.train.run.networks import make_network
-from doublecross.train.sweeps.axes import Axis
+from doublecross.train.config.loading import (
+    ConfigSource,
+    algorithm_name,
+    read_source,
+    resolve_config,
+)
+from doublecross.train.sweeps.axes import TOGETHER, Axis
 from doublecross.train.sweeps.migrations import stored_config
 
 Values = dict[str, str]
@@ -44,6 +45,7 @@ _FOLDER_LETTERS = 80
 class Setting:
     values: Values
     config: TrainConfig
+    varied: frozenset[str] = frozenset()  # the keys that the values set
 
     @property
     def name(self) -> str:
@@ -55,7 +57,9 @@ class Setting:
 
 
 def name_for(values: Values) -> str:
-    parts = (value if key == NAMED else f"{key}={value}" for key, value in values.items())
+    parts = (
+        value if key in (NAMED, TOGETHER) else f"{key}={value}" for key, value in values.items()
+    )
     return " ".join(parts) or "default"
 
 
@@ -87,55 +91,46 @@ class Plan:
         self.named = named
         self.overrides = overrides
         self.networks = _importable(network, class_name)
-        self.algorithms = _importable(algorithm, algorithm_name)
+        self.classes = {
+            "network": ("network_class", self.networks),
+            "algorithm": ("algorithm", _importable(algorithm, algorithm_name)),
+        }
         self.ranks = ranks
-        self.earlier = earlier  # the folder of a sweep from an earlier release
+        self.earlier = earlier  # the folder of a sweep of version 1
 
     def setting(self, values: Values) -> Setting:
-        varied = {axis.key: values[axis.label] for axis in self.axes}
+        varied = {k: x for axis in self.axes for k, x in axis.overrides(values[axis.label]).items()}
         source = self.source[varied.pop(NAMED)] if self.named else self.source
         overrides = [*self.overrides, *(f"{key}={value}" for key, value in varied.items())]
-        if len(self.networks) == 1 and "network_class" not in varied:
-            overrides.append(f"network_class={self.networks[0]}")
-        if len(self.algorithms) == 1 and not ("algorithm" in varied or self.named):
-            overrides.append(f"algorithm={self.algorithms[0]}")
         if self.earlier:
             found = partial(stored_config, self.earlier, folder_for(values))
             source = self.ranks.from_leader(found) or source
-        config = load_config(source, overrides, self.ranks)
-        config = config.model_copy(update=self._network_keys(config, "network_class" in varied))
-        config = config.model_copy(update=self._algorithm_keys(config, "algorithm" in varied))
+        own, name = read_source(source, self.ranks)
+        keys = with_overrides(own, overrides)
+        classes = []
+        for what, (key, given) in self.classes.items():
+            classes.append(chosen := self._class(what, key, given, keys.get(key)))
+            if given and not chosen:  # ours, beside the user's
+                overrides.append(f"{what}_arguments=null")
+        config = resolve_config(own, name, overrides, self.ranks, *classes)
         if config.steps and not {"seconds", "steps"} & config.report.model_fields_set:
-            report = config.report.model_copy(
-                update={"steps": math.ceil(config.steps / _EVALUATIONS)}
-            )
-            config = config.model_copy(update={"report": report})
-        return Setting(values, config)
+            every = {"steps": math.ceil(config.steps / _EVALUATIONS)}
+            config = config.model_copy(update={"report": config.report.model_copy(update=every)})
+        return Setting(values, config, frozenset(varied))
 
-    def _network_keys(self, config: TrainConfig, varied: bool) -> dict[str, Any]:
-        if varied and not config.network_class:
-            return {"network_arguments": {}}  # ours, beside the user's
-        if config.network_class and config.network_class not in self.networks:
-            raise needs_flag("network", "This config", config.network_class)
-        if self.networks and not config.network_class:
-            names = ",".join(self.networks)
-            raise InputError(
-                f"To compare networks, add {argument('vary', f'network_class={names}')}"
-            )
-        return {}
-
-    def _algorithm_keys(self, config: TrainConfig, varied: bool) -> dict[str, Any]:
-        ours = config.algorithm in ALGORITHMS
-        if varied and ours:
-            return {"algorithm_arguments": {}}  # ours, beside the user's
-        if config.algorithm in self.algorithms:
-            return {}
-        if config.algorithm_arguments or not ours:
-            raise needs_flag("algorithm", "This config", config.algorithm)
-        if self.algorithms and ours and not self.named:
-            names = ",".join(self.algorithms)
-            raise InputError(f"To compare algorithms, add {argument('vary', f'algorithm={names}')}")
-        return {}
+    def _class(self, what: str, key: str, given: list[str], named: Any) -> str | None:
+        """Return the name of the user's class that a setting has, or None if it has ours."""
+        varies = any(key in axis.overrides(x) for axis in self.axes for x in axis.values)
+        if len(given) == 1 and not (varies or (self.named and what == "algorithm")):
+            return given[0]
+        if (named := str(named or "").strip()) in given:
+            return str(named)
+        if re.match(CLASS_NAME, named):
+            raise needs_flag(what, "This config", named)
+        if given and not (varies or self.named):
+            values = f"{key}={','.join(given)}"
+            raise InputError(f"To compare {what}s, add {argument('vary', values)}")
+        return None
 
     def grid(self, seeds: int) -> list[Setting]:
         """Every combination of the values."""
@@ -151,7 +146,6 @@ class Plan:
         for one, other in itertools.combinations(settings, 2):
             if one.config.model_dump() == other.config.model_dump():
                 raise InputError(f"{one.name} and {other.name} are the same. Leave one out.")
-        try_classes(settings)
         return settings
 
 
@@ -163,19 +157,24 @@ def check_size(settings: int, seeds: int) -> None:
         )
 
 
-def try_classes(settings: Sequence[Setting]) -> None:
-    """Refuse a sweep in which no setting's classes can be made. Any one may fail alone."""
-    errors = []
-    for setting in settings:
-        try:
-            network, config = make_network(setting.config.network_class, setting.config)
-            kind, _ = find_algorithm(config.algorithm, config)
-            make_algorithm(kind, config, network, lazy_solvers(config))
-        except InputError as error:
-            errors.append(error)
-        else:
-            return
-    raise errors[0]
+def also_differs(settings: Sequence[Setting]) -> dict[str, list[str]]:
+    """Return each setting's value of every key that differs among them, but was not varied."""
+    varied = (f"{key}." for setting in settings for key in setting.varied)
+    skipped = (*varied, "report.", "network_arguments.", "algorithm_arguments.")
+    kinds = (find_algorithm(x.config.algorithm, x.config) for x in settings)
+    idle = [
+        idle_keys(x.config, getattr(kind, "built_in", None))
+        for x, kind in zip(settings, kinds, strict=True)
+    ]
+    found = {}
+    for key in known_keys(TrainConfig):
+        values = [json.dumps(attrgetter(key)(setting.config)) for setting in settings]
+        unused = [key in theirs for theirs in idle]
+        # An algorithm's own section is unused wherever that algorithm is, which is no news.
+        partly = any(unused) and key.startswith("rollout.") and values[0] not in ("0.0", "false")
+        if (len(set(values)) > 1 or partly) and not (all(unused) or f"{key}.".startswith(skipped)):
+            found[key] = ["unused" if off else x for x, off in zip(values, unused, strict=True)]
+    return found
 
 
 def _importable(given: Any, name_of: Callable[[Any], str]) -> list[str]:

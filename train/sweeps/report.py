@@ -8,11 +8,12 @@ from typing import Any, get_args
 
 from doublecross.arena.report import axis_ticks, to_csv
 from doublecross.core.files import write_together
+from doublecross.core.plots import MAX_LINES
 from doublecross.envs.render.page import fill_page
 from doublecross.train.config.sections import Measure
 from doublecross.train.run.curves import Curves, read_curves
-from doublecross.train.run.plot import MAX_LINES, draw, usual_tags
-from doublecross.train.sweeps.findings import Findings, Row, in_words, labels
+from doublecross.train.run.plot import draw, usual_tags
+from doublecross.train.sweeps.findings import Findings, Row, in_a_line, in_words, labels
 from doublecross.train.sweeps.folder import Run
 from doublecross.train.sweeps.plan import ANCHORS
 from doublecross.train.sweeps.search import JUDGES
@@ -66,6 +67,7 @@ def _page(findings: Findings, picture: bytes, heat_maps: bytes) -> str:
         **vars(findings),
         failures=findings.failures,
         verdict=in_words(findings),
+        others=findings.also_differs and in_a_line(findings.also_differs),
         anchors=ANCHORS,
         judges=JUDGES,
         measures=[name for name in get_args(Measure) if f"evaluate_{name}" in findings.runs[0]],

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from doublecross.agents.names import load
-from doublecross.arena.match import default_opening, make_openings, play_match
+from doublecross.arena.match import play_match
 from doublecross.core.errors import InputError, argument
 from doublecross.core.settings import typed
 from doublecross.train.sweeps.axes import Axis
 from doublecross.train.sweeps.folder import Run
-from doublecross.train.sweeps.plan import Plan, Setting, Values, try_classes
+from doublecross.train.sweeps.plan import Plan, Setting, Values
 
 JUDGES = ("greedy", "level5", "hard")  # weak to strong, and none of them is held out
 _LOGARITHMIC = 10  # a range whose ends differ by this factor
@@ -28,12 +28,8 @@ def objective(run: Run, games: int) -> float:
     board = run.config.variant
     rng = np.random.default_rng([run.config.seed, 2])
     player = load(run.path, board, rng.integers(1 << 63).item(), network=run.config.network_class)
-    scores = []
-    for name in JUDGES:
-        openings = make_openings(board, (games + 1) // 2, default_opening(board), rng)
-        judge = load(name, board, rng.integers(1 << 63).item())
-        scores.append(play_match(player, judge, games, openings).points.mean())
-    return float(np.mean(scores))
+    judges = (load(name, board, rng.integers(1 << 63).item()) for name in JUDGES)
+    return float(np.mean([play_match(player, judge, games, rng).points for judge in judges]))
 
 
 class Search:
@@ -53,7 +49,6 @@ class Search:
         self.plan = plan
         self.random_trials = min(10, max(3, trials // 3))
         self.samples = [plan.setting(values) for values in _samples(plan.axes)]
-        try_classes(self.samples)
         self.spaces = {axis.label: self._space(axis) for axis in plan.axes}
 
     def _space(self, axis: Axis) -> Any:

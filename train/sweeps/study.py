@@ -3,6 +3,7 @@
 import contextlib
 import math
 import re
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -22,14 +23,16 @@ from doublecross.envs.board import Board
 from doublecross.train.algorithms.table import CustomAlgorithm
 from doublecross.train.config.loading import ConfigSource
 from doublecross.train.run.process import using_threads
+from doublecross.train.run.record import RunRecord
+from doublecross.train.run.setup import classes_of, record_of
 from doublecross.train.sweeps.axes import Vary, read_axes
 from doublecross.train.sweeps.checks import check_runs
 from doublecross.train.sweeps.crossplay import crossplay_files
-from doublecross.train.sweeps.findings import Findings, summarise
+from doublecross.train.sweeps.findings import Findings, in_a_line, summarise
 from doublecross.train.sweeps.folder import Run, SweepFolder, read_notes, runs_of, spread
 from doublecross.train.sweeps.jobs import jobs_that_fit, train_all
-from doublecross.train.sweeps.migrations import current_axes, current_overrides
-from doublecross.train.sweeps.plan import ANCHORS, Plan, Setting, check_size
+from doublecross.train.sweeps.migrations import current_axes
+from doublecross.train.sweeps.plan import ANCHORS, Plan, Setting, also_differs, check_size
 from doublecross.train.sweeps.report import write_reports
 from doublecross.train.sweeps.search import Search, objective
 
@@ -58,7 +61,8 @@ def sweep(
         config: As for `train`. A mapping from names to `TrainConfig`s makes those the settings.
         out: The sweep's folder.
         overrides: Changes to the config, for every run.
-        vary: A mapping from config keys to their values, or texts like `"ppo.clip=0.1,0.2"`.
+        vary: A mapping from config keys to their values, or texts like `"ppo.clip=0.1,0.2"`. A
+            text like `"{algorithm: ppo},{algorithm: my.A, network_class: my.N}"` pairs keys.
         seeds: The runs for each setting. The default is 3, or 1 in a search.
         search: Try this many settings with Optuna, in place of the whole grid.
         games: For each pair in the closing tournament.
@@ -84,8 +88,9 @@ def sweep(
         overrides = [overrides] if isinstance(overrides, str) else list(overrides)
         stored = ranks.from_leader(lambda: read_notes(folder)) if resume else None
         earlier = folder if stored and stored.version == 1 else None
-        if stored and earlier:
-            axes, overrides = current_axes(axes, stored.vary), current_overrides(overrides)
+        axes = current_axes(axes, stored.vary if stored else [])
+        if stored and stored.version == 2:
+            overrides.insert(0, "version=2")
         plan = Plan(config, overrides, axes, network, algorithm, ranks, earlier)
         if search is None:
             searcher = None
@@ -106,6 +111,8 @@ def sweep(
             study.folder = SweepFolder(study.out, aims, resume)
 
         ranks.from_leader(begin)
+        if ranks.leads and (others := also_differs(settings)):
+            print(f"Also differs: {in_a_line(others)}", file=sys.stderr)
         if searcher:
             study.search(searcher, search or 0)
         else:
@@ -127,6 +134,7 @@ class _Study:
         self.on_progress: Progress = lambda *_: None
         self.due = 0
         self.runs: list[Run] = []
+        self.records: dict[str, RunRecord] = {}  # by setting: what its runs must be made from
         self.errors: dict[str, str] = {}
         self.objectives: dict[str, float] | None = None
 
@@ -134,21 +142,28 @@ class _Study:
         """Train what is left of these settings, and return their runs."""
         runs = runs_of(settings, self.seeds, self.out)
 
-        def check() -> None:
+        def check() -> dict[str, RunRecord]:
+            now = {x.name: record_of(x.config, classes_of(x.config)) for x in settings}
             for run in runs:
-                run.check_unchanged()
+                run.check_unchanged(self.records.setdefault(name := run.setting.name, now[name]))
+            return self.records
 
         def fail(run: Run, error: str) -> None:
             self.errors[run.name] = error
             warnings.warn(f"{run.name} failed: {error} See {run.log}", stacklevel=1)
 
-        self.ranks.from_leader(check)
+        self.records = self.ranks.from_leader(check)
         left = [run for run in runs if not spread(run, self.ranks)]
         self.runs += runs
         before = len(self.runs) - len(left)
         due = max(self.due, len(self.runs))
         train_all(
-            left, self.ranks, self.slots, lambda k: self.on_progress("runs", before + k, due), fail
+            left,
+            self.records,
+            self.ranks,
+            self.slots,
+            lambda k: self.on_progress("runs", before + k, due),
+            fail,
         )
         for run in left:
             if run.name not in self.errors and not spread(run, self.ranks):

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from torch import nn
@@ -14,7 +15,7 @@ from doublecross.agents.player import Player
 from doublecross.agents.sampling import Q_SCALE, Sampling
 from doublecross.agents.solver import Solver
 from doublecross.arena.habits import habits, judgement, positions_from_play, thrown_away
-from doublecross.arena.match import Match, default_opening, make_openings, play_match
+from doublecross.arena.match import Match, play_match
 from doublecross.arena.memoriser import memorised
 from doublecross.envs.board import Board
 
@@ -67,9 +68,11 @@ class Matches:
             return load(who, self.board, seed)
         return NetworkPlayer(self.board, who.network, who.sampling, seed)
 
-    def match(self, a: Candidate | str, b: Candidate | str, times: int = 1) -> Match:
+    def match(
+        self, a: Candidate | str, b: Candidate | str, times: int = 1, openings: Any = None
+    ) -> Match:
         self.tick()
-        return play_match(self._player(a), self._player(b), times * self.games)
+        return play_match(self._player(a), self._player(b), times * self.games, openings)
 
     def score(self, a: Candidate | str, b: Candidate | str, times: int = 1) -> float:
         return float(self.match(a, b, times).points.mean())
@@ -86,11 +89,8 @@ class Matches:
 
     def against_rival(self, a: Candidate, b: Candidate) -> float:
         """Score one checkpoint against another. Without openings, they would repeat two games."""
-        self.tick()
-        rng = np.random.default_rng(self._seeds.spawn(1)[0])
-        openings = make_openings(self.board, self.games, default_opening(self.board), rng)
-        match = play_match(self._player(a), self._player(b), 2 * self.games, openings)
-        return float(match.points.mean())
+        openings = np.random.default_rng(self._seeds.spawn(1)[0])
+        return float(self.match(a, b, 2, openings).points.mean())
 
     def wins_kept(self, candidates: list[Candidate]) -> list[float]:
         """The share of the same won positions, from their own loose play, that each keeps won."""

@@ -10,9 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from doublecross.agents.network import Observed
-from doublecross.agents.network.fused import MASKED
 from doublecross.agents.network.inputs import inputs_for, to_tensors
-from doublecross.agents.network.model import named_outputs
+from doublecross.agents.network.model import evaluate
 from doublecross.agents.network.weights import Header
 from doublecross.core.errors import InputError, argument
 from doublecross.envs.board import make_board
@@ -29,9 +28,7 @@ class _Masked(nn.Module):
         self.network = network
 
     def forward(self, arrays: list[Tensor]) -> tuple[Tensor, Tensor]:
-        features = self.kind(*arrays)
-        (logits, value, *_), _ = named_outputs(self.network(features))
-        return logits.masked_fill(~features.mask, MASKED), value
+        return evaluate(self.network, self.kind(*arrays))[:2]
 
 
 def to_graph(network: nn.Module, header: Header) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from torch import nn
 
@@ -20,10 +20,9 @@ from doublecross.core.files import Content, write_together
 from doublecross.core.lock import refuse_to_replace
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
-from doublecross.train.config.effects import learns_from
 from doublecross.train.config.loading import load_config
-from doublecross.train.config.migrations import current_fields
-from doublecross.train.config.sections import PoolConfig
+from doublecross.train.run.card import card_for
+from doublecross.train.run.migrations import earlier_record
 from doublecross.train.tiers import web as for_web
 from doublecross.train.tiers.calibrate import Candidate, Matches, choose_tiers
 from doublecross.train.tiers.cards import level_shortfalls, make_cards, shortfalls
@@ -33,6 +32,7 @@ from doublecross.train.tiers.vectors import VECTORS, make_vectors
 
 _CHOOSING, _REPORTING = range(2)  # separate streams of seeds
 _NAMES = (*reversed(TIERS), *LEVELS)  # hard first, so that it keeps the weights that others share
+_ORIGIN = ("learns_from", "trained_against", "not_repeatable")
 _SUFFIXES = (".safetensors", ".onnx")
 # A tier's header, as either kind of file holds it, or the start of the test vectors.
 _EXPORTED = re.compile(rb'kind\\?": ?\\?"tier|^{"version": [0-9]+, "vectors"')
@@ -181,22 +181,22 @@ def _measured(
     chosen = choose_tiers(candidates, choosing, variety)
     chosen |= choose_levels(chosen["hard"], choosing)
     cards = make_cards(chosen, reporting)
-    stored = current_fields(copy.deepcopy(candidates[-1].header.config), "The run")
-    sources = learns_from(load_config(stored)) if "board" in stored else "It was trained elsewhere."
+    origin = _origin(candidates[-1].header) | {"library_version": version("doublecross")}
     for name, candidate in chosen.items():
-        card = {"tier": name, "games": games, "seed": seed, **cards[name]}
-        card |= {"learns_from": sources, "library_version": version("doublecross")}
-        if held_out := _trained_against(candidate.header):
-            card["trained_against"] = held_out
+        card = {"tier": name, "games": games, "seed": seed, **cards[name], **origin}
         changes = {"kind": "tier", "sampling": candidate.sampling, "card": card, "state": None}
         chosen[name] = replace(candidate, header=candidate.header.model_copy(update=changes))
     return chosen
 
 
-def _trained_against(header: Header) -> list[str]:
-    """The held-out bots that were in a run's pool. Its scores against them are no fair test."""
-    pool = header.config.get("pool", {})
-    return PoolConfig(**pool).held_out if pool.get("allow_held_out") else []
+def _origin(header: Header) -> dict[str, Any]:
+    """What a checkpoint's card says of its run. Those of earlier releases have only a config."""
+    if header.card:
+        return {key: x for key, x in header.card.items() if key in _ORIGIN}
+    if "board" not in header.config:
+        return {"learns_from": "It was trained elsewhere."}
+    config = load_config(header.config)
+    return card_for(config, config.algorithm, earlier_record(header.config))
 
 
 def _listing_levels(chosen: dict[str, Candidate]) -> dict[str, Candidate]:

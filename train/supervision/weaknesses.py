@@ -18,9 +18,8 @@ from doublecross.arena.exploitability import Walk
 from doublecross.core.types import Array
 from doublecross.envs.choices import choices
 from doublecross.envs.rules import Positions
+from doublecross.train.config.keys import TrainConfig
 from doublecross.train.data.batch import Batch
-from doublecross.train.data.source import Source
-from doublecross.train.selfplay.trajectory import Trajectory
 from doublecross.train.supervision.labels import label
 from doublecross.train.supervision.ties import TiedSolver
 
@@ -48,14 +47,15 @@ class _Watched(NetworkPlayer):
         return logits
 
 
-class Weaknesses(Source):
+class Weaknesses:
     """The positions that a best response can reach, and those where the network has erred."""
 
-    def __init__(self, *context: Any) -> None:
-        super().__init__(*context)
-        self.settings = self.config.best_response
-        self.sampling = Sampling(narrow=self.config.rollout.prune, variety=VARIETY)  # as `hard`'s
-        self.has_ties = self.config.observation == "graph" and not self.config.variant.classic
+    def __init__(self, config: TrainConfig, rng: np.random.Generator, solver: Solver) -> None:
+        self.settings = config.best_response
+        self.rng = rng
+        self.solver = solver
+        self.sampling = Sampling(narrow=config.rollout.prune, variety=VARIETY)  # as `hard`'s
+        self.has_ties = config.observation == "graph" and not config.variant.classic
         self.rounds = 0
         self.exploitability = 1.0
         self.found: dict[str, Batch] = {}
@@ -64,7 +64,7 @@ class Weaknesses(Source):
     def teacher(self) -> Solver | TiedSolver:
         return TiedSolver(self.solver.board) if self.has_ties else self.solver
 
-    def rows(self, trajectory: Trajectory, network: nn.Module, progress: float) -> Batch:
+    def rows(self, network: nn.Module, progress: float) -> Batch:
         """Return labelled rows for one update. When a round is due, find new positions first."""
         if self.rounds <= progress * self.settings.rounds:
             self._walk(network)

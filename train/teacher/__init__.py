@@ -1,1 +1,0 @@
-"""The sources of rows that ask the solver. `sources.py` lists them."""
