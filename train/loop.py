@@ -81,6 +81,8 @@ def train(
                 with setup.blaming_the_algorithm():
                     done = trainer.step(run.status.updates, run.status.progress)
                 run.report(*done)
+        # A module of the caller's ends as its checkpoint does.
+        setup.network.load_state_dict(trainer.learner.averaged.state_dict())
         return run.status
 
 
@@ -135,6 +137,7 @@ class Trainer:
                 metrics = self.learner.update(batches, progress, rng)
         self.next_batches = playing.result() if playing else {}
         self.algorithm.after_update(self.network)
+        self.learner.average(updates)
 
         # 4. Report. The pool's curves are those of the first board that has one.
         for each in reversed(self.boards):

@@ -1,5 +1,6 @@
 """The update: gradient descent on an algorithm's loss, and on the solver's supervision."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -63,7 +64,7 @@ def _listed(given: Any) -> list[torch.optim.Optimizer]:
 
 
 class Learner:
-    """A network and its optimisers."""
+    """A network, its optimisers, and the average of its weights."""
 
     def __init__(
         self,
@@ -78,6 +79,7 @@ class Learner:
         self.network = network
         self.ranks = ranks
         self.supervision = supervision
+        self.averaged = copy.deepcopy(network) if config.optim.average else network
         self.optimisers = _listed(algorithm.optimisers(network)) or make_optimisers(
             network, config.optim
         )
@@ -123,6 +125,17 @@ class Learner:
             raise DivergedError("A weight")
         first_rate = {"charts/learning_rate": decay * self._rates[0]}
         return means | _explained_variance(batches) | first_rate
+
+    def average(self, updates: int) -> None:
+        """Take in the weights after so many earlier updates. The older ones fade as a power of age.
+
+        So the average at any time does not depend on how long the run is going to be.
+        """
+        if self.averaged is not self.network:
+            share = 1 / (1 + self.config.optim.average * updates)
+            pairs = (x.state_dict().values() for x in (self.averaged, self.network))
+            for mean, latest in zip(*pairs, strict=True):
+                mean.copy_(mean.lerp(latest, share) if mean.is_floating_point() else latest)
 
     def loss(self, rows: Decisions, progress: float) -> tuple[Tensor, Metrics]:
         """Return the loss on a minibatch, and its metrics. One pass of the network serves all."""

@@ -2,19 +2,29 @@
 
 The methods are those of Schulman and others, "Proximal policy optimization algorithms" (2017) and
 "High-dimensional continuous control using generalized advantage estimation" (2016).
+
+One thing is added. A line that the policy has all but ruled out is never sampled, so it can never
+be found to be good. A share of the lines is therefore drawn at random. The policy learns from those
+as from its own, which gives an unlikely line a full gradient. The critic weighs them as V-trace
+does (Espeholt and others, "IMPALA", 2018), and so still values the policy itself.
 """
 
 from collections.abc import Mapping
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from doublecross.agents.player import random_lines
 from doublecross.core.types import Array
+from doublecross.envs.rules import Positions
 from doublecross.train.algorithms.base import Algorithm, Metrics, entropy
 from doublecross.train.algorithms.critic import critic_loss, returns_and_advantages
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.data.minibatch import Decisions
 from doublecross.train.selfplay.trajectory import Trajectory
+
+_RULED_OUT = 0.002  # to push a line's probability lower than this would only bury it
 
 
 class PPO(Algorithm):
@@ -29,15 +39,33 @@ class PPO(Algorithm):
         self.value_weight = config.ppo.value_weight
         self.margin_weight = config.ppo.margin_weight
 
+    def act(
+        self, network: nn.Module, positions: Positions, mask: Array, rng: np.random.Generator
+    ) -> tuple[Array, dict[str, Array]]:
+        """Sample the policy, or with the chance `ppo.exploration` draw any line on offer."""
+        lines, recorded = super().act(network, positions, mask, rng)
+        if chance := self.config.exploration:
+            explores = rng.random(len(lines)) < chance
+            lines[explores] = random_lines(rng, mask[explores])
+        return lines, recorded
+
     def targets(self, trajectory: Trajectory) -> Mapping[str, Array]:
         ppo = self.config
         recorded = trajectory.recorded
+        # How likely each line was under the policy, and under the way that it was drawn.
+        policy = np.take_along_axis(recorded["policy"], trajectory.lines[..., None], 2)[..., 0]
+        behaviour = (1 - ppo.exploration) * policy + ppo.exploration / trajectory.mask.sum(2)
+        weights = np.divide(policy, behaviour, np.ones(policy.shape), where=policy < behaviour)
         returns, margin_returns, for_result, for_boxes = returns_and_advantages(
-            trajectory, recorded["values"], ppo.gamma, ppo.gae_lambda
+            trajectory, recorded["values"], ppo.gamma, ppo.gae_lambda, weights
         )
         advantages = for_result + self.box_reward * for_boxes
         if len(own := advantages[trajectory.own]):  # so that no board outweighs another
-            advantages = (advantages - own.mean()) / (own.std() + 1e-6)
+            # Random lines are mostly bad, so their mean is no baseline for the others.
+            mean = 0 if ppo.exploration else own.mean()
+            advantages = (advantages - mean) / (own.std() + 1e-6)
+        if ppo.exploration:
+            advantages = np.where(policy < _RULED_OUT, advantages.clip(min=0), advantages)
         return {
             "lines": trajectory.lines,
             "policy": recorded["policy"],

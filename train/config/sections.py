@@ -257,6 +257,10 @@ class OptimConfig(Section):
     """Muon's weight decay."""
     max_gradient: float = Field(1.0, gt=0)
     """The norm at which the gradient is clipped."""
+    average: Share = 0.15
+    """What is evaluated and saved is a running average of the weights, over about this share of the
+    updates so far. At 0 it is the latest weights. Training itself never uses the average.
+    """
     schedule: Annotated[Literal["decay", "constant"], Lower] = "decay"
     """With `decay`, both rates fall to zero over the second half of the run, and much of the
     strength comes only then. With `constant` they stay level, so a run can be extended smoothly.
@@ -272,6 +276,8 @@ class PPOConfig(Section):
     """The discount from one decision to the next. What the solver proves is not discounted."""
     gae_lambda: Share = 0.8
     """The λ of generalised advantage estimation."""
+    exploration: Share = 0.1
+    """The share of lines that are drawn at random, and not from the policy."""
     entropy: Weight = 0.12
     """The weight of the entropy bonus at the start of the run."""
     final_entropy: Weight = 0.005

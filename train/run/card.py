@@ -47,6 +47,7 @@ def _self_play(config: TrainConfig, algorithm: str | None, record: RunRecord) ->
     beside = " and ".join(others) if len(others) < 4 else f"{len(others)} other boards"
     lines = "random safe lines" if starts.safe_only else "a script's lines"
     late = starts.share and f"late starts in {starts.share:.0%} of games, from {lines}"
+    explores = algorithm == "ppo" and config.ppo.exploration
     box_reward = used("rollout.box_reward")
     solver = ", ".join(what for key, what in _SOLVER.items() if used(key))
     return [
@@ -55,6 +56,7 @@ def _self_play(config: TrainConfig, algorithm: str | None, record: RunRecord) ->
         config.pool.share and _pool(config, record),
         late or "no late starts",
         starts.border_share and f"Swedish or Icelandic starts in {starts.border_share:.0%}",
+        explores and f"random lines in {explores:.0%} of decisions",
         config.rollout.whole_games and "whole games",
         used("rollout.resign_share") and "its own value, to end games that it is sure of",
         f"a reward of {box_reward:g} for each box" if box_reward else "no box reward",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
-from torch import Tensor
+from torch import Tensor, nn
 
 from doublecross.agents.checkpoints import (
     DamagedCheckpointWarning,
@@ -35,7 +35,7 @@ from doublecross.train.run.state import VERSION, join, split
 RESUMABLE = 3  # the newest checkpoints keep what resuming needs; older ones only their weights
 # A resumed run may change these, since they leave its course alone.
 _FREE_KEYS = ("device", "threads", "report", "checkpoints", "solver.megabytes", "plays")
-_LENGTH_KEYS = ("steps", "minutes", "optim.schedule")
+_LENGTH_KEYS = ("steps", "minutes", "optim.schedule", "optim.average")
 # If a forced run has changed any of these, only its weights still fit.
 _STRUCTURE = """board boards misere extra_turn start algorithm rollout.games pool.players pool.size
 opponents observation optim.muon_rate""".split()  # noqa: SIM905
@@ -131,9 +131,9 @@ class RunFolder:
         if self.record.versions:  # which a finished run of an earlier release still lacks
             self.record.write(self.path)
 
-    def save(self, steps: int, state: dict[str, Any]) -> None:
+    def save(self, network: nn.Module, steps: int, state: dict[str, Any]) -> None:
         """Write a checkpoint. Only once it is safe are older ones slimmed and thinned."""
-        config, network, tensors = self.config, self.setup.network, dict[str, Tensor]()
+        config, tensors = self.config, dict[str, Tensor]()
         header = Header(
             kind="checkpoint",
             board=config.board,

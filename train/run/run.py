@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import time
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,7 @@ from doublecross.core.errors import DivergedError, DoublecrossError, InputError
 from doublecross.core.interrupts import Request, held_back, stop_for
 from doublecross.core.lock import locked
 from doublecross.core.stopwatch import Stopwatch
-from doublecross.train.algorithms.learner import Learner, rate_factor
+from doublecross.train.algorithms.learner import Learner
 from doublecross.train.run.curves import CurveWriter
 from doublecross.train.run.evaluation import PeriodicEvaluation
 from doublecross.train.run.folder import RunFolder
@@ -62,7 +61,9 @@ class Run:
         self.on_progress = on_progress or default_progress()
         self.folder = RunFolder(out, setup)
         self.status = Status()
-        self.evaluation = PeriodicEvaluation(self.config, setup.network, setup.given.network)
+        self.evaluation = PeriodicEvaluation(
+            self.config, trainer.learner.averaged, setup.given.network
+        )
         self.curves: CurveWriter | None = None
         self._request = Request()
         self._stopped = False  # by a callback
@@ -89,8 +90,8 @@ class Run:
                 self._restore(state)
             self.ranks.from_leader(self.folder.describe)  # only now is it sure to go on
             status = self.status
-            self._announce(status.progress, progress := self._progress())
-            status.progress = progress
+            self._announce()
+            status.progress = self._progress()
             self._logged, self._evaluated, self._saved = (replace(status) for _ in range(3))
             if self.ranks.leads:
                 self.curves = stack.enter_context(
@@ -135,22 +136,13 @@ class Run:
 
     # Reporting
 
-    def _announce(self, before: float, progress: float) -> None:
-        """Say what the run learns from, and whether its new length has raised its rates."""
+    def _announce(self) -> None:
         if not self.ranks.leads:
             return
         print(f"Learns from: {self.folder.card['learns_from']}", file=sys.stderr)
         if not self.folder.record.repeatable:
             print("Its config alone does not repeat it. run.json has its history.", file=sys.stderr)
         print(f"It is evaluated and played {_PLAYS[self.config.plays or 'best']}.", file=sys.stderr)
-        was, now = (rate_factor(x, self.config) for x in (before, progress))
-        if progress < before and now > was:
-            warnings.warn(
-                f"The run is longer now, so its learning rates rise from {was:.0%} to {now:.0%} of "
-                "their peak, and it will get weaker at first. A run with optim.schedule=constant "
-                "can be extended smoothly.",
-                stacklevel=1,
-            )
 
     def _log(self, curves: CurveWriter, metrics: dict[str, float]) -> dict[str, float]:
         """Evaluate and write the curves, as each is due. Return all of this update's metrics."""
@@ -224,9 +216,11 @@ class Run:
         def write() -> None:
             assert self.curves
             self.curves.flush()
-            state = {"status": vars(self.status), "learner": self.trainer.learner.state()}
-            state["ranks"] = ranks
-            self.folder.save(self.status.steps, state)
+            learner = self.trainer.learner
+            state = {"status": vars(self.status), "learner": learner.state(), "ranks": ranks}
+            if learner.averaged is not learner.network:
+                state["latest"] = learner.network.state_dict()
+            self.folder.save(learner.averaged, self.status.steps, state)
 
         self.ranks.from_leader(write)
         self._saved = replace(self.status)
@@ -235,7 +229,8 @@ class Run:
         if len(state["ranks"]) != self.ranks.count:
             raise InputError(f"Resume this run with the {len(state['ranks'])} ranks that it had.")
         try:
-            self.setup.network.load_state_dict(state["network"])
+            self.trainer.learner.averaged.load_state_dict(state["network"])
+            self.setup.network.load_state_dict(state.get("latest", state["network"]))
         except RuntimeError as error:
             raise InputError("Resume this run with the network that it had.") from error
         self.status = Status(**state["status"])

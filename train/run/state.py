@@ -9,7 +9,7 @@ from torch import Tensor
 
 from doublecross.core.errors import InputError
 
-VERSION = 4  # in which a past self that has left the pool still finishes its games
+VERSION = 4  # which has the latest weights beside their average, and past selves who have left
 _MARKS = {"tensor", "array", "tuple", "items"}  # a dict with just one of these keys stands for that
 
 
