@@ -2,6 +2,8 @@
 
 import copy
 import re
+import time
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Unpack
@@ -21,12 +23,16 @@ from doublecross.envs.rules import WAIT, Games
 
 VERSION = 1
 FAILED = -1.0  # the reward of a reply that is unreadable, or names no open line
-_READ = 2000  # characters of a reply: from its last "answer", or else at its end
+_READ = 4000  # characters of a reply, around its last "answer:" or box
+_PAUSES = (0, 1)  # seconds before each further try, when `ask` raises an error
+_EXAMPLE = re.compile(r"row like this:\s{0,9}answer: \S{0,9}")  # in a prompt that is echoed
+_MARKUP = re.compile(r"```\w*|\\(?!boxed)[a-z]+|[*_`\"$\\]")
+_GROUP = re.compile(r"(?<!boxed)\{([^{}]*)\}")
+_FINAL = re.compile(r"answer ?:\s*(?P<row>(?!boxed)[^.!\n]*)|boxed\{(?P<box>[^{}]*)\}")
 _DOT = r"([a-z]{1,2}[0-9]{1,2})"
 _LINE = re.compile(
-    rf"(?<![a-z0-9]){_DOT}(?:[\s*_`$\\{{}}{DASHES}>→,]{{0,9}}| to ){_DOT}(?![a-z0-9])"
+    rf"[\s(\[]*{_DOT}(?:[ {DASHES}>→,]{{0,5}}| to ){_DOT}(?![a-z0-9])(.*)", re.DOTALL
 )
-_MARK = re.compile(r"(?<!/)answer[*_`\"' ]{0,9}(?::|=|>|is\b)|\\boxed")
 
 
 def prompt(position: Position) -> str:
@@ -43,14 +49,16 @@ def prompt(position: Position) -> str:
         + ("must move again." if board.extra_turn else "the turn still passes."),
         f"Whoever owns {'fewer' if board.misere else 'more'} at the end wins.",
         "A dot (+) is named by its letter and its row's number.",
-        "A letter holds for the dots down to its left." * board.triangular,
-        f"{3 * NO_BOX} is no part of the board." * (not board.rectangular and not board.triangular),
     ]
+    if board.triangular:
+        rules.append("A letter holds for the dots down to its left.")
+    elif not board.rectangular:
+        rules.append(f"{3 * NO_BOX} is no part of the board.")
     return (
-        f"{' '.join(filter(None, rules))}\n\n{diagram(unmarked)}\n\n"
+        f"{' '.join(rules)}\n\n{diagram(unmarked)}\n\n"
         f"You are {NAMES[position.to_play]}. Choose the best open line, and end your reply with a "
         f"row like this:\nAnswer: {names[0]}\n\n"
-        f"Open lines: {' '.join(names[line] for line in position.legal)}"
+        f"Open lines: {' '.join(names[line] for line in position.legal)}\n"
     )
 
 
@@ -64,20 +72,21 @@ def _prompts_for(games: Games) -> Iterator[str]:
 def final_answer(reply: Any) -> frozenset[str] | None:
     """Return the two dots that a reply gives as its answer, if that is clear.
 
-    It is the first line after the last "Answer:". A reply without that word may end with a row that
-    names just one line. A reply may also be a list of messages, of which the last counts.
+    Only the last "Answer:" or \\boxed{} after any thinking counts, and its sentence or its box must
+    begin with the one line that it names. Of a list of messages, the last is the reply.
     """
     while isinstance(reply, Mapping | list | tuple) and reply:
         reply = reply.get("content", reply.get("text")) if isinstance(reply, Mapping) else reply[-1]
     text = reply.lower().rpartition("</think>")[2] if isinstance(reply, str) else ""
-    start = max(0, min(len(text) - _READ, text.rfind("answer:") % (len(text) + 1)))
-    if marks := list(_MARK.finditer(text, start, start + 2 * _READ)):
-        rows = re.findall(r"(?m)^.*\w.*", text[marks[-1].end() :][:_READ])
-        found = _LINE.search(rows[0]) if rows else None
-        return frozenset(found.groups()) if found else None
-    rows = re.findall(r"(?m)^.*\w.*", text[-_READ:])
-    named = {frozenset(dots) for dots in _LINE.findall(rows[-1])} if rows else set()
-    return named.pop() if len(named) == 1 else None
+    if "<think>" in text:  # it was cut off while it thought
+        return None
+    text = _EXAMPLE.sub("", text)
+    last = max(text.rfind("answer:"), text.rfind("answer**:"), text.rfind("boxed{"))
+    text = _MARKUP.sub("", text[max(0, last - _READ) : last + _READ] if last >= 0 else "")
+    text = _GROUP.sub(r"\1", _GROUP.sub(r"\1", text))
+    *_, final = None, *_FINAL.finditer(text.replace("boxed{", "\nboxed{"))
+    line = final and _LINE.match(final["box"] or final["row"] or "")
+    return frozenset(line.group(1, 2)) if line and not re.search(_DOT, line[3]) else None
 
 
 def _place(answer: frozenset[str] | None, names: Sequence[str]) -> int | None:
@@ -135,7 +144,8 @@ def text_rows(games: Games, moves: Array, margins: Array) -> Iterator[dict[str, 
 class TextPlayer(Player):
     """A player made of a function from a prompt to a reply, such as a language model.
 
-    A reply that is unreadable or illegal loses its game, and is counted in `replies`.
+    A reply that is unreadable or illegal loses its game, and is counted in `replies`. So does an
+    error from `ask` that three tries repeat, unless it has never answered: then that is raised.
 
     Args:
         board: The board, or its name.
@@ -160,31 +170,41 @@ class TextPlayer(Player):
         self.name = "text player"
         self.ask = ask
         self.batch = batch and as_whole("batch", batch, 1)
-        self.replies = Counter[str]()  # how many were `legal`, `illegal` and `unreadable`
+        self.replies = Counter[str]()  # how many were `legal`, `illegal`, `unreadable`, `errors`
 
     def attempt(self, games: Games) -> tuple[Array, dict[int, str]]:
         self.check(games)
         names = line_names(self.board)
         lines, faults = np.full(len(games), WAIT), {}
-        for game, answer in enumerate(map(final_answer, self._replies([*_prompts_for(games)]))):
-            line = _place(answer, names)
-            if line is not None and not games.drawn[game, line]:
-                lines[game] = line
-                self.replies["legal"] += 1
+        prompts, size = [*_prompts_for(games)], self.batch or 1
+        parts = (prompts[first : first + size] for first in range(0, len(prompts), size))
+        for game, reply in enumerate(reply for part in parts for reply in self._replies(part)):
+            line = _place(answer := final_answer(reply), names)
+            if isinstance(reply, Exception):
+                faults[game], kind = f"raised {reply!r}", "errors"
+            elif line is not None and not games.drawn[game, line]:
+                lines[game], kind = line, "legal"
+            elif answer:
+                faults[game], kind = f"{ILLEGAL} {'-'.join(sorted(answer))!r}", "illegal"
             else:
-                faults[game] = f"{ILLEGAL} {'-'.join(sorted(answer))!r}" if answer else UNREADABLE
-                self.replies["illegal" if answer else "unreadable"] += 1
+                faults[game], kind = UNREADABLE, "unreadable"
+            self.replies[kind] += 1
         return lines, faults
 
-    def _replies(self, prompts: list[str]) -> Iterator[Any]:
-        if not self.batch:
-            yield from map(self.ask, prompts)
-            return
-        for first in range(0, len(prompts), self.batch):
-            replies = self.ask(some := prompts[first : first + self.batch])
-            if isinstance(replies, str) or len(replies) != len(some):
-                raise InputError(f"ask got {len(some)} prompts, and must return a list of as many.")
-            yield from replies
+    def _replies(self, prompts: list[str], pauses: Sequence[float] = _PAUSES) -> Sequence[Any]:
+        try:
+            replies = self.ask(prompts) if self.batch else [self.ask(prompts[0])]
+        except Exception as error:
+            if pauses:
+                time.sleep(pauses[0])
+                return self._replies(prompts, pauses[1:])
+            if not self.replies:
+                raise
+            warnings.warn(f"ask raised {error!r}. That counts as failing to move.", stacklevel=1)
+            return [error] * len(prompts)
+        if isinstance(replies, str) or len(replies) != len(prompts):
+            raise InputError(f"ask got {len(prompts)} prompts, and must return a list of as many.")
+        return list(replies)
 
     def choose(self, games: Games) -> Array:
         lines, faults = self.attempt(games)

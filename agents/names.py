@@ -33,20 +33,22 @@ BOTS: dict[str, type[Player]] = {
 }
 TIERS = ("easy", "medium", "hard")
 LEVELS = tuple(f"level{number}" for number in range(1, 11))
-NAMES = (*BOTS, *TIERS, "expert", *LEVELS)  # those that play on every board
+NAMES = (*BOTS, *TIERS, "master", "expert", *LEVELS)  # those that play on every board
 _SCRIPTS = BOTS | {"perfect": Perfect}
 _ALL_NAMES = (*NAMES, "perfect")
 SHIPPED = Path(__file__).parent / "tiers"
 _SMALL_BOARDS = ("2x2", "2x3", "3x2", "3x3")  # their tiers learnt from a best response
 _OUTSIDERS = {"python": PythonPlayer, "program": ProgramPlayer, "entry": Entry}
-_SAMPLING = ("temperature", "greed", "lapse", "variety", "caution")
+MASTER = "hard", 64  # its network, and its visits
+_FOR_NETWORKS = ("visits", "temperature", "greed", "lapse", "variety", "caution")
 _OPTIONS = dict.fromkeys(_SCRIPTS, ()) | {
     "chainrule": ("horizon",),
     "solver": ("nodes", "exact_from"),
     "expert": ("nodes", "seconds", "network"),
 }
-_WHOLE = ("horizon", "nodes", "exact_from")
+_WHOLE = ("horizon", "nodes", "exact_from", "visits")
 _RANGES = {
+    "visits": (0, 4096),
     "temperature": (0, 1000),
     "greed": (0, 1000),
     "lapse": (0, 1),
@@ -100,6 +102,8 @@ def _numbers(name: str, options: dict[str, str]) -> dict[str, float]:
         least, most = _RANGES[key]
         if not least <= numbers[key] <= most:
             raise InputError(f"In {name!r}, {key} must be a number from {least:g} to {most:g}.")
+        if key == "visits" and numbers[key] % 1:
+            raise InputError(f"In {name!r}, visits must be a whole number.")
     return numbers
 
 
@@ -137,8 +141,8 @@ def load(
     """Return the named player.
 
     Args:
-        name: A bot, a tier, a level, `expert`, a path or your own code, with any options after a
-            colon.
+        name: A bot, a tier, a level, `master`, `expert`, a path or your own code, with any options
+            after a colon.
         board: By default, the one that a file was trained on, and otherwise 5x5.
         seed: For the player's own randomness.
         network: For the file of a custom network: its class, that class's name, or a module to take
@@ -161,13 +165,15 @@ def load(
             stray = head.lower() in ("true", "false")
             advice = "A flag takes no value: leave it out." if stray else suggest(head, _ALL_NAMES)
             raise InputError(f"{head!r} is neither a player nor a path. {advice}")
-        allowed = _OPTIONS.get(head, _SAMPLING)
+        allowed = _OPTIONS.get(head, _FOR_NETWORKS)
         for key in options:
             if not allowed:
                 raise InputError(f"{head} takes no options, so leave out {key!r}.")
             one_of(f"option of {head}", key, allowed)
         source = options.pop("network", "hard") if head == "expert" else head
         numbers = _numbers(str(name), options)
+        if head == "master":
+            source, numbers = MASTER[0], {"visits": MASTER[1], **numbers}
         if head in _SCRIPTS:
             player = _SCRIPTS[head](
                 board, seed, **{key: int(value) for key, value in numbers.items()}
@@ -202,6 +208,7 @@ def _load_network(
         from doublecross.agents.network import player as players
         from doublecross.agents.network import weights as files
         from doublecross.agents.search.expert import Expert
+        from doublecross.agents.search.player import SearchPlayer
 
     path = network_path(source, board)
     weights = files.read_weights(weights_path(path))
@@ -210,11 +217,16 @@ def _load_network(
         message = f"{source} was trained for {trained}, so it may play badly on {board}."
         warnings.warn(message, RulesWarning, stacklevel=3)
     network = weights.fill(network, path, board).eval()
-    sampling = weights.header.sampling
+    visits = int(options.pop("visits", 0))
     player: Player
     if expert:
         player = Expert(board, network, seed, options.get("nodes"), options.get("seconds"))
     else:
-        player = players.NetworkPlayer(board, network, sampling.model_copy(update=options), seed)
+        sampling = weights.header.sampling.model_copy(update=options)
+        player = (
+            SearchPlayer(board, network, sampling, visits, seed)
+            if visits
+            else players.NetworkPlayer(board, network, sampling, seed)
+        )
     player.sources = {source: weights.digest()}
     return player

@@ -19,9 +19,15 @@ from doublecross.envs.rules import Games, Positions
 _VARIED_BOARD = 60
 VARIETY = 2.25  # of exported tiers by default: enough to foil a memoriser of the classic ones
 _COLDEST = 1e-4  # at temperature 0, ties still fall at random
+_WILDEST = 1e30
 Plays = Literal["best", "sampling", "q_values"]
 Q_SCALE = 0.03  # a gap between Q-values that matters about as much as a gap of 1 between logits
 Logits = Callable[[Positions, Array], Array]  # from N positions and their mask to [N, L]
+
+
+def within(mask: Array, logits: Array) -> Array:
+    """Return logits whose softmax is 0 outside the mask, however wild they were."""
+    return np.where(mask, np.fmin(np.fmax(logits, -_WILDEST), _WILDEST), -np.inf)
 
 
 def sample(rng: np.random.Generator, logits: Array, temperature: float | Array = 1) -> Array:
@@ -55,8 +61,7 @@ class Sampling(Section):
         undecided = np.flatnonzero(mask.sum(1) > 1)
         positions = games.positions(undecided)
         if len(undecided):
-            shaped = self._shaped(positions, logits(positions, mask[undecided]))
-            lines[undecided] = sample(rng, *shaped)
+            lines[undecided] = sample(rng, *self._shaped(positions, logits, mask[undecided]))
         if self.lapse:
             lapses = rng.random(len(games)) < self.lapse
             lines[lapses] = random_lines(rng, allowed[lapses])
@@ -68,9 +73,7 @@ class Sampling(Section):
         weights = mask.astype(np.float64)
         if len(undecided := np.flatnonzero(mask.sum(1) > 1)):
             positions = games.positions(undecided)
-            weights[undecided] *= _weights(
-                *self._shaped(positions, logits(positions, mask[undecided]))
-            )
+            weights[undecided] *= _weights(*self._shaped(positions, logits, mask[undecided]))
         chances = evenly(weights)
         return (
             (1 - self.lapse) * chances + self.lapse * evenly(games.drawn == 0)
@@ -78,9 +81,9 @@ class Sampling(Section):
             else chances
         )
 
-    def _shaped(self, positions: Positions, logits: Array) -> tuple[Array, Array]:
+    def _shaped(self, positions: Positions, ask: Logits, mask: Array) -> tuple[Array, Array]:
         """Return the logits with their bonuses [N, L], and the temperatures [N, 1]."""
-        board = positions.board
+        board, logits = positions.board, within(mask, ask(positions, mask))
         assert board
         if self.greed or self.caution:
             facts = line_facts(board, positions.drawn)

@@ -4,7 +4,32 @@ A chance is an expected score, from 0 to 1, with a draw as a half. Each chance a
 whether it is exact, or else an estimate.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+
+from doublecross.envs.board import Board
+from doublecross.envs.notation import line_number
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What a network thinks of a position, for its mover. Lines go by their names."""
+
+    value: float  # from -1 for a loss to 1 for a win
+    policy: dict[str, float]  # each open line's probability at temperature 1
+    margins: dict[str, int]  # the exact final margin after each, or none if that is not cheap
+
+    def in_words(self) -> str:
+        exact = f"; best margin {max(self.margins.values()):+}" if self.margins else ""
+        return f"value {self.value:+z.2f}{exact}"
+
+    def marks(self, board: Board) -> dict[str, Any]:
+        """Return the keywords with which `drawing` shows it."""
+        return {
+            "labels": {line_number(board, x): f"{y:+}" for x, y in self.margins.items()},
+            "policy": {line_number(board, x): y for x, y in self.policy.items()},
+            "note": self.in_words(),
+        }
 
 
 @dataclass(frozen=True)
@@ -27,6 +52,11 @@ class PositionAnalysis:
     chance: float
     exact: bool
     lines: list[LineAnalysis]  # the best first
+    player: Opinion | None = None  # if one was asked
+    picture: str | None = field(default=None, repr=False, compare=False)  # of that, as SVG
+
+    def _repr_svg_(self) -> str | None:
+        return self.picture
 
 
 @dataclass(frozen=True)
@@ -63,6 +93,7 @@ class GameAnalysis:
     decided: int | None  # the move after which the result stayed clear; 0 is the start
     decided_exact: bool
     winner: int | None  # by that result
+    player: list[Opinion] | None = None  # if one was asked: of the position before each move
 
     @property
     def exact_from(self) -> int:

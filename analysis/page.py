@@ -45,4 +45,5 @@ def to_html(record: Record, analysis: GameAnalysis) -> str:
         decision=decision_in_words(analysis, record.forfeit),
         reach=reach_in_words(analysis),
         first=in_sentence(record.players[0]),
+        opinions=[x.marks(board) for x in analysis.player or ()],
     )

@@ -32,13 +32,17 @@ def nash(scores: Array) -> Array:
 
 
 def _in_some_equilibrium(edges: Array) -> Array:
-    """[K] Scale an equilibrium freely, and count its weights up to 1 each. The most is wanted."""
+    """[K] By Tucker's theorem, some equilibrium gives each player either a weight or a loss.
+
+    This finds the one in which the least of those is largest. All its variables are bounded, which
+    keeps the program solvable however nearly deterministic the players are.
+    """
     count = len(edges)
-    eye = np.eye(count)
-    limits = np.block([[edges, 0 * eye], [-eye, eye]])
-    bounds = [(0, None)] * count + [(0, 1)] * count
-    found = linprog(np.repeat([0, -1], count), limits, np.zeros(2 * count), bounds=bounds)
-    return np.asarray(found.x[count:] > 0.5)
+    zeros, ones = np.zeros((count, 1)), np.ones((count, 1))
+    limits = np.block([[edges, zeros], [edges - np.eye(count), ones]])
+    total, least = np.append(ones, 0), np.append(zeros, 1)
+    weights = linprog(-least, limits, np.zeros(2 * count), [total], [1], (0, 1)).x[:count]
+    return np.asarray(weights > -edges @ weights)
 
 
 def cycles(least: Array) -> list[tuple[int, int, int]]:

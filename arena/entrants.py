@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 from doublecross.agents.acting import Actor
 from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.external.entry import AGENT, Entry, is_clutter
-from doublecross.agents.external.process import printable
 from doublecross.agents.names import (
     NAMES,
     as_player,
@@ -26,6 +25,7 @@ from doublecross.arena.config import MAX_PLAYERS, TournamentConfig
 from doublecross.arena.series import checkpoint_players
 from doublecross.core.checks import as_whole, shown
 from doublecross.core.errors import InputError
+from doublecross.core.shell import printable
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, Rules, make_board
 

@@ -18,12 +18,13 @@ from doublecross.arena.match import Z95, Match, play_match, usual_openings, wils
 from doublecross.arena.ratings import ELO, Estimate, rate, results_of
 from doublecross.arena.solved import part_name
 from doublecross.core.types import Array
-from doublecross.envs.board import Board
+from doublecross.envs.board import Board, make_board
 
 # A test holds these players' games fixed. To change one, or these numbers, is a new version.
 VERSION = 2
 SHIPPED = Path(__file__).with_name("field.json")  # its ratings on the boards of the test set
 ANCHOR = "greedy"  # whose Elo is 0
+RATED = ("level1", "level4", "level7", "level10")  # quick opponents on the field's scale
 _WEAK = ("random", "careless", "greedy")
 _CLASSIC = (*_WEAK, "doublecross", "chainrule", "solver:nodes=300", "solver")
 _VARIANTS = (*_WEAK, "solver:exact_from=10", "solver")  # chains do not count there
@@ -45,6 +46,17 @@ def field_of(board: Board) -> tuple[str, ...]:
 def shipped_anchors(board: Board) -> Anchors | None:
     found = json.loads(SHIPPED.read_bytes())["boards"].get(part_name(board))
     return Anchors(**found) if found and board.start == "empty" else None
+
+
+def level_ratings(board: Board) -> dict[str, float]:
+    """Those of `RATED` against the field, on this board or else the one that is nearest in size."""
+    stored = json.loads(SHIPPED.read_bytes())["levels"]
+    boards = (make_board(name.split("-")[0], **board.rules | {"start": "empty"}) for name in stored)
+    nearest = min(
+        (other for other in boards if part_name(other) in stored),
+        key=lambda other: (other.name != board.name, abs(other.cell_count - board.cell_count)),
+    )
+    return dict(stored[part_name(nearest)])
 
 
 @functools.cache

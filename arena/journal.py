@@ -85,7 +85,7 @@ class Journal:
     def begin(self, resume: bool, plan: dict[Key, int]) -> list[Leg]:
         """Return the legs already played. `plan` has the number of games that each should hold."""
         if not (resume and self.path.exists()):
-            refuse_unless_empty(self.path.parent, "tournament")
+            refuse_unless_empty(self.path.parent, "tournament", resume)
         elif self.path.stat().st_size:  # an empty one has been left by `start_again`
             return self._resume(plan)
         write_atomically(self.path, self._header())
@@ -125,6 +125,8 @@ class Journal:
         legs = []
         with open(self.path, "r+b") as file:
             began = self._read_header(last := file.readline())
+            for number, entrant in enumerate(began):  # another player may have other legs
+                self._changed(number, *entrant, set())
             for number, line in enumerate(file, 2):
                 try:
                     if line.strip():

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,11 +16,17 @@ from doublecross.envs.chains import line_facts
 from doublecross.envs.rules import WAIT, Games
 
 Z95 = 1.959964
+_USUAL_LINES = 60
 
 
 def default_opening(board: Board) -> int:
     """A tenth of the lines, to an even number: enough to vary games, too few to decide them."""
     return 2 * round(board.move_count / 20)
+
+
+def games_on(board: Board, usual: float) -> int:
+    """An even number of games that take about as long as the `usual` number do on 5x5."""
+    return 2 * math.ceil(usual * min(1, _USUAL_LINES / board.line_count) ** 2 / 2)
 
 
 def make_openings(board: Board, count: int, length: int, rng: np.random.Generator) -> Array:
@@ -98,7 +104,11 @@ def _shared_board(a: Player, b: Player) -> Board:
 
 
 def play_match(
-    a: Player, b: Player, count: int, openings: Array | np.random.Generator | None = None
+    a: Player,
+    b: Player,
+    count: int,
+    openings: Array | np.random.Generator | None = None,
+    on_move: Callable[[], object] = lambda: None,
 ) -> Match:
     """Play many games between two players at once, with seats alternating.
 
@@ -108,6 +118,7 @@ def play_match(
         count: How many games to play.
         openings: The lines to draw first. Games 2k and 2k + 1 share row k. A random generator gives
             the usual openings, without which two networks would repeat two games.
+        on_move: It is called before each move of the batch, and may raise an error to stop.
 
     Raises:
         InputError: The players are for different boards or rules.
@@ -132,6 +143,7 @@ def play_match(
         moves[:, :opening] = np.repeat(openings, 2, axis=0)[:count]
 
     for move in range(moves.shape[1]):
+        on_move()
         playing &= ~games.over
         for side, player in enumerate((a, b) if move >= opening else ()):
             turn = np.flatnonzero(playing & (games.to_play == seats ^ side))

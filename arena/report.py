@@ -15,12 +15,14 @@ from doublecross.arena.entrants import short_names
 from doublecross.arena.habits import JUDGING_NODES
 from doublecross.arena.standings import Standings, verdict_in_words
 from doublecross.core.files import write_together
+from doublecross.core.plots import as_address, draw_heat_maps
 from doublecross.envs.position import Position
 from doublecross.envs.render.drawing import geometry
 from doublecross.envs.render.page import fill_page, replay
 
 _REPLAYS = 200  # in all; every game is in games.jsonl
 _REPLAYS_A_PAIR = 6
+_LONGEST = 22  # of a name beside the heat map. Its end has the step.
 _NAMED = 5  # in one list of the headline
 
 
@@ -128,6 +130,12 @@ def axis_ticks(low: float, high: float) -> list[int]:
     return list(range(int(np.floor(low / step)) * step, int(np.ceil(high / step)) * step + 1, step))
 
 
+def _heat_map(standings: Standings) -> str:
+    short = short_names(standings.names).values()
+    names = [name if len(name) <= _LONGEST else f"…{name[1 - _LONGEST :]}" for name in short]
+    return as_address(draw_heat_maps({"": (names, standings.scores)}))
+
+
 def to_html(standings: Standings) -> str:
     summary = standings.summary
     players = summary["players"]
@@ -139,7 +147,7 @@ def to_html(standings: Standings) -> str:
         headline=headline(standings),
         verdict=summary["sequential"] and verdict_in_words(summary),
         ticks=axis_ticks(min(p["elo_low"] for p in players), max(p["elo_high"] for p in players)),
-        in_training_order=standings.names if standings.config.checkpoints else [],
+        heat_map=_heat_map(standings) if standings.config.checkpoints else None,
         short=short_names(standings.names),
         replays={"board": geometry(board), "games": _replays(standings)},
     )

@@ -182,6 +182,7 @@ def _ready(who: Contender, config: TournamentConfig, network: "Networks") -> Ite
     with contextlib.closing(player):
         if not runs_code(who):  # compile now, so that it is not counted as thinking
             player.choose(Games.new(config.variant, 1))
+            player.reseed(0)
         yield player
 
 
@@ -238,6 +239,8 @@ def _play(config: TournamentConfig, field: list[Player], key: Key, games: int, s
     else:
         openings = make_openings(board, count, length, np.random.default_rng(for_openings))
     match = play_match(field[a], field[b], games, openings)
+    for player, seed in zip((a, b), seeds, strict=True):
+        field[player].reseed(seed)  # which frees a search's table until its next leg
     counts = [[0, 0], [0, 0]]
     if config.mistakes:
         solver = Solver(board)

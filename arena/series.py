@@ -8,6 +8,7 @@ import numpy as np
 
 from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
 from doublecross.agents.names import split_name
+from doublecross.arena.match import Z95
 from doublecross.core.errors import InputError
 from doublecross.core.plots import Line, draw_curves
 from doublecross.core.threads import importing
@@ -32,6 +33,14 @@ def series_rows(summaries: Mapping[int, Mapping[str, Any]]) -> list[dict[str, An
     keys = [figure + end for figure in FIGURES for end in ("", "_low", "_high")]
     known = [key for key in keys if any(x.get(key) is not None for x in summaries.values())]
     return [{"steps": steps} | {key: x[key] for key in known} for steps, x in summaries.items()]
+
+
+def best_of(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Return the steps of the highest Elo, and the chance that it is truly the highest."""
+    elo, low, high = (np.array([x[f"elo{end}"] for x in rows]) for end in ("", "_low", "_high"))
+    draws = np.random.default_rng(0).normal(elo, (high - low) / 2 / Z95, (10_000, len(rows)))
+    chances = np.bincount(draws.argmax(1), minlength=len(rows)) / len(draws)
+    return {"steps": rows[int(elo.argmax())]["steps"], "chance": float(chances[elo.argmax()])}
 
 
 def series_picture(rows: Sequence[Mapping[str, Any]], title: str) -> bytes:

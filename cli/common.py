@@ -21,6 +21,7 @@ from rich.table import Column, Table
 
 from doublecross.core.progress import throttled
 from doublecross.core.ranks import is_leader
+from doublecross.core.shell import printable
 
 _LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a bar
 
@@ -61,9 +62,13 @@ def given(**options: Any) -> dict[str, Any]:
     return {key: value for key, value in options.items() if value is not None}
 
 
+def _plain(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def say(text: str, console: Console = out) -> None:
     """Print text without breaking its lines, so that paths and commands can be copied."""
-    console.print(text, soft_wrap=True)
+    console.print(_plain(text), soft_wrap=True)
 
 
 def print_json(fields: dict[str, Any]) -> None:
@@ -72,11 +77,11 @@ def print_json(fields: dict[str, Any]) -> None:
 
 
 def print_table(text_columns: list[str], number_columns: list[str], rows: list[list[str]]) -> None:
-    columns = [Column(name, overflow="fold") for name in text_columns]
-    columns += [Column(name, justify="right", overflow="fold") for name in number_columns]
+    columns = [Column(_plain(name), overflow="fold") for name in text_columns]
+    columns += [Column(_plain(name), justify="right", overflow="fold") for name in number_columns]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(printable, row))
     if not out.is_terminal:
         out.width = 300  # a file or a pipe has no edge to fold at
     out.print(table)
@@ -99,14 +104,14 @@ def progress_bar(*more: ProgressColumn) -> Progress:
 
 
 @contextlib.contextmanager
-def showing(*columns: ProgressColumn) -> Iterator[Callable[[str, float, float], None]]:
+def showing(*columns: ProgressColumn) -> Iterator[Callable[[str, float, float | None], None]]:
     """Yield what shows a text, and how much of the work is done: as a bar, or now and then."""
     log = throttled(lambda text: say(text, err), _LOG_SECONDS)
 
-    def show(text: str, done: float, due: float) -> None:
+    def show(text: str, done: float, due: float | None) -> None:
         if done < bar.tasks[0].completed:  # the next part of the work has begun
             bar.reset(task)
-        bar.update(task, completed=done, total=due, description=text)
+        bar.update(task, completed=done, total=due, description=printable(text))
         if not err.is_terminal:
             log(text)
 

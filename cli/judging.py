@@ -15,7 +15,13 @@ from doublecross.arena.entrants import entered
 from doublecross.arena.evaluation import Report
 from doublecross.arena.exploitability import Progress, TooSlowError, is_walkable, time_limit
 from doublecross.arena.report import to_csv
-from doublecross.arena.series import FIGURES, checkpoint_players, series_picture, series_rows
+from doublecross.arena.series import (
+    FIGURES,
+    best_of,
+    checkpoint_players,
+    series_picture,
+    series_rows,
+)
 from doublecross.cli import common
 from doublecross.cli.common import counting, err, given, print_json, print_table, say
 from doublecross.core.checks import as_number, as_whole
@@ -54,7 +60,12 @@ def _series(run: str, out: Path | None, as_json: bool, measure: Callable[[str], 
                 count("checkpoints", done, len(players))
                 summaries[steps] = measure(name)
         rows = series_rows(summaries)
-        whole = {"version": 1, "checkpoints": [{"steps": k} | x for k, x in summaries.items()]}
+        whole: dict[str, Any] = {
+            "version": 1,
+            "checkpoints": [{"steps": k} | x for k, x in summaries.items()],
+        }
+        if "elo" in rows[0]:
+            whole["best"] = best_of(rows)
         picture = series_picture(rows, exploits.heading(summaries[steps] | {"player": run}))
         _write(out, whole, {"checkpoints.csv": to_csv(rows), "checkpoints.png": picture})
     if as_json:
@@ -62,15 +73,25 @@ def _series(run: str, out: Path | None, as_json: bool, measure: Callable[[str], 
         return
     shown = [figure for figure in FIGURES if figure in rows[0]]
     cells = [
-        [f"{row['steps']:,}", *("-" if row[x] is None else f"{row[x]:.4g}" for x in shown)]
+        [
+            f"{row['steps']:,}",
+            *(with_interval(row, x, "z.0f" if x == "elo" else ".3f") for x in shown),
+        ]
         for row in rows
     ]
     print_table([], ["steps", *shown], cells)
+    if best := whole.get("best"):
+        say(
+            f"The checkpoint at step {best['steps']:,} has the highest Elo. By these intervals, it "
+            f"is the best with a chance of {best['chance']:.0%}."
+        )
 
 
 def with_interval(row: dict[str, Any], key: str, spec: str) -> str:
     if row[key] is None:
         return "-"
+    if f"{key}_low" not in row:
+        return format(row[key], spec)
     value, low, high = (format(row[key + end], spec) for end in ("", "_low", "_high"))
     return f"{value} ({low} to {high})"
 

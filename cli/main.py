@@ -26,6 +26,7 @@ from doublecross.cli.training import export, plot, train, watch
 from doublecross.core.errors import DoublecrossError, on_command_line
 from doublecross.core.interrupts import handling, stop_for
 from doublecross.core.ranks import SHARED, is_leader, own_rank
+from doublecross.core.shell import printable
 
 USER_ERROR = 2  # the exit status
 _EXIT_SECONDS = 0.4  # to unload torch
@@ -93,5 +94,5 @@ def _fail(error: Exception, message: str) -> NoReturn:
     if is_leader():
         say(f"Error: {message}", err)
     elif SHARED not in getattr(error, "__notes__", ()):
-        print(f"Error on rank {own_rank()}: {message}", file=sys.stderr)
+        print(printable(f"Error on rank {own_rank()}: {message}"), file=sys.stderr)
     sys.exit(USER_ERROR)

@@ -1,19 +1,15 @@
 """The commands `sweep` and `dataset`. Each imports torch only when it runs."""
 
-import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from doublecross.adapters.text import text_rows
 from doublecross.cli import common
 from doublecross.cli.common import counting, err, given, print_table, say
 from doublecross.core.errors import InputError
-from doublecross.core.files import write_together
 from doublecross.core.interrupts import Terminated
-from doublecross.core.lock import refuse_to_replace
+from doublecross.core.lock import claiming
 from doublecross.envs.board import make_board
 
 if TYPE_CHECKING:
@@ -84,7 +80,10 @@ def _print_findings(findings: "Findings") -> None:
         return "-" if mean is None else f"{mean:.{digits}f}{interval}"
 
     columns = {"merit": ("merit", 3)} if "merit" in findings.settings[0] else {}
-    columns |= {"Elo": ("elo", 0), "against doublecross": ("score_doublecross", 2)}
+    columns |= {"Elo above greedy": ("elo", 0)}
+    if "elo_difference" in findings.settings[0]:
+        columns |= {"above the first": ("elo_difference", 0)}
+    columns |= {"against doublecross": ("score_doublecross", 2)}
     rows = [
         [row["setting"], str(row["seeds"]), *(cell(row, *column) for column in columns.values())]
         for row in findings.settings
@@ -102,6 +101,9 @@ def dataset(
     largest: Annotated[
         int, typer.Option(help="The most strings. Each one more doubles the time.")
     ] = 16,
+    validation: Annotated[
+        float, typer.Option(help="The share of them to put in NAME.validation.npz or .jsonl.")
+    ] = 0,
     seed: common.Seed = 0,
     misere: common.Misere = None,
     extra_turn: common.ExtraTurn = None,
@@ -112,29 +114,15 @@ def dataset(
     variant = make_board(board or "5x5", **given(misere=misere, extra_turn=extra_turn, start=start))
     if out.suffix.lower() not in (".npz", ".jsonl") or out.is_dir():
         raise InputError(f"--out must name an .npz or a .jsonl file, not {out}.")
-    refuse_to_replace([out], force)
-    from doublecross.train.supervision.dataset import make_dataset, solved_games, write_dataset
+    if not 0 <= validation < 1:
+        raise InputError(f"--validation is a share of the positions, like 0.1, not {validation:g}.")
+    paths = [out, out.with_suffix(f".validation{out.suffix}")] if validation else [out]
+    with claiming(paths, force), counting() as show:
+        from doublecross.train.supervision.dataset import solved_games, write_datasets
 
-    with counting() as show:
-        options = {"smallest": smallest, "largest": largest, "seed": seed}
-
-        def solving(done: int) -> None:
-            show("positions solved", done, count)
-
-        if out.suffix.lower() == ".npz":
-            write_dataset(
-                out, arrays := make_dataset(variant, count, **options, on_progress=solving)
-            )
-            made = len(arrays["lead"])
-        else:
-            games, moves, margins = solved_games(variant, count, **options, on_progress=solving)
-            made = len(games)
-
-            def rows() -> Iterator[str]:
-                for done, row in enumerate(text_rows(games, moves, margins)):
-                    if done % 1000 == 0:
-                        show("prompts written", done, made)
-                    yield json.dumps(row) + "\n"
-
-            write_together({out: rows()})
-    say(f"Wrote {made:,} solved positions on {variant} to {out}")
+        solved = solved_games(
+            variant, count, smallest, largest, seed, lambda x: show("positions solved", x, count)
+        )
+        counts = write_datasets(paths, solved, validation, show)
+    for path, made in zip(paths, counts, strict=True):
+        say(f"Wrote {made:,} solved positions on {variant} to {path}")

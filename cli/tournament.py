@@ -9,6 +9,7 @@ import typer
 from doublecross import arena
 from doublecross.arena.config import listed_players
 from doublecross.arena.entrants import entries_in, short_names
+from doublecross.arena.field import ANCHOR
 from doublecross.arena.schedule import make_tournament
 from doublecross.arena.standings import verdict_in_words
 from doublecross.cli import common
@@ -121,6 +122,9 @@ def _print_summary(summary: dict[str, Any]) -> None:
         for p in summary["pairs"]
     ]
     print_table(["a", "b"], ["score", "margin", "W-D-L", "a first", "a second"], rows)
+    anchor = next((p["elo"] for p in summary["players"] if p["name"] == ANCHOR), None)
+    rebase = "" if anchor is None else f" Add {-anchor:z.0f} to put {ANCHOR} at 0."
+    say(f"These ratings have the players' mean at 0.{rebase}")
     first = "Moving first is worth {elo:+z.0f} Elo ({elo_low:+z.0f} to {elo_high:+z.0f})."
     say(first.format_map(summary["first_move"]))
     if len(used := {k: x for k, x in (summary["nash"] or {}).items() if x >= 0.005}) > 1:

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from doublecross.cli import common
-from doublecross.cli.common import Resume, err, print_table, progress_bar, say
+from doublecross.cli.common import Resume, err, print_table, say
 from doublecross.core.errors import InputError
 from doublecross.core.interrupts import Terminated
-from doublecross.core.lock import refuse_to_replace
+from doublecross.core.lock import claiming
 from doublecross.core.ranks import join_ranks
 from doublecross.core.shell import join_command
 
@@ -38,6 +38,7 @@ def train(
     from doublecross.agents.network.weights import latest_header
     from doublecross.train import Status
     from doublecross.train import train as run
+    from doublecross.train.run.health import HEALTHY
 
     flag = ("--network", network) if network else ()
     options = common.given(resume=resume, force=force, network=network, algorithm=algorithm)
@@ -62,9 +63,11 @@ def train(
         card = ranks.from_leader(lambda: latest_header(out).card) or {}
     score = "" if status.score is None else f" Score against {status.opponent}: {status.score:.2f}."
     say(f"Trained for {status.steps:,} steps in {status.seconds:.0f} s, in {out}.{score}")
+    say(status.health)
     if held_out := card.get("trained_against"):
         say(f"It trained against {', '.join(held_out)}, so its scores there are no fair test.")
-    say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers", *flag))
+    if status.health.startswith(HEALTHY):
+        say("Next: " + join_command("doublecross", "export", out, "--out", out / "tiers", *flag))
 
 
 def _places(source: Path, out: Path | None, resume: bool) -> tuple[Path, Path]:
@@ -101,7 +104,7 @@ def watch(
 
 
 def plot(
-    runs: Annotated[list[Path], typer.Argument(help="Runs, or folders of runs.")],
+    runs: Annotated[list[Path], typer.Argument(help="Folders with TensorBoard's events.")],
     out: Annotated[Path, typer.Option(help="A .png, .pdf or .svg file.")] = Path("curves.png"),
     tag: Annotated[list[str] | None, typer.Option(help="A curve to draw; repeat for more.")] = None,
     minutes: Annotated[
@@ -110,23 +113,32 @@ def plot(
     decisions: Annotated[
         bool, typer.Option("--decisions", help="Plot against the learner's own decisions.")
     ] = False,
+    label: Annotated[
+        list[str] | None, typer.Option(help="A name for the legend; give one for each folder.")
+    ] = None,
+    smooth: Annotated[float, typer.Option(help="TensorBoard's smoothing, from 0 up to 1.")] = 0,
+    log_x: Annotated[bool, typer.Option("--log-x", help="Use a logarithmic axis.")] = False,
     force: common.Force = False,
 ) -> None:
     """Draw the curves of several runs or seeds into one picture."""
-    refuse_to_replace([out], force)
-    from doublecross.train.run.plot import TAGS
-    from doublecross.train.run.plot import plot as draw
-
     if minutes and decisions:
         raise InputError("A plot has one axis. Give --minutes or --decisions.")
-    draw(runs, out, tag or TAGS, "minutes" if minutes else "decisions" if decisions else "steps")
+    axis = "minutes" if minutes else "decisions" if decisions else "steps"
+    with claiming([out], force):
+        from doublecross.train.run.plot import TAGS
+        from doublecross.train.run.plot import plot as draw
+
+        draw(runs, out, tag or TAGS, axis, labels=label or (), smooth=smooth, log_x=log_x)
     say(f"Wrote {out}")
 
 
 def export(
     run: Annotated[Path, typer.Argument(help="A run's folder, or hard for the shipped tiers.")],
     out: Annotated[Path, typer.Option(help="The folder for the tiers.")],
-    games: Annotated[int, typer.Option(help="Games behind each figure on a tier's card.")] = 1000,
+    games: Annotated[
+        int | None,
+        typer.Option(help="Games behind each figure on a card. Default: 1000, fewer beyond 5x5."),
+    ] = None,
     seed: common.Seed = 0,
     onnx: Annotated[bool, typer.Option(help="Write an ONNX file beside each tier.")] = True,
     web: Annotated[
@@ -154,13 +166,9 @@ def export(
     options |= {"onnx": onnx, "web": web, "share": share, "network": network}
     if not is_shipped(run):
         say(f"Measuring the checkpoints of {run}.", err)
-    with progress_bar() as bar:
-        task = bar.add_task("Reading", total=None)
-
-        def show(stage: str) -> None:
-            bar.update(task, description=stage)
-
-        result = write(run, out, games=games, seed=seed, force=force, on_progress=show, **options)
+    with common.showing() as show:
+        options |= {"games": games, "seed": seed, "force": force}
+        result = write(run, out, on_progress=lambda stage: show(stage, 0, None), **options)
     rows = []
     for tier, header in (result.tiers | result.levels).items():
         card = header.card or {}
@@ -168,7 +176,12 @@ def export(
         habits = (card[key] for key in ("misses_box", "needless_third_side", "double_deals"))
         rates = ["-" if rate is None else f"{rate:.0%}" for rate in habits]
         rows.append([tier, f"{header.steps:,}", f"{card['elo'][0]:z.0f}", *scores, *rates])
-    columns = ["steps", "Elo", "against\ngreedy", "against\ndoublecross"]
+    columns = [
+        "steps",
+        f"Elo above\n{card.get('elo_zero', 'random')}",
+        "against\ngreedy",
+        "against\ndoublecross",
+    ]
     print_table(
         ["tier"], [*columns, "misses\na box", "needless\nthird side", "double-\ndeals"], rows
     )

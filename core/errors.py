@@ -20,10 +20,10 @@ class IllegalLineError(InputError):
 
 
 class DivergedError(DoublecrossError):
-    """Something in training is no longer a number."""
+    """Something in training has grown out of all bounds."""
 
     def __str__(self) -> str:
-        return f"{self.args[0]} is NaN or infinite. Lower optim.learning_rate and optim.muon_rate."
+        return f"{self.args[0]}, so it has diverged. Lower optim.learning_rate and optim.muon_rate."
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 from doublecross.core.checks import shown
 from doublecross.core.errors import InputError, argument, suggest
+from doublecross.core.settings import plain_key
 
 CLASS_NAME = r"^\w+([.:]\w+)+$"
 
@@ -89,6 +90,11 @@ def construct(kind: Callable[..., Any], arguments: Mapping[str, Any], **offers: 
     """Call a class with the user's `arguments`, and with those of our `offers` that it names."""
     name = getattr(kind, "__name__", "the class")
     parameters = inspect.signature(kind).parameters
+    spelt = {plain_key(key): key for key in parameters}
+    arguments = {
+        key if key in parameters else spelt.get(plain_key(key), key): value
+        for key, value in arguments.items()
+    }
     if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in parameters.values()):
         for key in arguments.keys() - parameters.keys():
             advice = suggest(key, own) if (own := sorted(parameters.keys() - offers)) else ""

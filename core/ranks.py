@@ -2,6 +2,8 @@
 
 import contextlib
 import datetime
+import functools
+import itertools
 import os
 import sys
 import threading
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 SILENT_SECONDS = 60
 _BEAT_SECONDS = 1
+_FOR_EVER = datetime.timedelta(days=20)  # to wait for a rank's work. `_watching` notices its loss.
+_joins = itertools.count()
 SHARED = "Rank 0 met this error."  # a note on an error that every rank raises
 
 
@@ -154,6 +158,15 @@ def _watching() -> Iterator[None]:
         watchdog.join()
 
 
+@functools.cache
+def _rendezvous() -> Any:
+    from torch.distributed.rendezvous import rendezvous
+
+    store, rank, count = next(rendezvous("env://"))
+    store.set_timeout(_FOR_EVER)
+    return store, rank, count
+
+
 @contextlib.contextmanager
 def join_ranks() -> Iterator[Ranks]:
     """Join the other ranks, if there are any."""
@@ -169,7 +182,12 @@ def join_ranks() -> Iterator[Ranks]:
     ours = not dist.is_initialized()
     if ours:
         with _output_to_stderr():  # some builds of Gloo greet, which would spoil --json
-            dist.init_process_group("gloo")  # unlike NCCL, it lets ranks share a GPU
+            store, rank, count = _rendezvous()
+            # The store outlives a group, and still has its addresses when the next one forms.
+            attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT")
+            fresh = dist.PrefixStore(f"doublecross/{attempt}/{next(_joins)}", store)  # type: ignore[attr-defined]
+            # Unlike NCCL, Gloo lets ranks share a GPU.
+            dist.init_process_group("gloo", None, _FOR_EVER, count, rank, fresh)
     try:
         with _watching() if ours else contextlib.nullcontext():
             yield Ranks(dist.get_rank(), dist.get_world_size())

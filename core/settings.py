@@ -1,6 +1,7 @@
 """Settings: YAML and overrides, checked by key against a pydantic model."""
 
 import contextlib
+import io
 import re
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
@@ -11,6 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.composer import Composer, MaxDepthExceededError
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import SingleQuotedScalarString as Quoted
 
 from doublecross.core.errors import InputError, suggest
 
@@ -74,6 +76,17 @@ def plain_key(text: str) -> str:
     return text.strip().lower().replace("-", "_").replace("è", "e")
 
 
+def plain_path(text: str) -> list[str]:
+    """Return the parts of a dotted key. Those of a user's own arguments keep their capitals."""
+    keys = [key.strip() for key in text.split(".")]
+    ours = next((k for k, key in enumerate(keys, 1) if _takes_arguments(plain_key(key))), len(keys))
+    return [*map(plain_key, keys[:ours]), *keys[ours:]]
+
+
+def _takes_arguments(key: str) -> bool:
+    return any(part.endswith("_arguments") for part in key.split("."))
+
+
 class _WithoutAliases(Composer):
     """A few lines of aliases can stand for more than the memory holds."""
 
@@ -81,12 +94,35 @@ class _WithoutAliases(Composer):
         raise InputError("Write the value out, in place of an alias")
 
 
+class _Hexadecimal(int):
+    """A number that may have been meant as a board, like 0x3."""
+
+    text: str
+
+
 class _Values(SafeConstructor):
+    def flatten_mapping(self, node: Any) -> None:
+        if any(key.tag.endswith(":merge") for key, _ in node.value):
+            raise InputError("Write the keys out, in place of a merge with <<")
+        super().flatten_mapping(node)
+
+    def text(self, node: Any) -> str:
+        return Quoted(node.value) if node.style else str(node.value)
+
+    def whole(self, node: Any) -> int:
+        if not node.value.startswith("0x"):
+            return int(self.construct_yaml_int(node))
+        number = _Hexadecimal(self.construct_yaml_int(node))
+        number.text = node.value
+        return number
+
     def number(self, node: Any) -> float:
         kind = _Decimal if re.fullmatch(_GROUPED, node.value) else float
         return kind(self.construct_yaml_float(node))
 
 
+_Values.add_constructor("tag:yaml.org,2002:str", _Values.text)
+_Values.add_constructor("tag:yaml.org,2002:int", _Values.whole)
 _Values.add_constructor("tag:yaml.org,2002:float", _Values.number)
 # No key takes a date, and a run's folder may be named like one.
 _Values.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
@@ -108,17 +144,41 @@ def parse_yaml(text: str, source: object, under: str = "") -> Any:
 
 
 def _plain(value: Any, under: str = "") -> Any:
+    """`under` is the dotted key that holds the value."""
+    own, last = _takes_arguments(under), under.rpartition(".")[2]
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [_plain(item, under) for item in value]
+    if isinstance(value, _Hexadecimal):
+        return value.text if last in ("board", "boards") else int(value)
+    if isinstance(value, str):
+        return (
+            None if value.lower() == "none" and not (own and type(value) is Quoted) else str(value)
+        )
     if not isinstance(value, dict):
-        return None if str(value).lower() == "none" else value
+        return value
     mapping = {}
-    for key, item in value.items():
+    for given, item in value.items():
+        key = str(getattr(given, "text", given))
         # Under `players`, a key is a player's name, which may be a path.
-        if (key := str(key) if under == "players" else plain_key(str(key))) in mapping:
+        if (key := key if own or last == "players" else ".".join(plain_path(key))) in mapping:
             raise InputError(f"{key} is set twice")
-        mapping[key] = _plain(item, key)
+        mapping[key] = _plain(item, f"{under}.{key}")
     return mapping
+
+
+def as_yaml(fields: Mapping[str, Any]) -> str:
+    """Return a text that `parse_yaml` reads back as these fields."""
+
+    def quoted(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: quoted(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [*map(quoted, value)]
+        return Quoted(value) if isinstance(value, str) and value.lower() == "none" else value
+
+    own = {key: quoted(value) for key, value in fields.items() if _takes_arguments(key)}
+    YAML().dump({**fields, **own}, text := io.StringIO())
+    return text.getvalue()
 
 
 def with_overrides(
@@ -132,7 +192,7 @@ def with_overrides(
     result = dict(fields)
     for override in [overrides] if isinstance(overrides, str) else overrides:
         path, equals, text = override.partition("=")
-        *sections, key = map(plain_key, path.split("."))
+        *sections, key = keys = plain_path(path)
         if not (equals and key):
             raise InputError(f"Write an override as key=value, such as seed=1, not {override!r}.")
         place = result
@@ -143,7 +203,7 @@ def with_overrides(
         text = text.strip()
         quoted = re.fullmatch(r"(['\"]).*\1", text)
         as_typed = key in verbatim and not quoted and text.lower() not in _NOTHING
-        value = text if as_typed else parse_yaml(text, f"The override {path}", key)
+        value = text if as_typed else parse_yaml(text, f"The override {path}", ".".join(keys))
         old = None if key == "players" else place.get(key)
         place[key] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
     return result
@@ -156,6 +216,15 @@ def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
         old = fields.get(key)
         fields[key] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
     return fields
+
+
+def flattened(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the sections' keys in their dotted form. `boards` is one value, not a section."""
+    flat: dict[str, Any] = {}
+    for key, value in fields.items():
+        is_section = isinstance(value, Mapping) and key != "boards"
+        flat |= {f"{key}.{inner}": x for inner, x in value.items()} if is_section else {key: value}
+    return flat
 
 
 def value_at(fields: Mapping[str, Any], key: str) -> Any:

@@ -158,6 +158,8 @@ def make_board(board: str | Board = "5x5", **rules: Unpack[Rules]) -> Board:
         if key not in Rules.__annotations__:
             raise TypeError(f"Unexpected keyword {key!r}. The rules: misere, extra_turn, start.")
     if isinstance(board, Board):
+        if not rules:
+            return board
         rules = board.rules | rules
         board = board.name
     misere, extra_turn = rules.get("misere", False), rules.get("extra_turn", True)

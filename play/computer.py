@@ -63,7 +63,8 @@ class Computer:
             if runs_code(name):
                 raise InputError(f"{name} can enter tournaments only. Name a checkpoint or a tier.")
             self._load(name)
-        self.opponents = list(dict.fromkeys([*TIERS, "expert", *BOTS, "perfect", *LEVELS, *extras]))
+        ours = *TIERS, "master", "expert", *BOTS, "perfect", *LEVELS
+        self.opponents = list(dict.fromkeys([*ours, *extras]))
         self._searchers = _Idle(self._load)
         # Quick players do not queue behind those that search.
         self._quick = ThreadPoolExecutor(2)
@@ -83,7 +84,8 @@ class Computer:
         return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
 
     async def choose(self, name: str, position: Position) -> int:
-        slow = split_name(name)[0] in ("expert", "solver", "perfect")
+        head, options = split_name(name)
+        slow = head in ("master", "expert", "solver", "perfect") or "visits" in options
         choose = self._searchers.choose if slow else self._choose
         return await self._run(slow, choose, name, position.copy())
 

@@ -1,7 +1,8 @@
 """Make the test set and the field's ratings again: python scripts/yardsticks.py [PART ...]
 
 Their games are played by scripts with fixed seeds, and the values are exact, so the same files come
-out every time. Naming parts, such as `7x7`, keeps the others as they are.
+out every time. Naming parts, such as `7x7`, keeps the others as they are. New tiers need
+`--only levels`, which rates four of them against the field.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import zlib
 
 import numpy as np
 
+from doublecross.agents import load
 from doublecross.arena import field, solved
 from doublecross.arena.sample import Recipe, sample_positions
 from doublecross.arena.solved import SolvedPositions, part_name
@@ -20,6 +22,7 @@ from doublecross.envs import Board, make_board
 
 SEED = 1
 FIELD_GAMES = 400
+LEVEL_GAMES = 100
 _ON_3X3 = [(4, 10, 100), (11, 16, 100), (17, 22, 100)]
 _VARIANT_4X4 = [(4, 12, 100), (13, 18, 100)]
 _VARIANTS = [(True, True), (False, False), (True, False)]
@@ -57,23 +60,30 @@ def main() -> None:
     boards = {part_name(board): board for board in PARTS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"Any of {', '.join(boards)}. Default: all.")
-    parser.add_argument("--only", choices=["positions", "field"])
+    parser.add_argument("--only", choices=["positions", "field", "levels"])
     options = parser.parse_args()
     if unknown := set(options.parts) - set(boards):
         parser.error(f"There is no part {unknown.pop()}. Choose from {', '.join(boards)}.")
     for name in options.parts or boards:
         print(boards[name], flush=True)
-        if options.only != "field":
+        if options.only in (None, "positions"):
             part = {f"{name}/{key}": x for key, x in make_part(boards[name])._asdict().items()}
             with np.load(solved.SHIPPED) as stored:
                 arrays = {**stored, **part, "version": np.array(solved.VERSION)}
             np.savez_compressed(file := io.BytesIO(), **arrays)
             write_atomically(solved.SHIPPED.resolve(), file.getvalue())
+        if options.only in (None, "field"):
+            _store("boards", name, field.measure_anchors(boards[name], FIELD_GAMES)._asdict())
         if options.only != "positions":
-            anchors = field.measure_anchors(boards[name], FIELD_GAMES)._asdict()
-            rated = json.loads(field.SHIPPED.read_bytes())["boards"] | {name: anchors}
-            whole = {"version": field.VERSION, "games": FIELD_GAMES, "boards": rated}
-            write_atomically(field.SHIPPED.resolve(), json.dumps(whole, indent=1) + "\n")
+            levels = (load(level, boards[name], SEED) for level in field.RATED)
+            elos = (field.play_field(x, LEVEL_GAMES, SEED, lambda *_: None)["elo"] for x in levels)
+            _store("levels", name, dict(zip(field.RATED, elos, strict=True)))
+
+
+def _store(section: str, name: str, ratings: object) -> None:
+    whole = json.loads(field.SHIPPED.read_bytes())
+    whole.setdefault(section, {})[name] = ratings
+    write_atomically(field.SHIPPED.resolve(), json.dumps(whole, indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from doublecross.train.data.minibatch import Decisions
 from doublecross.train.data.replay import Replay
 from doublecross.train.exploiter import train_exploiter
 from doublecross.train.loop import train
+from doublecross.train.run.evaluation import periodic_figures
 from doublecross.train.run.status import Status, Update
 from doublecross.train.selfplay.endings import Ending
 from doublecross.train.selfplay.trajectory import Trajectory
@@ -27,6 +28,7 @@ __all__ = [
     "Update",
     "export",
     "load_config",
+    "periodic_figures",
     "train",
     "train_exploiter",
 ]

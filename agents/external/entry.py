@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 
 from doublecross.agents.external.players import HOST, PythonPlayer, digest
-from doublecross.agents.external.process import PlayerFaultError, Process, printable
+from doublecross.agents.external.process import PlayerFaultError, Process
 from doublecross.core.errors import InputError
+from doublecross.core.shell import printable
 
 AGENT = "agent.py"
 

@@ -64,7 +64,9 @@ class _Main(ModuleType):
         self._module = module
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(None if name.startswith("__") else sys.modules.get(self._module), name)
+        if name.startswith("__") or not hasattr(module := sys.modules.get(self._module), name):
+            raise AttributeError(f"Can't get attribute {name!r} on {self!r}")  # as pickle words it
+        return getattr(module, name)
 
 
 def _with_advice(message: str, module: str) -> str:

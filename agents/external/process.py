@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import queue
-import re
 import signal
 import subprocess
 import sys
@@ -15,19 +14,14 @@ from typing import IO, Any
 
 from doublecross.agents.external import guard
 from doublecross.core.errors import DoublecrossError
+from doublecross.core.shell import AS_A_CHILD, UTF_8, printable
 
 _SHELL_SIGNALS = 128  # a shell reports a child's death by signal N as this status plus N
 _MAX_REPLY = 1 << 20  # characters
-_CONTROLS = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]|[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
 
 class PlayerFaultError(DoublecrossError):
     """A user's player crashed, hung or drew an illegal line."""
-
-
-def printable(text: str) -> str:
-    """Return a line of text without the codes that would steer a terminal."""
-    return _CONTROLS.sub("", text)
 
 
 class Process:
@@ -36,7 +30,6 @@ class Process:
     def __init__(self, command: list[str], label: str) -> None:
         """Start the child. What it writes to standard error is passed on, after `label`."""
         pipe = subprocess.PIPE
-        # In sessions of their own, neither hears a Ctrl-C that is meant for us.
         self._child = child = subprocess.Popen(
             command,
             stdin=pipe,
@@ -44,11 +37,11 @@ class Process:
             stderr=pipe,
             encoding="utf-8",
             errors="replace",
-            env={"PYTHONHASHSEED": "0", **os.environ},  # so that a set's order repeats
-            start_new_session=True,
+            env={"PYTHONHASHSEED": "0", **os.environ, **UTF_8},  # so that a set's order repeats
+            **AS_A_CHILD,
         )
         watch = [sys.executable, "-P", guard.__file__, str(child.pid)]
-        watcher = subprocess.Popen(watch, stdin=pipe, start_new_session=True)
+        watcher = subprocess.Popen(watch, stdin=pipe, **AS_A_CHILD)
         self._requests: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._complaints: deque[str] = deque(maxlen=1)

@@ -7,6 +7,7 @@ from torch import nn
 
 from doublecross.agents.network.player import predict
 from doublecross.agents.player import Player, Seed
+from doublecross.agents.sampling import within
 from doublecross.agents.search.searcher import Searcher
 from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.agents.solver import UNSOLVED, Solver, book
@@ -64,7 +65,7 @@ class Expert(Player):
         near = self.solver.within_reach(positions, SOLVER_NODES * budget.planned)
         margins = self.solver.line_margins(positions, allowed & near[:, None], **budget.limits())
         best = margins == margins.max(1, keepdims=True)
-        return np.asarray(np.where(best, logits, -np.inf).argmax(1))
+        return np.asarray(within(best & (allowed > 0), logits).argmax(1))
 
     def _search(self, game: Games, budget: Budget, share: float) -> Array:
         """[L] the preference of a tree, grown on from the one that knows most of this game."""

@@ -35,13 +35,11 @@ class Tried(NamedTuple):
     proven: Array  # whether the value is exact
 
 
-def _keys(games: Games) -> list[bytes]:
+def _keys(games: Games, trees: Array | int = 0) -> list[bytes]:
     """What tells two positions apart. Who owns which box does not."""
-    first_score = games.score[:, :1].copy().view(np.uint8)
-    rows = np.hstack(
-        [np.packbits(games.drawn, 1), first_score, games.to_play[:, None].view(np.uint8)]
-    )
-    return [row.tobytes() for row in rows]
+    numbers = np.column_stack(np.broadcast_arrays(games.score[:, 0], games.to_play, trees))
+    rows = np.hstack([np.packbits(games.drawn, 1), numbers.astype(np.int32).view(np.uint8)])
+    return list(rows.view(f"V{rows.shape[1]}")[:, 0].tolist())
 
 
 class BatchedMCTS:
@@ -59,6 +57,8 @@ class BatchedMCTS:
         earlier: A search whose knowledge of the positions that can still arise is kept.
         linked: Whether one tree may lead into another's root. Do not then force a root's first
             lines, which would drag its value down.
+        apart: Whether each tree keeps to its own positions instead, so that what it finds does not
+            depend on the other games.
     """
 
     def __init__(
@@ -71,11 +71,13 @@ class BatchedMCTS:
         prune: bool = True,
         earlier: "BatchedMCTS | None" = None,
         linked: bool = False,
+        apart: bool = False,
     ) -> None:
         self.evaluator = evaluator
         self.solver = solver
         self.leaf_size = leaf_size
         self.prune = prune
+        self.apart = apart
         kept = earlier.still_possible(games) if earlier else np.zeros(0, int)
         capacity = len(kept) + len(games) + leaves
         self.games = Games.new(games.board, capacity)
@@ -145,7 +147,7 @@ class BatchedMCTS:
         draw_to_next_choice(games, lines, self.prune)
 
         unseen: list[int] = []
-        for visit, key in enumerate(_keys(games)):
+        for visit, key in enumerate(_keys(games, roots[ends[0]] if self.apart else 0)):
             free = self.size + len(unseen)
             branches.child[parents[visit], lines[visit]] = node = self._nodes.setdefault(key, free)
             if node == free:

@@ -63,7 +63,7 @@ class Solver:
 
     def forget(self) -> None:
         """Empty the table, so that what fits a node limit no longer depends on earlier calls."""
-        self._table = new_table(self.megabytes)
+        self._table = new_table(self.megabytes, 2**self.board.line_count)
         self._forgotten = self.nodes
 
     def sizes(self, positions: Positions) -> Array:

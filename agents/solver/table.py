@@ -32,11 +32,11 @@ def check_megabytes(megabytes: float) -> None:
         raise InputError(f"The table must have 0.001 to {MAX_MEGABYTES} MB, not {megabytes}.")
 
 
-def new_table(megabytes: float) -> Array:
-    """Return an empty table of at most this size, and of at most half the machine's memory."""
+def new_table(megabytes: float, positions: float = np.inf) -> Array:
+    """Return an empty table within this size, half the memory and a bucket for each position."""
     check_megabytes(megabytes)
     words = 2 * _WAYS
-    buckets = 1 << int(np.log2(min(megabytes * 2**20, MEMORY / 2) / (8 * words)))
+    buckets = 1 << int(np.log2(min(min(megabytes * 2**20, MEMORY / 2) / (8 * words), positions)))
     try:
         room = np.zeros((buckets + 1) * words, np.int64)
     except MemoryError:

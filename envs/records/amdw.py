@@ -16,7 +16,7 @@ from doublecross.envs.records.transcript import (
 
 _MAX_ROWS = 20_000  # with repeats and lines taken back
 _MOVE = rf"(u\s+)?(?:{NUMBER}\s+)?{NUMBER}\s+{NUMBER}\s+([tblr]|top|bottom|left|right)"
-_SIZES = rf"{NUMBER}\s++{NUMBER}(?:\s++[0-9]{{1,9}}\s++[0-9]{{1,9}})*+"
+_SIZES = rf"{NUMBER}\s++{NUMBER}(?>(?:\s++[0-9]{{1,9}}\s++[0-9]{{1,9}})*)"
 
 
 def matches(text: str) -> bool:

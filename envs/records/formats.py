@@ -23,7 +23,7 @@ from doublecross.envs.records.transcript import Transcript
 MAX_CHARACTERS = 1 << 20  # of one game, unless it is JSON
 _HEAD = 1 << 16  # characters at the start of a text, which tell its format
 _LINKS = re.compile(r"/dnb/\S*+")
-_COMMENT_ROWS = re.compile(r"(?:\s*+(?:#|//)[^\r\n]*+)*+")
+_COMMENT_ROWS = re.compile(r"(?>(?:\s*+(?:#|//)[^\r\n]*+)*)")
 
 
 class TypedBoardError(InputError):

@@ -4,6 +4,7 @@ What seems to speak of either, and is not understood, is refused. The rest is pr
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ DOT = r"([a-z]{1,2})([0-9]{1,2})"
 NAME = re.compile(rf"\b{DOT}\s{{0,9}}[{DASHES}]?\s{{0,9}}{DOT}\b")
 BOARD = re.compile(
     r"\b([0-9]{1,9}(?: ?[x×*] ?|[ -]by[ -])[0-9]{1,9}(?: ?dots| ?boxes)?"
-    r"|tri ?[0-9]{1,9}|shape(?:-[0-9]++)++)\b"
+    r"|tri ?[0-9]{1,9}|shape(?>(?:-[0-9]++)+))\b"
 )
 _RULE = re.compile(
     r"\b(?P<without>(?:no|not|non|without)[ _-](?:(?:the|an?|any) )?)?"
@@ -41,12 +42,25 @@ _NOT_UNDERSTOOD = re.compile(
     re.VERBOSE,
 )
 
+# What another encoding makes of UTF-8, or leaves of a letter or a sign that it does not have.
+_GARBLED = re.compile(
+    r"[ãâ][\x80-\xbf€‚ƒ„…†‡ˆ‰š‹œž‘’“”•–—˜™›ÿ]|mis[^\sa-zèé]{1,6}re"  # noqa: RUF001
+    rf"|[0-9] ?(?:\?|[^\x00-\x7f\w×{DASHES}]) ?[0-9]"
+)
+
+
+def plain(row: str) -> str:
+    """Return a row in lower case with single spaces and composed accents, unless it is garbled."""
+    if _GARBLED.search(row := unicodedata.normalize("NFC", row).lower()):
+        raise InputError(f"It has {shown(row)}, which is garbled. Mend that, and save it as UTF-8.")
+    return " ".join(row.split())
+
 
 def transcript(heading: Iterable[str], moves: Sequence[str], **stated: Any) -> Transcript:
     """Return these names or numbers as a game under this heading. Both are in lower case."""
     said: dict[str, Any] = {}
     for row in heading:
-        for key, value in _statements(" ".join(row.split())):
+        for key, value in _statements(plain(row)):
             if said.setdefault(key, value) != value:
                 what = "boards" if key == "board" else f"values of {key}"
                 raise InputError(f"Its heading names two {what}, {said[key]} and {value}.")

@@ -30,4 +30,4 @@ def read(text: str) -> Transcript:
     lost = [reward == -1 for reward in rewards] if isinstance(rewards, list) else []
     winner = {(False, True): 0, (True, False): 1}.get(tuple(lost))
     moves = [Move(str(action)) for action in actions]
-    return Transcript(moves, board_of(game, parameters), winner=winner, by_forfeit=True)
+    return Transcript(moves, board_of(game, parameters), winner=winner, early_end="forfeited")

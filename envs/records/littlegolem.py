@@ -30,13 +30,13 @@ _HEADER = r'\[\s{0,9}(?P<key>\w{1,99})\s{0,9}"(?P<value>(?:\\.|[^\\\n]){0,999}?)
 _TOKEN = re.compile(
     rf"""[\s;]*+(?: {_HEADER}
     | (?P<seat>[br])\s{{0,9}}\[(?P<lines>[^\[\];]*+)\]
-    | (?P<property>[a-z]{{1,9}}+)(?P<values>(?:\[(?:\\.|[^\\\]])*+\])++)
+    | (?P<property>[a-z]{{1,9}}+)(?P<values>(?>(?:\[(?>(?:\\.|[^\\\]]++)*)\])+))
     | (?P<bracket>[()])
     | [0-9]{{1,9}}\.++ | [01]-[01] | 1/2-1/2 | \* | \#[^\r\n]*+  # numbering, a result or a comment
     | (?P<stray>.{{1,20}}) | \Z )""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
-_LINES = re.compile(r"(?:[hv][a-z]{2})++")
+_LINES = re.compile(r"(?:[hv][a-z]{2})+")
 _SETUP = ("ab", "aw", "ar", "ae", "w", "b", "r")  # properties that would change the position
 _AS_HEADER = {"sz": "size", "pb": "yellow", "pr": "red", "pw": "red"}
 _MAX_TOKENS = 100_000  # in one game
@@ -75,7 +75,7 @@ def read(text: str) -> Transcript:
     headers = {}
     moves: list[Move] = []
     ended = False  # at a resignation, or where the first branch closes
-    before = None
+    before = winner = None
     for count, token in enumerate(_TOKEN.finditer(text)):
         name = (token["property"] or "").lower()
         lines = "".join((token["lines"] or "").lower().split())
@@ -91,6 +91,8 @@ def read(text: str) -> Transcript:
         elif name in _AS_HEADER:
             headers[_AS_HEADER[name]] = re.sub(r"\\(.)", r"\1", token["values"][1:-1])
         before = token["bracket"]
+        if lines == "resign" and not ended:
+            winner = 1 - _SEATS.index(token["seat"].lower())
         ended |= before == ")" or lines == "resign" or len(moves) > MAX_MOVES
         if token["seat"] and not ended:
             if not _LINES.fullmatch(lines):
@@ -100,7 +102,8 @@ def read(text: str) -> Transcript:
     if size and not re.fullmatch("[0-9]+(x[0-9]+)?", size):
         raise InputError(f"Size must be the boxes on a side, not {shown(size)}.")
     board = f"{size}x{size}" if size.isdigit() else size or None
-    return Transcript(moves, board, players=players_named(*map(headers.get, ("yellow", "red"))))
+    players = players_named(*map(headers.get, ("yellow", "red")))
+    return Transcript(moves, board, players=players, winner=winner, early_end="resigned")
 
 
 def _turn(lines: str, seat: int) -> Iterator[Move]:

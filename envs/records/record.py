@@ -61,6 +61,14 @@ class Record:
         """Return the position after the last move."""
         return Position(self.board, self.moves)
 
+    @property
+    def winner(self) -> int | None:
+        """The seat that won, by boxes or by a forfeit. None for a draw or an unfinished game."""
+        if not self.forfeit:
+            return self.replay().winner
+        named = [len(name) * f"{self.forfeit} ".startswith(f"{name} ") for name in self.players]
+        return 1 - self.replay().to_play if named[0] == named[1] else int(named[0] > named[1])
+
     def to_json(self) -> str:
         """Return the record in our own format, on one line."""
         names = line_names(self.board)
@@ -77,6 +85,8 @@ class Record:
     def from_json(cls, text: str, source: object = "The record") -> Self:
         """Read our own format. `source` is what an error calls the text."""
         fields = lower_keys(parse_json(text, source))
+        if "prompt" in fields:
+            raise InputError(f"{source} is from a text dataset. Make one whose name ends in .npz.")
         if not {"board", "moves"} <= fields.keys():
             raise InputError(f"{source} is not a game record: it needs a board and moves.")
         check_version(fields.get("version", VERSION), VERSION, source)

@@ -34,7 +34,7 @@ class Transcript:
     players: tuple[str, str] = NAMES
     score: tuple[int, int] | None = None
     winner: int | None = None
-    by_forfeit: bool = False  # whether a winner of an unfinished game has won by forfeit
+    early_end: str = ""  # what the loser did, if an unfinished game can have a winner
     rules: dict[str, Any] = field(default_factory=dict)
 
     def replay(self, board: Board) -> Position:
@@ -57,9 +57,9 @@ class Transcript:
         return position
 
     def forfeit(self, position: Position) -> str | None:
-        if position.over or self.winner is None or not self.by_forfeit:
+        if position.over or self.winner is None or not self.early_end:
             return None
-        return f"{self.players[1 - self.winner]} forfeited"
+        return f"{self.players[1 - self.winner]} {self.early_end}"
 
 
 def _as_text(score: Sequence[int]) -> str:
@@ -121,7 +121,7 @@ def plain_text(value: object) -> str:
 
 def rows_of(text: str) -> Iterator[str]:
     """Yield a file's lines of text, without blank ones or comments from `#` on."""
-    for match in re.finditer(r"(?:\s++|#[^\r\n]*+)*+([^#\r\n]*+)", text):
+    for match in re.finditer(r"(?>(?:\s++|#[^\r\n]*+)*)([^#\r\n]*+)", text):
         if match[1]:
             yield match[1].rstrip()
 

@@ -40,7 +40,7 @@ def _dot_rows(rows: list[str]) -> dict[int, list[int]]:
         # A row of dots may have its number before it, and a column's letter or a note after.
         line = f"[{re.escape(_ACROSS)} {'.' * ('+' in dots)}]"  # Kaggle's open line is a full stop
         dot = f"[{dots}]" + r"(?!\w)" * dots.isalpha()  # an `o` in a word is a letter
-        pattern = re.compile(rf" *+(?:[0-9]++ ++)?+({dot}(?:{line}*+{dot})*+)(.*)")
+        pattern = re.compile(rf" *+(?>(?:[0-9]++ ++)?)({dot}(?>(?:{line}*+{dot})*))(.*)")
         found, lone = {}, {}
         for y, row in enumerate(rows):
             if match := pattern.fullmatch(row):

@@ -22,10 +22,12 @@ FAINT = "#e6e1d6"
 UNOWNED = "#f0ece2"
 GREY = "#7c8088"
 LAST = "#e0186c"
+POLICY = "#a78bfa"
 SEAT_INK = ("#1d5fb4", "#b45309")
 SEAT_FILL = ("#c9def8", "#fcdfb3")
 _MARGIN = 0.7  # in line lengths, as are all sizes here
 _SMOOTHING = 2
+_LEAST_SHOWN = 0.005
 
 
 class Shape(NamedTuple):
@@ -69,7 +71,13 @@ def _frame(board: Board) -> tuple[float, Array]:
     return unit, (extent * unit // 2 * 2).astype(int)  # even, as video encoders want
 
 
-def _shapes(position: View, names: Sequence[str], labels: Mapping[int, str]) -> Iterator[Shape]:
+def _shapes(
+    position: View,
+    names: Sequence[str],
+    labels: Mapping[int, str] | None,
+    policy: Mapping[int, float] | None,
+    note: str,
+) -> Iterator[Shape]:
     board = position.board
     dots = board.dot_xy + _MARGIN
     letters = initials(names)
@@ -86,30 +94,40 @@ def _shapes(position: View, names: Sequence[str], labels: Mapping[int, str]) -> 
     yield from (Shape("line", end, FAINT, 0.03) for end in ends[position.drawn == 0])
     yield from (Shape("line", end, INK, 0.07) for end in ends[position.drawn == 1])
     yield from (Shape("line", ends[line], LAST, 0.12) for line in position.moves[-1:])
+    for line, chance in (policy or {}).items():
+        if chance >= _LEAST_SHOWN:
+            yield Shape("line", ends[line], POLICY, 0.44 * chance**0.5)
     yield from (Shape("dot", dot, INK, 0.08) for dot in dots[:, None])
     for place, text in _dot_labels(board):
         yield Shape("text", place[None] + _MARGIN, GREY, 0.2, text)
-    for line, label in labels.items():
+    for line, label in (labels or {}).items():
         middle = ends[line].mean(0, keepdims=True)
         yield Shape("dot", middle, PAPER, 0.17)
         yield Shape("text", middle, SEAT_INK[0], 0.24, label)
     right, bottom = dots.max(0)
-    text = caption(position, names)
+    text = "; ".join(filter(None, [caption(position, names), note]))
     size = min(0.24, 1.7 * (right + _MARGIN) / len(text))
     yield Shape("text", np.array([[(right + _MARGIN) / 2, bottom + 0.55]]), INK, size, text)
 
 
 def svg(
-    position: View, names: Sequence[str] = NAMES, labels: Mapping[int, str] | None = None
+    position: View,
+    names: Sequence[str] = NAMES,
+    labels: Mapping[int, str] | None = None,
+    policy: Mapping[int, float] | None = None,
+    note: str = "",
 ) -> str:
-    """Return the position as an SVG document, with `labels` written on their lines."""
+    """Return the position as an SVG document, with `labels` written on their lines.
+
+    The likelier a line is by a `policy`, the wider it is drawn. A `note` follows the caption.
+    """
     unit, (width, height) = _frame(position.board)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="sans-serif" text-anchor="middle">',
         f'<rect width="100%" height="100%" fill="{PAPER}"/>',
     ]
-    for kind, points, colour, size, text in _shapes(position, names, labels or {}):
+    for kind, points, colour, size, text in _shapes(position, names, labels, policy, note):
         x, y = (points[0] * unit).round(1)
         pixels = round(size * unit, 1)
         path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points * unit)
@@ -131,14 +149,18 @@ def _font(pixels: int) -> Any:
 
 
 def picture(
-    position: View, names: Sequence[str] = NAMES, labels: Mapping[int, str] | None = None
+    position: View,
+    names: Sequence[str] = NAMES,
+    labels: Mapping[int, str] | None = None,
+    policy: Mapping[int, float] | None = None,
+    note: str = "",
 ) -> Image.Image:
-    """Return the position as an RGB image."""
+    """Return what `svg` does as an RGB image."""
     unit, frame = _frame(position.board)
     image = Image.new("RGB", tuple(frame * _SMOOTHING), PAPER)
     pen = ImageDraw.Draw(image)
     unit = unit * _SMOOTHING
-    for kind, points, colour, size, text in _shapes(position, names, labels or {}):
+    for kind, points, colour, size, text in _shapes(position, names, labels, policy, note):
         xy = (points * unit).ravel().tolist()
         pixels = round(size * unit)
         if kind == "polygon":

@@ -10,7 +10,7 @@ import { allStudies } from "./studies.js";
 import { resumeStudy, studyBoard } from "./study.js";
 import { boardInWords, count, playerInWords } from "./words.js";
 
-const TIERS = ["easy", "medium", "hard", "expert"];
+const TIERS = ["easy", "medium", "hard", "master", "expert"];
 const BOTS = ["random", "careless", "greedy", "doublecross", "chainrule", "solver", "perfect"];
 const MAX_SIDE = 12;
 const KEPT_VERSION = 1;

@@ -14,7 +14,7 @@ from doublecross.envs import InputError, Position, Record, make_board
 from doublecross.envs.rules import Games
 from doublecross.train import export, load_config, train
 from doublecross.train.data.recorded import read_data
-from doublecross.train.supervision.dataset import make_dataset, write_dataset
+from doublecross.train.supervision.dataset import make_dataset
 
 
 def config(*files, board="3x3", **imitation):
@@ -64,7 +64,7 @@ def games_of(rows):
 
 
 def test_a_datasets_best_lines_are_copied(tmp_path):
-    write_dataset(tmp_path / "d.npz", data := make_dataset("3x3", 50, largest=8))
+    np.savez(tmp_path / "d.npz", **(data := make_dataset("3x3", 50, largest=8)))
     rows = all_rows(config(tmp_path / "d.npz"))
     best = data["margins"].max(1)
     assert (rows.policy * data["margins"]).sum(1) == pytest.approx(best, abs=1e-4)
@@ -91,7 +91,7 @@ def test_a_clone_learns_resumes_exactly_and_can_be_fine_tuned(cup, tmp_path, cap
 def test_what_does_not_fit_the_run_is_refused_by_name(cup, tmp_path):
     other = Record.of(Position("3x3", [0], misere=True)).to_json()
     (tmp_path / "mixed.jsonl").write_text(cup.read_text() + other)
-    write_dataset(tmp_path / "d.npz", make_dataset("2x2", 5))
+    np.savez(tmp_path / "d.npz", **make_dataset("2x2", 5))
     (tmp_path / "bad.npz").write_text("no")
     for fields, cause in [
         (config(tmp_path / "mixed.jsonl"), "game 201 of .*mixed.jsonl is on 3x3, misère"),

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from doublecross.agents.player import weighted_lines
-from doublecross.agents.sampling import Plays
+from doublecross.agents.sampling import Plays, within
 from doublecross.core.types import Array
 from doublecross.envs.rules import Positions
 from doublecross.train.data.minibatch import Decisions
@@ -57,7 +57,7 @@ class Algorithm:
         Take all randomness from `rng` or from torch, and the run will resume exactly.
         """
         logits, values, margins = estimate(network, positions, mask)
-        policy = softmax(logits, 1)
+        policy = softmax(within(mask, logits), 1)
         return weighted_lines(rng, policy), {"policy": policy, "values": values, "margins": margins}
 
     def targets(self, trajectory: Trajectory) -> Mapping[str, Array]:

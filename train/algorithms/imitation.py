@@ -19,7 +19,7 @@ class Imitation(Algorithm):
         logits, values, margins = batch.outputs
         metrics = {
             "policy_loss": -(batch.policy * logits.log_softmax(1)).sum(1).mean(),
-            "value_loss": (batch.finished * (values - batch.returns) ** 2).mean(),
+            "value_loss": (batch.decided * (values - batch.returns) ** 2).mean(),
             "margin_loss": (batch.finished * (margins - batch.margin_returns) ** 2).mean(),
             "accuracy": (batch.policy.gather(1, logits.argmax(1, keepdim=True)) > 0).float().mean(),
         }

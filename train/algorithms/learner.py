@@ -56,6 +56,14 @@ def make_optimisers(network: nn.Module, optim: OptimConfig) -> list[torch.optim.
     return optimisers
 
 
+@torch.no_grad()
+def blend(target: nn.Module, source: nn.Module, share: float) -> None:
+    """Move a copy of a network so far toward it. Counters are copied whole."""
+    pairs = ([*each.parameters(), *each.buffers()] for each in (target, source))
+    for old, new in zip(*pairs, strict=True):
+        old.lerp_(new, share) if share < 1 and old.is_floating_point() else old.copy_(new)
+
+
 def _listed(given: Any) -> list[torch.optim.Optimizer]:
     listed = list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
     if not all(isinstance(each, torch.optim.Optimizer) for each in listed):
@@ -102,9 +110,10 @@ class Learner:
         groups = (group for optimiser in self.optimisers for group in optimiser.param_groups)
         for group, rate in zip(groups, self._rates, strict=True):
             group["lr"] = decay * rate
+        selected = {board: batch.only_selected() for board, batch in batches.items()}
         # Every rank takes the same number of steps, however many rows it has.
-        count = max(self.ranks.gather(sum(map(len, batches.values())))) // optim.minibatch
-        dealt = minibatches(batches, max(1, count), rng, self.network)
+        count = max(self.ranks.gather(sum(map(len, selected.values())))) // optim.minibatch
+        dealt = minibatches(selected, max(1, count), rng, self.network)
 
         # Nothing in this loop reads a number back, which would make a GPU wait.
         self.network.train()
@@ -120,9 +129,9 @@ class Learner:
 
         means = {f"losses/{name}": torch.stack(x).mean().item() for name, x in history.items()}
         if not np.isfinite(means["losses/gradient_norm"]):
-            raise DivergedError("The loss")
+            raise DivergedError("The loss is NaN or infinite")
         if not nn.utils.parameters_to_vector(self.parameters).isfinite().all():
-            raise DivergedError("A weight")
+            raise DivergedError("A weight is NaN or infinite")
         first_rate = {"charts/learning_rate": decay * self._rates[0]}
         return means | _explained_variance(batches) | first_rate
 
@@ -132,10 +141,7 @@ class Learner:
         So the average at any time does not depend on how long the run is going to be.
         """
         if self.averaged is not self.network:
-            share = 1 / (1 + self.config.optim.average * updates)
-            pairs = (x.state_dict().values() for x in (self.averaged, self.network))
-            for mean, latest in zip(*pairs, strict=True):
-                mean.copy_(mean.lerp(latest, share) if mean.is_floating_point() else latest)
+            blend(self.averaged, self.network, 1 / (1 + self.config.optim.average * updates))
 
     def loss(self, rows: Decisions, progress: float) -> tuple[Tensor, Metrics]:
         """Return the loss on a minibatch, and its metrics. One pass of the network serves all."""

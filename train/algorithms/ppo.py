@@ -24,7 +24,7 @@ from doublecross.train.config.keys import TrainConfig
 from doublecross.train.data.minibatch import Decisions
 from doublecross.train.selfplay.trajectory import Trajectory
 
-_RULED_OUT = 0.002  # to push a line's probability lower than this would only bury it
+_RULED_OUT = 2e-4  # to push a line's probability lower than this would only bury it
 
 
 class PPO(Algorithm):
@@ -66,7 +66,9 @@ class PPO(Algorithm):
             advantages = (advantages - mean) / (own.std() + 1e-6)
         if ppo.exploration:
             advantages = np.where(policy < _RULED_OUT, advantages.clip(min=0), advantages)
+        least = np.quantile(abs(advantages), ppo.advantage_filter)
         return {
+            "selected": abs(advantages) >= least,
             "lines": trajectory.lines,
             "policy": recorded["policy"],
             "values": recorded["values"],

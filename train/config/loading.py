@@ -120,7 +120,7 @@ class _Loader:
             lines.append("imitation needs data: the files of games or a dataset to learn from.")
         if lines:
             raise InputError("\n  ".join([f"Cannot use {self.name}:", *lines]))
-        _mark_as_given(config, fields)
+        mark_as_given(config, fields)
         return config
 
     def still_meant(self, own: Keys, changes: Keys) -> Keys:
@@ -213,12 +213,12 @@ def given_fields(settings: Any) -> Any:
     return settings
 
 
-def _mark_as_given(settings: BaseModel, fields: Mapping[str, Any]) -> None:
+def mark_as_given(settings: BaseModel, fields: Mapping[str, Any]) -> None:
     """Let a config remember which keys were given, so that a change to it chooses the rest anew."""
     settings.model_fields_set.intersection_update(fields)
     for key, section in settings:
         if isinstance(section, BaseModel) and section.model_fields_set:
-            _mark_as_given(section, given if isinstance(given := fields.get(key), dict) else {})
+            mark_as_given(section, given if isinstance(given := fields.get(key), dict) else {})
 
 
 def _read(source: PathLike) -> Keys:

@@ -278,6 +278,8 @@ class PPOConfig(Section):
     """The λ of generalised advantage estimation."""
     exploration: Share = 0.1
     """The share of lines that are drawn at random, and not from the policy."""
+    advantage_filter: Share = 0.6
+    """The share of the decisions, those with the smallest advantages, that an update leaves out."""
     entropy: Weight = 0.12
     """The weight of the entropy bonus at the start of the run."""
     final_entropy: Weight = 0.005
@@ -322,6 +324,8 @@ class ImitationConfig(Section):
     """Whose moves to copy, by their names in the records. By default, everyone's."""
     winners_only: bool = False
     """Whether to copy only the moves of each game's winner."""
+    validation: float = Field(0.05, ge=0, lt=1)
+    """The share of each file's games that is held out, for the curves under `validation/`."""
     rows: int = Field(2048, ge=1, le=1_000_000)
     """How many moves each rank draws for an update. Each counts as a step."""
     value_weight: Weight = 0.5
@@ -334,13 +338,13 @@ class ReportConfig(Section):
     """The periodic evaluation, which never affects training."""
 
     seconds: float = Field(30, gt=0)
-    """The time between evaluations."""
+    """The time between evaluations, or more if they would take over a tenth of the run."""
     steps: Annotated[int, Field(ge=1)] | None = None
     """Evaluate at every multiple of this many steps instead, so that the curves of several seeds
-    line up.
+    line up. With this or `measures`, evaluations take as long as they need.
     """
     games: int = Field(100, ge=0, le=100_000)
-    """The games against each opponent. At 0 there are no evaluations."""
+    """The games against each opponent, and fewer beyond 5x5. At 0 there are no evaluations."""
     opponents: Players = ()
     """Named players to meet, in place of `random`, `greedy`, `doublecross` and `chainrule`. The
     curves of mistakes and habits come from the games against the first. A player that searches gets

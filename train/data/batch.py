@@ -43,6 +43,12 @@ class Batch:
         """Return some of the rows. They count as no steps."""
         return Batch(**{name: column[rows] for name, column in self.columns().items()})
 
+    def only_selected(self) -> "Batch":
+        """Leave out the rows that a target called `selected` rules out, unless they are solved."""
+        if "selected" not in vars(self) or (rows := self.solved | (self.selected > 0)).all():
+            return self
+        return self.select(rows)
+
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":
         """Put batches end to end. Where one lacks a column of another's, its rows hold zeros."""

@@ -5,7 +5,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from scipy.special import log_softmax
+from torch import nn
 
+from doublecross.agents.network import predict
 from doublecross.arena.migrations import stored_opening
 from doublecross.core.errors import InputError, suggest
 from doublecross.core.progress import throttled
@@ -18,6 +21,7 @@ from doublecross.train.data.batch import Batch
 from doublecross.train.data.solved import read_dataset
 
 _PROGRESS_SECONDS = 10
+_VALIDATED = 512  # rows of each file, at most
 
 
 def _check_board(found: Board, wanted: Board, what: str) -> None:
@@ -25,8 +29,8 @@ def _check_board(found: Board, wanted: Board, what: str) -> None:
         raise InputError(f"data: {what} is on {found}, and the run on {wanted}. They must agree.")
 
 
-def _rows(games: Games, policy: Array, margins: Array, finished: Array) -> Batch:
-    """`margins` [N] are the movers' at the end of the game."""
+def _rows(games: Games, policy: Array, margins: Array, results: Array, finished: Array) -> Batch:
+    """`margins` and `results` [N] are the movers'. A forfeited game has only a result."""
     positions = games.positions()
     to_come = (margins - games.board.sign * positions.lead) / positions.boxes_left
     return Batch(
@@ -35,9 +39,10 @@ def _rows(games: Games, policy: Array, margins: Array, finished: Array) -> Batch
         own=np.ones(len(games), bool),
         solved=np.zeros(len(games), bool),
         policy=policy.astype(np.float32),
-        returns=np.sign(margins).astype(np.float32),
+        returns=results.astype(np.float32),
         margin_returns=to_come.astype(np.float32),
         finished=finished,
+        decided=finished | (results != 0),
     )
 
 
@@ -48,12 +53,13 @@ class _Moves:
         board = self.board = config.variant
         wanted = {name.casefold() for name in config.imitation.players}
         show = throttled(lambda text: print(text, file=sys.stderr), _PROGRESS_SECONDS)
-        lines, openings, seats = array.array("h"), [], []
+        lines, openings, seats, forfeits = array.array("h"), [], [], []
         self.names: set[str] = set()
         for number, record in enumerate(Record.load_all(path, board.name), 1):
             _check_board(record.board, board, f"game {number} of {path}")
             lines.extend([*record.moves, *[WAIT] * (board.line_count - len(record.moves))])
             openings.append(record.opening)
+            forfeits.append(1 - 2 * (record.winner or 0) if record.forfeit else 0)
             seats.append([not wanted or name.casefold() in wanted for name in record.players])
             self.names.update(record.players)
             if number % 1000 == 0:
@@ -64,12 +70,14 @@ class _Moves:
             movers[:, move] = games.to_play
             games.draw(column.astype(np.int64), may_wait=True)
         self.margins, self.finished = games.margin, games.over
+        self.results = np.where(games.over, np.sign(games.margin), forfeits)
         copied = np.array(seats)
         if config.imitation.winners_only:
-            copied &= (self.margins[:, None] * [1, -1] > 0) & self.finished[:, None]
+            copied &= self.results[:, None] * [1, -1] > 0
         chosen = np.arange(board.line_count) >= np.maximum(openings, stored_opening(path))[:, None]
         chosen &= np.where(movers, copied[:, 1:], copied[:, :1]) & (self.moves != WAIT)
         self.places = np.flatnonzero(chosen)
+        self.games = self.places // board.line_count
 
     def __len__(self) -> int:
         return len(self.places)
@@ -80,8 +88,8 @@ class _Moves:
         for k in range(move.max()):
             games.draw(np.where(k < move, moves[:, k], WAIT), may_wait=True)
         policy = self.moves[game, move, None] == np.arange(self.board.line_count)
-        margins = self.margins[game] * (1 - 2 * games.to_play)
-        return _rows(games, policy, margins, self.finished[game])
+        margins, results = (x[game] * (1 - 2 * games.to_play) for x in (self.margins, self.results))
+        return _rows(games, policy, margins, results, self.finished[game])
 
 
 class _Solved:
@@ -92,6 +100,7 @@ class _Solved:
     def __init__(self, path: Path, config: TrainConfig) -> None:
         self.board, self.positions, self.margins = read_dataset(path)
         _check_board(self.board, config.variant, str(path))
+        self.games = np.arange(len(self.margins))
 
     def __len__(self) -> int:
         return len(self.margins)
@@ -105,7 +114,9 @@ class _Solved:
         games = Games(self.board, drawn, boxes, boxes.sum(2), np.zeros(len(which), np.int8))
         best = margins == margins.max(1, keepdims=True)
         policy = best / best.sum(1, keepdims=True)
-        return _rows(games, policy, margins.max(1), np.ones(len(which), bool))
+        return _rows(
+            games, policy, margins.max(1), np.sign(margins.max(1)), np.ones(len(which), bool)
+        )
 
 
 def read_data(config: TrainConfig) -> list[_Moves | _Solved]:
@@ -124,15 +135,41 @@ def read_data(config: TrainConfig) -> list[_Moves | _Solved]:
 
 
 class Recorded:
-    """For each update, it draws some rows evenly from all the files."""
+    """For each update, it draws some rows evenly from all the files, less the games held out."""
 
     def __init__(self, config: TrainConfig, rng: np.random.Generator) -> None:
         self.config = config
         self.rng = rng
         self.files = read_data(config)
+        self.training, self.validation = [], []
+        splitter = np.random.default_rng(0)  # so that all seeds and ranks hold out the same games
+        for file in self.files:
+            games = splitter.permutation(np.unique(file.games))
+            held = np.isin(file.games, games[: int(config.imitation.validation * len(games))])
+            self.training.append(np.flatnonzero(~held))
+            if held.any():
+                some = splitter.permutation(np.flatnonzero(held))[:_VALIDATED]
+                self.validation.append(file.rows(some))
 
     def batch(self) -> Batch:
-        count, sizes = self.config.imitation.rows, np.array([*map(len, self.files)])
-        shares = zip(self.files, self.rng.multinomial(count, sizes / sizes.sum()), strict=True)
-        parts = [file.rows(self.rng.integers(len(file), size=n)) for file, n in shares if n]
+        count, sizes = self.config.imitation.rows, np.array([*map(len, self.training)])
+        shares = self.rng.multinomial(count, sizes / sizes.sum())
+        parts = [
+            file.rows(rows[self.rng.integers(len(rows), size=share)])
+            for file, rows, share in zip(self.files, self.training, shares, strict=True)
+            if share
+        ]
         return Batch(count, count, **Batch.join(parts).columns())
+
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        """Return the losses on the games that are held out, if there are any."""
+        if not self.validation:
+            return {}
+        rows, board = Batch.join(self.validation), self.config.variant
+        logits, values = predict(network, board, rows.positions(board), rows.mask)
+        losses = {
+            "policy_loss": -(rows.policy * log_softmax(logits, 1)).sum(1),
+            "value_loss": rows.decided * (values - rows.returns) ** 2,
+            "accuracy": rows.policy[np.arange(len(rows)), logits.argmax(1)] > 0,
+        }
+        return {f"validation/{name}": float(x.mean()) for name, x in losses.items()}

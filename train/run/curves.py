@@ -2,17 +2,22 @@
 
 import contextlib
 import logging
+import textwrap
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb
+from tensorboard.util.tensor_util import make_ndarray
 from torch.utils.tensorboard import SummaryWriter
 
+from doublecross.core.settings import as_yaml, flattened
 from doublecross.core.types import Array, PathLike
+from doublecross.train.config.keys import TrainConfig
 from doublecross.train.run.migrations import current_curves
 
 Curves = dict[str, Array]  # by tag, [2, points]: steps and values
@@ -22,13 +27,17 @@ logging.getLogger("tensorboard").addFilter(lambda record: "out of order" not in 
 
 
 def read_curves(run: PathLike) -> Curves:
-    """Return each of a run's curves as [2, points]: steps and values."""
-    events = EventAccumulator(str(run), size_guidance={"scalars": 0, "images": 1}).Reload()
-    curves = {
-        tag: np.array([(point.step, point.value) for point in events.Scalars(tag)]).reshape(-1, 2).T
-        for tag in events.Tags()["scalars"]
-    }
-    return current_curves(curves)
+    """Return each curve in a folder of events as [2, points]: steps and values."""
+    events = EventAccumulator(str(run), size_guidance={"scalars": 0, "tensors": 0, "images": 1})
+    tags = events.Reload().Tags()
+    points = {tag: [(x.step, x.value) for x in events.Scalars(tag)] for tag in tags["scalars"]}
+    for tag in tags["tensors"]:  # as TensorFlow writes its scalars
+        if events.SummaryMetadata(tag).plugin_data.plugin_name == "scalars":
+            points[tag] = [
+                (x.step, make_ndarray(x.tensor_proto).item()) for x in events.Tensors(tag)
+            ]
+    curves = {tag: np.array(pairs).T for tag, pairs in points.items() if pairs}
+    return current_curves(curves, Path(run))
 
 
 class CurveWriter:
@@ -61,11 +70,23 @@ class CurveWriter:
                 self.writer.close()
             threading.excepthook = report
 
-    def log(self, metrics: Mapping[str, float], steps: int, game: Array | None = None) -> None:
-        for tag, value in metrics.items():
-            self.writer.add_scalar(tag, value, steps)
-        if game is not None:
-            self.writer.add_image("sample_game", game, steps, dataformats="HWC")
+    def describe(self, config: TrainConfig, steps: int) -> None:
+        """Write the config as text, and at the start the keys that were given as hparams."""
+        text = textwrap.indent(as_yaml(config.model_dump(mode="json")), "    ")  # as code
+        self.writer.add_text("config", text, steps)
+        if not steps:
+            given = flattened(config.model_dump(mode="json", exclude_unset=True))
+            plain = {k: x if isinstance(x, int | float | str) else str(x) for k, x in given.items()}
+            # With no list of metrics, TensorBoard shows the last value of each curve beside them.
+            self.writer._get_file_writer().add_summary(hparams_pb({"seed": config.seed} | plain))
+
+    def log(self, figures: Mapping[str, Any], steps: int) -> None:
+        """Each figure is a number, or a picture as an array."""
+        for tag, value in figures.items():
+            if np.ndim(value):
+                self.writer.add_image(tag, value, steps, dataformats="HWC")
+            else:
+                self.writer.add_scalar(tag, value, steps)
 
     def flush(self) -> None:
         self.writer.flush()

@@ -1,13 +1,11 @@
 """A run's folder: its resolved config, its record and its checkpoints."""
 
 import contextlib
-import io
 import math
 import warnings
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
 from torch import Tensor, nn
 
 from doublecross.agents.checkpoints import (
@@ -22,7 +20,7 @@ from doublecross.configs.base import read_settings
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import NewerFormatError, write_atomically
 from doublecross.core.lock import refuse_unless_empty
-from doublecross.core.settings import differences
+from doublecross.core.settings import as_yaml, differences
 from doublecross.train.config.idle import idle_keys
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.config.loading import is_complete, load_config
@@ -60,7 +58,7 @@ class RunFolder:
         """Check the folder, and return the state to resume from, if any."""
         config_file = self.path / "config.yaml"
         if not (config_file.exists() and resume):
-            refuse_unless_empty(self.path, "run")
+            refuse_unless_empty(self.path, "run", resume)
         elif checkpoints(self.path):
             return self._resume(force, now)
         elif not is_complete(read_settings(config_file)):
@@ -126,13 +124,12 @@ class RunFolder:
 
     def describe(self) -> None:
         """Write the config and the record."""
-        YAML().dump(self.config.model_dump(mode="json"), text := io.StringIO())
-        write_atomically(self.path / "config.yaml", text.getvalue())
+        write_atomically(self.path / "config.yaml", as_yaml(self.config.model_dump(mode="json")))
         if self.record.versions:  # which a finished run of an earlier release still lacks
             self.record.write(self.path)
 
     def save(self, network: nn.Module, steps: int, state: dict[str, Any]) -> None:
-        """Write a checkpoint. Only once it is safe are older ones slimmed and thinned."""
+        """Write a checkpoint."""
         config, tensors = self.config, dict[str, Tensor]()
         header = Header(
             kind="checkpoint",
@@ -148,14 +145,16 @@ class RunFolder:
         write_weights(
             checkpoint_path(self.path, steps), Weights(header, network.state_dict(), tensors)
         )
-        self._tidy()
 
-    def _tidy(self) -> None:
-        """On Windows, a file that another program holds open cannot change. It waits its turn."""
+    def tidy(self, best: set[int]) -> None:
+        """Thin the older checkpoints, sparing those at the `best` steps, and slim them.
+
+        On Windows, a file that another program holds open cannot change. It waits its turn.
+        """
         kept = checkpoints(self.path)
         while len(kept) > self.config.checkpoints.keep:
             with contextlib.suppress(PermissionError):
-                kept.pop(_least_missed(kept)).unlink()
+                kept.pop(_least_missed(kept, best)).unlink()
         for path in set(kept[:-RESUMABLE]) - self._slim:
             with contextlib.suppress(InputError, PermissionError):
                 old = read_weights(path)
@@ -165,8 +164,13 @@ class RunFolder:
                 self._slim.add(path)
 
 
-def _least_missed(kept: list[Path]) -> int:
-    """The old checkpoint whose neighbours are closest, on a logarithmic scale of steps."""
-    logs = [math.log1p(checkpoint_steps(path)) for path in kept]
-    inner = range(1, len(kept) - RESUMABLE)
-    return min(inner, key=lambda k: logs[k + 1] - logs[k - 1], default=0)
+def _least_missed(kept: list[Path], best: set[int]) -> int:
+    """The old checkpoint whose neighbours are closest, by the square roots of their steps."""
+    steps = [*map(checkpoint_steps, kept)]
+
+    def loss(k: int) -> tuple[bool, float]:
+        return steps[k] in best, math.sqrt(steps[k + 1]) - math.sqrt(
+            steps[k - 1]
+        ) if k else math.inf
+
+    return min(range(len(kept) - RESUMABLE), key=loss)

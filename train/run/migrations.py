@@ -1,10 +1,12 @@
 """Bringing what earlier releases stored of a run up to date: its state, and its curves' tags."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from torch import Tensor
 
+from doublecross.agents.checkpoints import checkpoints
 from doublecross.core.files import check_version
 from doublecross.core.types import Array
 from doublecross.train.run.record import RunRecord
@@ -18,8 +20,15 @@ _RENAMED_TAGS = {
 }
 
 
-def current_curves(curves: dict[str, Array]) -> dict[str, Array]:
+def current_curves(curves: dict[str, Array], run: Path) -> dict[str, Array]:
     """Put curves under today's tags. A run that an upgrade interrupted has part under each."""
+    if "rating/elo" in curves and checkpoints(run):  # before it had a record, its zero was `random`
+        history = (RunRecord.read(run) or RunRecord()).history
+        earlier = (elo := curves.pop("rating/elo"))[0] <= (
+            history[0]["steps"] if history else np.inf
+        )
+        parts = {"rating/elo_above_random": elo[:, earlier], "rating/elo": elo[:, ~earlier]}
+        curves |= {tag: part for tag, part in parts.items() if part.size}
     for old, new in _RENAMED_TAGS.items():
         if old in curves:
             curves[new] = np.hstack([curves.pop(old), curves.get(new, np.zeros((2, 0)))])

@@ -22,6 +22,9 @@ class Status:
     score: float | None = None  # on the main board, at the latest evaluation
     opponent: str = "doublecross"  # the one that this score is against
     decisions: int = 0  # the steps that the learner chose, and not a script or an opponent
+    health: str = ""  # a sentence on its latest updates
+    best: list[tuple[float, int]] = field(default_factory=list)  # the top Elos, with their steps
+    evaluating: float = 0  # the seconds that an evaluation has taken, while a long one goes on
 
     def describe(self) -> str:
         """The progress, the speed, the time left and the latest score, in a line."""
@@ -29,7 +32,10 @@ class Status:
         score = "" if self.score is None else f", {self.score:.2f} against {self.opponent}"
         speed = f"{self.steps:,} steps, {self.steps / max(self.seconds, 1e-3):,.0f}/s"
         time_left = datetime.timedelta(seconds=min(left, 10**9))
-        return f"{self.progress:4.0%} {speed}, {time_left} left{score}"
+        doing = (
+            f"evaluating for {self.evaluating:.0f} s" if self.evaluating else f"{time_left} left"
+        )
+        return f"{self.progress:4.0%} {speed}, {doing}{score}"
 
 
 @dataclass

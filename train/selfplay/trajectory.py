@@ -20,7 +20,7 @@ def estimate(network: nn.Module, positions: Positions, mask: Array) -> Outputs[A
     assert positions.board
     logits, values, shares = outputs = predict(network, positions.board, positions, mask).outputs
     if not all(np.isfinite(output).all() for output in outputs):
-        raise DivergedError("The network's output")
+        raise DivergedError("The network's output is NaN or infinite")
     return Outputs(logits, values, shares * positions.boxes_left)
 
 

@@ -1,19 +1,23 @@
 """Solved positions as arrays, for supervised work. `docs/studies.md` describes the file."""
 
 import io
+import json
+import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from doublecross.adapters.text import text_rows
 from doublecross.agents.bots import GreedyBot
 from doublecross.agents.solver import Solver
 from doublecross.core.checks import MEMORY, as_whole
 from doublecross.core.errors import InputError, argument
-from doublecross.core.files import write_atomically
+from doublecross.core.files import Content, write_together
 from doublecross.core.machine import cores
-from doublecross.core.types import Array, PathLike
+from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.rules import WAIT, Games
 from doublecross.train.data.solved import DRAWN, VERSION
@@ -52,6 +56,10 @@ def make_dataset(
         The arrays that `doublecross dataset` writes, by name.
     """
     games, _, margins = solved_games(make_board(board), count, smallest, largest, seed, on_progress)
+    return _arrays(games, margins)
+
+
+def _arrays(games: Games, margins: Array) -> dict[str, Array]:
     drawn, lead = games.positions()
     return {
         "version": np.array(VERSION),
@@ -145,8 +153,31 @@ def _unseen(board: Board, drawn: Array, seen: set[bytes], most: int) -> Array:
     return np.array(rows, int)
 
 
-def write_dataset(path: PathLike, arrays: dict[str, Array]) -> None:
-    """Write what `make_dataset` returned to the `.npz` file `path`."""
-    file = io.BytesIO()
-    np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
-    write_atomically(Path(path), file.getvalue())
+def write_datasets(
+    paths: Sequence[Path],
+    solved: tuple[Games, Array, Array],
+    validation: float,
+    on_progress: Callable[[str, float, int], None],
+) -> list[int]:
+    """Write what `solved_games` returned, with a random share in any second file. Count each's."""
+    games, moves, margins = solved
+    held_out = np.random.default_rng(0).permutation(len(games)) < math.ceil(validation * len(games))
+    if held_out.all():
+        raise InputError(f"No position is left to train on. Lower {argument('validation')}.")
+    parts = [np.flatnonzero(~held_out), np.flatnonzero(held_out)][: len(paths)]
+
+    def text(rows: Array) -> Iterator[str]:
+        for done, row in enumerate(text_rows(games.select(rows), moves[rows], margins[rows])):
+            if done % 1000 == 0:
+                on_progress("prompts written", done, len(rows))
+            yield json.dumps(row) + "\n"
+
+    def content(path: Path, rows: Array) -> Content:
+        if path.suffix.lower() == ".jsonl":
+            return text(rows)
+        arrays: Any = _arrays(games.select(rows), margins[rows])
+        np.savez_compressed(file := io.BytesIO(), **arrays)
+        return file.getvalue()
+
+    write_together({path: content(path, rows) for path, rows in zip(paths, parts, strict=True)})
+    return [*map(len, parts)]

@@ -9,7 +9,7 @@ from typing import Any
 
 from doublecross.core.checks import shown
 from doublecross.core.errors import InputError, argument
-from doublecross.core.settings import parse_yaml, plain_key, typed
+from doublecross.core.settings import parse_yaml, plain_path, typed
 
 TOGETHER = "keys"  # the name of an axis whose values are mappings, each of which sets several keys
 Vary = Iterable[str] | Mapping[str, Any]
@@ -33,7 +33,10 @@ class Axis:
             return {self.key: value}
         if not isinstance(keys := parse_yaml(value, shown(value)), dict):
             raise InputError(f"Write each value like {{algorithm: ppo}}, not {shown(value)}.")
-        return {key: x if isinstance(x, str) else json.dumps(x) for key, x in keys.items()}
+        return {
+            key: x if isinstance(x, str) and x.lower() != "none" else json.dumps(x)
+            for key, x in keys.items()
+        }
 
     def __str__(self) -> str:
         return f"{self.label}={('..' if self.is_range else ',').join(self.values)}"
@@ -61,7 +64,7 @@ def _spelt(values: Any) -> str:
 
 def _read_axis(text: str) -> Axis:
     path, _, listed = (f"{TOGETHER}={text}" if text.lstrip()[:1] == "{" else text).partition("=")
-    key = ".".join(map(plain_key, path.split(".")))
+    key = ".".join(plain_path(path))
     values = tuple(filter(None, _split(listed)))
     if not (key and values):
         raise InputError(

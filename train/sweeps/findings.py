@@ -8,7 +8,9 @@ import numpy as np
 from scipy import stats
 
 from doublecross.arena import Standings
+from doublecross.arena.field import ANCHOR
 from doublecross.arena.match import wilson
+from doublecross.arena.ratings import Estimate
 from doublecross.core.tables import html_table
 from doublecross.train.run.curves import read_curves
 from doublecross.train.sweeps.folder import Run
@@ -54,13 +56,21 @@ def across_seeds(values: Sequence[float], by_games: Interval | None = None) -> F
     return mean, min(mean - half, low), max(mean + half, high)
 
 
+def _ratings(standings: Standings) -> dict[str, Estimate]:
+    """Each player's Elo, with `greedy` at 0."""
+    zero = standings.names.index(ANCHOR)
+    return {x: standings.ratings.gap(k, zero) for k, x in enumerate(standings.names) if k != zero}
+
+
 def _by_games(tournaments: Mapping[str, Standings], names: set[str]) -> dict[str, Interval]:
     """The 95% intervals of some runs' mean figures, if only the games were uncertain."""
     summaries = [standings.summary for standings in tournaments.values()]
-    rated = [x for summary in summaries for x in summary["players"] if x["name"] in names]
+    rated = [
+        x for each in tournaments.values() for name, x in _ratings(each).items() if name in names
+    ]
     if not rated:
         return {}
-    low, elo, high = np.array([[x["elo_low"], x["elo"], x["elo_high"]] for x in rated]).T
+    low, elo, high = np.array([[x.low, x.elo, x.high] for x in rated]).T
     below, above = np.linalg.norm([elo - low, high - elo], axis=1) / len(elo)
     intervals = {"elo": (elo.mean() - below, elo.mean() + above)}
     met = [x for summary in summaries for x in summary["pairs"] if x["a"] in names]
@@ -85,7 +95,7 @@ def summarise(
     """`errors` and `objectives` go by the names of runs. Only a search has objectives."""
     found: dict[str, Row] = {}
     for standings in tournaments.values():
-        found |= {player["name"]: {"elo": player["elo"]} for player in standings.summary["players"]}
+        found |= {ANCHOR: {}} | {name: {"elo": x.elo} for name, x in _ratings(standings).items()}
         for pair in standings.summary["pairs"]:
             found[pair["a"]][f"score_{pair['b']}"] = pair["score"]
     measures = dict.fromkeys(f"evaluate_{x}" for run in runs for x in run.config.report.measures)
@@ -110,6 +120,10 @@ def summarise(
         rows.append(_row(settings[name], seeds, metrics, by_games))
     if objectives is not None:
         rows.sort(key=lambda row: -(row["merit"] or 0))
+    if len(rows) > 1 and len(tournaments) == 1:
+        ends = "elo_difference", "elo_difference_low", "elo_difference_high"
+        for row in rows:
+            row |= zip(ends, map(_rounded, _difference(row, rows[0])), strict=True)
     others = also_differs([settings[row["setting"]] for row in rows])
     seeds = [run for row in rows for run in by_setting[row["setting"]]]
     return Findings(rows, seeds, tournaments, others)
@@ -162,18 +176,19 @@ def in_words(findings: Findings) -> str:
     lead = f"{best['setting']} has the highest rating."
     if min(row["seeds"] for row in rows) < 2:
         return f"{lead} It takes two seeds or more of each setting to tell that from luck."
-    close = [row["setting"] for row in rows if row is not best and not _differ(best, row)]
+    close = [row["setting"] for row in rows if row is not best and _difference(best, row)[1] <= 0]
     if not close:
         return f"{lead} It is ahead of every other setting by more than the seeds vary."
     return f"{lead} These seeds cannot tell it from {'; '.join(close)}."
 
 
-def _differ(one: Row, other: Row) -> bool:
-    """Welch's test at 5%, with the spread of ratings that each setting's interval implies."""
-
-    def sample(row: Row) -> tuple[float, float, int]:
-        error = (row["elo_high"] - row["elo_low"]) / 2 / stats.t.ppf(0.975, row["seeds"] - 1)
-        return row["elo"], error * np.sqrt(row["seeds"]), row["seeds"]
-
-    test = stats.ttest_ind_from_stats(*sample(one), *sample(other), equal_var=False)
-    return bool(test.pvalue < 0.05)
+def _difference(one: Row, other: Row) -> tuple[Any, Any, Any]:
+    """The gap in Elo with Welch's 95% interval, from the spreads that their intervals imply."""
+    seeds = np.array([one["seeds"], other["seeds"]])
+    if one is other or seeds.min() < 2:
+        return (None if one is other or not seeds.all() else one["elo"] - other["elo"]), None, None
+    halves = np.array([row["elo_high"] - row["elo_low"] for row in (one, other)]) / 2
+    variances = (halves / stats.t.ppf(0.975, seeds - 1)) ** 2
+    freedom = variances.sum() ** 2 / (variances**2 / (seeds - 1)).sum()
+    gap, half = one["elo"] - other["elo"], stats.t.ppf(0.975, freedom) * variances.sum() ** 0.5
+    return gap, gap - half, gap + half

@@ -104,7 +104,7 @@ class SweepFolder:
         self.path = path
         self.notes = Notes(vary=vary)
         if not (resume and (stored := read_notes(path))):
-            refuse_unless_empty(path, "sweep")
+            refuse_unless_empty(path, "sweep", resume)
             self.note()
             return
         self.notes = stored

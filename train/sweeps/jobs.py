@@ -13,6 +13,7 @@ from doublecross.core.checks import MEMORY
 from doublecross.core.interrupts import held_back, stop_for
 from doublecross.core.machine import cores
 from doublecross.core.ranks import Ranks
+from doublecross.core.shell import AS_A_CHILD, UTF_8
 from doublecross.core.threads import MAX_THREADS
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.run.record import RunRecord
@@ -52,7 +53,13 @@ class _Job:
         self.run = run
         threads = run.config.threads or max(1, min(cores(), cores(MAX_THREADS) // slots))
         config = run.config.model_dump(mode="json") | {"threads": threads}
-        job = json.dumps({"config": config, "out": str(run.path), "record": record.model_dump()})
+        given = run.config.model_dump(mode="json", exclude_unset=True) | {"threads": threads}
+        job = {
+            "config": config,
+            "given": given,
+            "out": str(run.path),
+            "record": record.model_dump(),
+        }
         alone = {"RANK": "0", "WORLD_SIZE": "1", "LOCAL_RANK": str(place_of(slot))}
         imports = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         run.log.parent.mkdir(parents=True, exist_ok=True)
@@ -62,12 +69,15 @@ class _Job:
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
-                env={"OMP_NUM_THREADS": "1", **os.environ, **alone, **imports},
-                start_new_session=True,  # Ctrl-C reaches it through us alone
+                env={"OMP_NUM_THREADS": "1", **os.environ, **alone, **imports, **UTF_8},
+                **AS_A_CHILD,
             )
+        self.tell(json.dumps(job))
+
+    def tell(self, line: str) -> None:
         assert self.process.stdin
         with contextlib.suppress(OSError):  # if it has died already, its status says so
-            os.write(self.process.stdin.fileno(), f"{job}\n".encode())
+            os.write(self.process.stdin.fileno(), f"{line}\n".encode())
 
     def close(self) -> str | None:
         """End it if need be, and return why it failed, if it did."""
@@ -106,7 +116,7 @@ def train_all(
             if not stopping and (stopping := max(theirs.signal for theirs in news)):
                 waiting.clear()
                 for _, job in jobs.values():
-                    job.process.terminate()
+                    job.tell("stop")
             for theirs in news:
                 progress |= theirs.going | dict.fromkeys(theirs.outcomes, 1.0)
                 for k, failure in theirs.outcomes.items():

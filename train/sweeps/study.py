@@ -27,7 +27,7 @@ from doublecross.train.run.record import RunRecord
 from doublecross.train.run.setup import classes_of, record_of
 from doublecross.train.sweeps.axes import Vary, read_axes
 from doublecross.train.sweeps.checks import check_runs
-from doublecross.train.sweeps.crossplay import crossplay_files
+from doublecross.train.sweeps.crossplay import cross_play
 from doublecross.train.sweeps.findings import Findings, in_a_line, summarise
 from doublecross.train.sweeps.folder import Run, SweepFolder, read_notes, runs_of, spread
 from doublecross.train.sweeps.jobs import jobs_that_fit, train_all
@@ -215,9 +215,7 @@ class _Study:
             self.folder.expect([f"{self.games} games", *files], folders)
         tournaments = self._play(finished, folders, networks)
         findings = summarise(self.runs, self.errors, self.objectives, tournaments)
-        more = (
-            crossplay_files(finished, self.games, networks, self.on_progress) if checkpoints else {}
-        )
+        more = cross_play(finished, self.games, networks, self.on_progress) if checkpoints else None
         self.ranks.from_leader(lambda: write_reports(findings, finished, self.out, more))
         return findings
 

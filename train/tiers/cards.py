@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from doublecross.agents.names import LEVELS, TIERS
+from doublecross.arena.field import ANCHOR
 from doublecross.arena.match import wilson
 from doublecross.arena.ratings import rate, results_of
 from doublecross.train.tiers.calibrate import MEDIUM_HABITS, STEP, Candidate, Matches
@@ -31,7 +32,8 @@ def make_cards(chosen: dict[str, Candidate], matches: Matches) -> dict[str, dict
         scores = {b: float(match.points.mean()) for (a, b), match in by_pair.items() if a == name}
         cards[name] = {
             "scores": {other: [s, *wilson(s, matches.games)] for other, s in scores.items()},
-            "elo": np.round(ratings.gap(names.index(name), names.index("random"))).tolist(),
+            "elo": np.round(ratings.gap(names.index(name), names.index(ANCHOR))).tolist(),
+            "elo_zero": ANCHOR,
             **matches.habits(by_pair[name, "greedy"]),
             **matches.judgement(by_pair[name, "doublecross"]),
             "memorised": matches.memorised(candidate, scout=chosen["hard"]),

@@ -1,6 +1,7 @@
 """Exporting tiers and levels, each with a card measured on games that did not choose it."""
 
 import copy
+import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from doublecross.agents.names import LEVELS, TIERS, shipped_tier
 from doublecross.agents.network.custom import Networks
 from doublecross.agents.network.weights import Header, Weights, read_weights, readable
 from doublecross.agents.sampling import VARIETY
+from doublecross.arena.match import games_on
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import Content, write_together
 from doublecross.core.lock import refuse_to_replace
@@ -32,6 +34,7 @@ from doublecross.train.tiers.vectors import VECTORS, make_vectors
 
 _CHOOSING, _REPORTING = range(2)  # separate streams of seeds
 _NAMES = (*reversed(TIERS), *LEVELS)  # hard first, so that it keeps the weights that others share
+_FEWEST_GAMES = 50  # by default
 _ORIGIN = ("learns_from", "trained_against", "not_repeatable")
 _SUFFIXES = (".safetensors", ".onnx")
 # A tier's header, as either kind of file holds it, or the start of the test vectors.
@@ -58,7 +61,7 @@ def export(
     run: PathLike,
     out: PathLike,
     *,
-    games: int = 1000,
+    games: int | None = None,
     seed: int = 0,
     force: bool = False,
     onnx: bool = True,
@@ -76,7 +79,7 @@ def export(
         run: A run's folder or a checkpoint. A shipped tier's name gives all the shipped ones, as
             they are.
         out: The folder to write into.
-        games: How many games each figure on a card rests on.
+        games: How many games each figure on a card rests on. By default 1000, or fewer beyond 5x5.
         seed: For the games that choose the tiers, and for the other games that measure them.
         force: Whether to replace what an earlier export wrote. No other file is ever replaced.
         onnx: Whether to write an ONNX file beside each tier.
@@ -92,7 +95,7 @@ def export(
         InputError: There is no such run, or a file exists and `force` is false.
     """
     out = Path(out).expanduser()
-    if not 10 <= games <= 100_000 or seed < 0:
+    if not (games is None or 10 <= games <= 100_000) or seed < 0:
         raise InputError(f"Give 10 to 100,000 games and a seed from 0, not {games} and {seed}.")
     if variety is not None and (is_shipped(run) or not 0 <= variety <= 1000):
         raise InputError("The variety is a number from 0 to 1000, and goes with a run of your own.")
@@ -169,15 +172,21 @@ def _read(run: Path, network: Networks) -> list[Candidate]:
 
 def _measured(
     candidates: list[Candidate],
-    games: int,
+    games: int | None,
     seed: int,
     variety: float,
     on_progress: Callable[[str], None],
 ) -> dict[str, Candidate]:
     """Choose the tiers and the levels, and put a card in the header of each."""
     board = candidates[-1].header.variant
-    choosing = Matches(board, games // 5, [seed, _CHOOSING], lambda: on_progress("Choosing"))
-    reporting = Matches(board, games, [seed, _REPORTING], lambda: on_progress("Measuring"))
+    games = games or max(_FEWEST_GAMES, games_on(board, 1000))
+
+    def counting(stage: str) -> Callable[[], None]:
+        numbers = itertools.count(1)
+        return lambda: on_progress(f"{stage}: match {next(numbers)}")
+
+    choosing = Matches(board, games // 5, [seed, _CHOOSING], counting("Choosing"))
+    reporting = Matches(board, games, [seed, _REPORTING], counting("Measuring"))
     chosen = choose_tiers(candidates, choosing, variety)
     chosen |= choose_levels(chosen["hard"], choosing)
     cards = make_cards(chosen, reporting)

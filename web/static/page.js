@@ -5,7 +5,7 @@ import { Game } from "./doublecross.js";
 import { ShapePicker } from "./shapes.js";
 import { boardInWords, playerInWords } from "./words.js";
 
-const OPPONENTS = ["easy", "medium", "hard", "expert", ...Array.from({ length: 10 }, (_, k) => `level${k + 1}`)];
+const OPPONENTS = ["easy", "medium", "hard", "master", "expert", ...Array.from({ length: 10 }, (_, k) => `level${k + 1}`)];
 const BOARDS = ["3x3", "4x4", "5x5", "7x7", "9x9", "tri5"];
 const PACE = 350; // milliseconds before each of the computer's lines, at least
 const OTHER_TAB = 3000; // milliseconds that are left to the tab that made a move, to answer it
