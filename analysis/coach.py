@@ -46,7 +46,7 @@ def count_in_words(standing: Standing | None, long_chains: int) -> str:
     return {
         "open": f"The count is still open: it is {long_chains} so far.",
         "indecisive": f"The count is {long_chains}, but it will not decide this game.",
-        "decisive": f"The count is {long_chains}, and with perfect play it should decide the game.",
+        "decisive": f"The count is {long_chains}, and as a rule of thumb that decides the game.",
         None: "",
     }[standing]
 

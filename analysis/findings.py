@@ -106,6 +106,14 @@ class GameAnalysis:
         return 1 + max((move.move for move in self.moves if move.boxes_lost is None), default=0)
 
     @property
+    def suspect(self) -> int | None:
+        """The loser's last move before the proofs begin, if the game was lost by then."""
+        if self.winner is None or not self.decided or self.decided_exact:
+            return None
+        own = [move.move for move in self.moves[: self.decided] if move.player != self.winner]
+        return own[-1] if own and self.moves[self.decided - 1].exact else None
+
+    @property
     def costly_moves(self) -> list[int]:
         """The numbers of all the moves that cost something: the one that decided the game first.
 
@@ -114,7 +122,9 @@ class GameAnalysis:
         """
 
         def rank(move: MoveAnalysis) -> tuple[bool, float, int]:
-            decided = move.move == self.decided and move.cost > 0
+            decided = move.move == suspect or (move.move == self.decided and move.cost > 0)
             return decided, move.cost, move.move if move.cost else move.boxes_lost or 0
 
-        return [m.move for m in sorted(self.moves, key=rank, reverse=True) if m.costly]
+        suspect = self.suspect
+        ranked = sorted(self.moves, key=rank, reverse=True)
+        return [move.move for move in ranked if move.costly or move.move == suspect]

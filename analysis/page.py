@@ -7,7 +7,6 @@ from typing import Any
 from doublecross.analysis.findings import GameAnalysis
 from doublecross.analysis.words import (
     chance_in_words,
-    change_in_words,
     cost_in_words,
     decision_in_words,
     in_sentence,
@@ -25,10 +24,8 @@ def stages_of(board: Board, analysis: GameAnalysis) -> list[dict[str, Any]]:
     stages = [start, *map(asdict, analysis.moves)]
     for stage in stages:
         stage["words"] = chance_in_words(stage["chance"], stage["exact"])
-    for move in analysis.moves:
-        if move.costly:
-            stages[move.move]["verdict"] = cost_in_words(board, analysis, move)
-            stages[move.move]["change"] = change_in_words(analysis, move)
+    for number in analysis.costly_moves:
+        stages[number]["verdict"] = cost_in_words(board, analysis, analysis.moves[number - 1])
     return stages
 
 

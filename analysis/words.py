@@ -42,6 +42,11 @@ def cost_in_words(board: Board, analysis: GameAnalysis, move: MoveAnalysis) -> s
     before, after = change_in_words(analysis, move)
     player = in_sentence(analysis.players[move.player])
     said = f"Move {move.move}: with {line_name(board, move.line)}, "
+    if move.move == analysis.suspect and not move.costly:
+        return (
+            f"{said}{player} may have lost the game. That is not proven: it was lost by move "
+            f"{analysis.decided}, but there was no time to solve the moves before."
+        )
     said += f"{player} went from {before} to {after}"
     said += ", given perfect play." if move.cost_exact else "."
     if move.best == move.line:

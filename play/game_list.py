@@ -12,24 +12,25 @@ _KEPT_LISTED = 50  # of the unfinished games that a person has with the computer
 
 
 def games_of(
-    person: str, rooms: Iterable[Room], kept: list[str], restore: Callable[[str], Room]
+    person: str, rooms: Iterable[Room], kept: dict[str, float], restore: Callable[[str], Room]
 ) -> list[dict[str, Any]]:
-    """`kept` has the codes of their unfinished games with the computer, the latest last."""
+    """`kept` has the time of each unfinished game with the computer, by code, the latest last."""
     found = [room for room in rooms if not room.opponent]
-    for code in kept[::-1][:_KEPT_LISTED]:
+    for code in [*reversed(kept)][:_KEPT_LISTED]:
         with contextlib.suppress(InputError):
             found.append(restore(code))
     seats = ((room, seat) for room in found for seat in room.people if seat.person == person)
-    return [_entry(room, seat) for room, seat in seats if _is_listed(room, seat)]
+    return [_entry(room, x, kept.get(room.code)) for room, x in seats if _is_listed(room, x)]
 
 
 def _is_listed(room: Room, seat: Seat) -> bool:
     if not room.opponent:
-        return not (seat.left or (room.over and seat.told))
+        rematch = any(other.wants_rematch for other in room.people)
+        return not seat.left and (rematch or not (room.over and seat.told))
     return room.underway and bool(room.position.moves if room.watcher else room.has_moved(seat))
 
 
-def _entry(room: Room, seat: Seat) -> dict[str, Any]:
+def _entry(room: Room, seat: Seat, played: float | None) -> dict[str, Any]:
     return {
         "code": room.code,
         "board": str(room.board),
@@ -37,4 +38,7 @@ def _entry(room: Room, seat: Seat) -> dict[str, Any]:
         "moves": len(room.position.moves),
         "over": room.over,
         "timed": room.timed,
+        "score": room.position.score[:: -1 if seat in room.seats[1:] else 1],  # theirs first
+        "rematch": any(other.wants_rematch for other in room.people),
+        "played": played,
     }

@@ -1,6 +1,7 @@
 """Games with the computer, kept on disk. A closed page needs no room, and a restart loses none."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -29,6 +30,7 @@ class Kept(BaseModel):
     paused: bool
     hinted: bool = False  # these two are new in version 2
     over: bool = False
+    played: float = Field(default_factory=time.time, exclude=True)  # the file's own time
 
 
 class GameStore:
@@ -40,7 +42,8 @@ class GameStore:
         self._writer = ThreadPoolExecutor(1)
         for path in sorted(folder.glob("[!.]*.json"), key=lambda path: path.stat().st_mtime):
             try:
-                self.games[path.stem] = Kept.model_validate_json(read_text(path))
+                kept = self.games[path.stem] = Kept.model_validate_json(read_text(path))
+                kept.played = path.stat().st_mtime
             except ValueError:
                 logging.getLogger(__name__).warning("%s is damaged, or too new. Skipping it.", path)
 

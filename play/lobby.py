@@ -87,8 +87,7 @@ class Lobby:
                 case messages.Solo() | messages.Watch():
                     self._with_computer(client, message)
                 case messages.Create():
-                    room = self._new_room(message.variant)
-                    self._seat(client, room, Seat(message.shown_name("Player 1")))
+                    self._create(client, message)
                 case messages.Find():
                     self._find(client, message)
                 case messages.Join():
@@ -158,7 +157,7 @@ class Lobby:
 
     def _tell_games(self, client: Client) -> None:
         stored = self.store.games.items()
-        kept = [code for code, game in stored if game.person == client.person and not game.over]
+        kept = {code: x.played for code, x in stored if x.person == client.person and not x.over}
         games = games_of(client.person, self.rooms.values(), kept, self._restore)
         client.at_menu = True
         client.send({"type": "games", "games": games})
@@ -219,7 +218,11 @@ class Lobby:
             self._give_up(room, seat)
 
     def _remove(self, client: Client, code: str) -> None:
-        if (room := self._room_of(code)) and (seat := _own_seat(client, room)):
+        client.send({"type": "removed", "code": code})
+        if client.room and client.room.code == code:
+            self._leave(client)
+        elif (room := self._room_of(code)) and (seat := _own_seat(client, room)) and not seat.left:
+            room.check_clocks()
             self._unseat_holder(seat, "You have left this game in another tab.")
             self._give_up(room, seat)
 
@@ -242,6 +245,13 @@ class Lobby:
         return self.rooms.get(code) or (self._restore(code) if kept else None)
 
     # Ways into a game
+
+    def _create(self, client: Client, wish: messages.Create) -> None:
+        room = client.room
+        if not (
+            room and room.phase is Phase.WAITING and room.board is wish.variant
+        ):  # a double tap
+            self._seat(client, self._new_room(wish.variant), Seat(wish.shown_name("Player 1")))
 
     def _with_computer(self, client: Client, wish: messages.Solo | messages.Watch) -> None:
         board = wish.variant
@@ -307,6 +317,9 @@ class Lobby:
         if room is None or (seat and seat.left):
             why = "You have left that game." if room else self._why_no_room(code)
             client.send({"type": "closed", "message": why, "code": code})
+            return
+        if seat and seat.send and join.reviewing and client.seat is not seat:
+            client.send({"type": "closed", "message": "", "code": code})
             return
         if seat and code not in self.rooms:
             self._make_space()

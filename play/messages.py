@@ -75,6 +75,7 @@ class Join(Named):
     type: Literal["join"]
     code: Short
     ask_name: bool = False  # start no clock until a new guest has sent `rename`, or has moved
+    reviewing: bool = False  # a page that shows a review takes no seat from another of its person's
 
 
 class Move(_Message):
@@ -88,7 +89,7 @@ class Request(_Message):
 
 
 class Remove(_Message):
-    """Gives up a seat in one of the games that the menu lists."""
+    """Gives up a seat in a room. The answer is `removed`, even if there was none to give up."""
 
     type: Literal["remove"]
     code: Short

@@ -126,6 +126,8 @@ class Room:
     # Coming and going
 
     def sit(self, seat: Seat) -> None:
+        if gone := [other for other in self.seats if other.left]:
+            raise InputError(f"{gone[0].name} has left that game, so it is over. Create a room.")
         if self.phase is not Phase.WAITING:
             raise InputError("That room is full. Create one of your own.")
         self.seats.append(seat)

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import re
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -22,7 +23,8 @@ from doublecross.analysis.words import (
 from doublecross.core.errors import InputError
 from doublecross.core.files import decode
 from doublecross.envs.records import Record
-from doublecross.envs.records.formats import TypedBoardError
+from doublecross.envs.records.formats import TypedBoardError, may_be_dabble
+from doublecross.envs.records.record import count_games, text_of
 from doublecross.envs.records.transcript import plain_text
 from doublecross.envs.records.typed import read_board
 from doublecross.envs.render import diagram
@@ -31,14 +33,19 @@ from doublecross.envs.snapshot import Snapshot
 from doublecross.play.messages import check_size
 
 MAX_BYTES = 1 << 20
-_GAME_SECONDS = 4
+_GAME_SECONDS, _LONGER_GAME_SECONDS = 4, 30
 _POSITION_SECONDS = 0.7
 _LONGER_SECONDS = 6
 _THREADS = 2
 _MAX_WAITING = 16
+_FOR_PROGRAMS = re.compile(r" [^.]*(?: --[a-z]|\b[a-z_]+=).*")  # advice on flags and arguments
 
 Options = Mapping[str, str]
 Work = Callable[[Record | Snapshot], dict[str, Any]]
+
+
+class _UnclearFormatError(InputError):
+    """The page should ask which it is."""
 
 
 def _read(data: bytes, options: Options) -> Record | Snapshot:
@@ -49,6 +56,8 @@ def _read(data: bytes, options: Options) -> Record | Snapshot:
         raise InputError("The game's number is a whole number, from 1.")
     try:
         board, format = options.get("board") or None, options.get("format") or None
+        if not format and may_be_dabble(text_of(data, source), source):
+            raise _UnclearFormatError("It may be from KSquares or from Dabble.")
         record = Record.from_bytes(data, int(game), board, source, format=format)
     except TypedBoardError:
         return _read_typed(decode(data, source), options)
@@ -80,21 +89,23 @@ def _open(subject: Record | Snapshot) -> dict[str, Any]:
             "players": subject.players,
             "moves": subject.moves,
             "forfeit": subject.forfeit,
+            "winner": subject.winner,
         }
     typed = {"text": diagram(subject, names=subject.names), "toPlay": subject.to_play}
     typed |= {"drawn": subject.drawn.astype(bool).tolist(), "owners": subject.owners.tolist()}
     return about | {"players": subject.names, "moves": [], "forfeit": None, "typed": typed}
 
 
-def _game(record: Record | Snapshot) -> dict[str, Any]:
+def _game(record: Record | Snapshot, seconds: float) -> dict[str, Any]:
     if not isinstance(record, Record):
         raise InputError("A typed board is a position, with no moves to judge.")
-    found = analyse(record, _GAME_SECONDS)
+    found = analyse(record, seconds)
     return {
         "stages": stages_of(record.board, found),
         "costly": found.costly_moves,
         "reach": reach_in_words(found),
         "decided": found.decided,
+        "solved": found.exact_from == 1,
         "decision": decision_in_words(found, record.forfeit),
     }
 
@@ -125,6 +136,12 @@ def study_routes() -> list[Route]:
     places = asyncio.Semaphore(_MAX_WAITING)
 
     def route(name: str, work: Work) -> Route:
+        def think(data: bytes, options: Options) -> dict[str, Any]:
+            subject = _read(data, options)
+            counted = name == "open" and isinstance(subject, Record)
+            more = {"games": count_games(data, options.get("name", ""))} if counted else {}
+            return work(subject) | more
+
         async def answer(request: Request) -> Response:
             data = bytearray()
             try:
@@ -138,16 +155,19 @@ def study_routes() -> list[Route]:
                 return _refusal("The server is busy with other games. Try again soon.", 503)
             try:
                 async with places:
-                    found = threads.submit(lambda: work(_read(bytes(data), request.query_params)))
+                    found = threads.submit(think, bytes(data), request.query_params)
                     return JSONResponse(await asyncio.wrap_future(found))
+            except _UnclearFormatError as error:
+                return JSONResponse({"error": str(error), "unclear": True}, 400)
             except InputError as error:
-                return _refusal(str(error), 400)
+                return _refusal(_FOR_PROGRAMS.sub("", str(error)), 400)
 
         return Route(f"/study/{name}", answer, methods=["POST"])
 
     return [
         route("open", _open),
-        route("game", _game),
+        route("game", functools.partial(_game, seconds=_GAME_SECONDS)),
+        route("longer-game", functools.partial(_game, seconds=_LONGER_GAME_SECONDS)),
         route("position", functools.partial(_position, seconds=_POSITION_SECONDS)),
         route("longer", functools.partial(_position, seconds=_LONGER_SECONDS)),
     ]

@@ -1,7 +1,6 @@
 """Which format a text is in, told by its content."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -103,11 +102,10 @@ def format_of(text: str, source: object, named: str | None = None) -> str:
     )
 
 
-def warn_if_unsure(kind: str, text: str, source: object) -> None:
-    """Say so if a text that was read as this format could as well be another."""
-    if kind == "ksquares" and ksquares.may_be_dabble(text):
-        doubt = f"{source}: It was read as KSquares', and may be Dabble's"
-        warnings.warn(f"{doubt}. If so, add {argument('format', 'dabble')}", stacklevel=3)
+def may_be_dabble(text: str, source: object) -> bool:
+    """Whether a text would be read as KSquares', but could as well be Dabble's."""
+    named = str(source).lower().endswith(".dabble.dbl")
+    return not named and ksquares.matches(text[:_HEAD]) and ksquares.may_be_dabble(text)
 
 
 def check_has_moves(kind: str, said: Transcript, text: str, source: object) -> None:

@@ -4,13 +4,14 @@ import contextlib
 import itertools
 import json
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 from doublecross.core.checks import as_whole
-from doublecross.core.errors import IllegalLineError, InputError, one_of
+from doublecross.core.errors import IllegalLineError, InputError, argument, one_of
 from doublecross.core.files import (
     check_version,
     decode,
@@ -29,7 +30,7 @@ from doublecross.envs.records.formats import (
     WRITERS,
     check_has_moves,
     format_of,
-    warn_if_unsure,
+    may_be_dabble,
     without_comments,
 )
 from doublecross.envs.records.transcript import lower_keys, plain_text
@@ -139,8 +140,9 @@ class Record:
         name = format_of(text, source, format)
         one = _pick(_games_of(text, name), game, source)
         record = cls._read(one, name, source, board, rules, alone=len(one) == len(text))
-        if format is None:
-            warn_if_unsure(name, one, source)
+        if format is None and may_be_dabble(one, source):
+            doubt = f"{source}: It was read as KSquares', and may be Dabble's"
+            warnings.warn(f"{doubt}. If so, add {argument('format', 'dabble')}", stacklevel=2)
         stated = record.board
         wanted = make_board(board or stated)
         if wanted.name != stated.name or make_board(stated, **rules) is not stated:
@@ -171,7 +173,7 @@ class Record:
         """Yield every game of a file. `board` is for a list of moves that states none."""
         lines = Path(path).suffix.lower() == ".jsonl"
         texts = (
-            json_lines(path, MAX_BYTES) if lines else [_text_of(read_bytes(path, MAX_BYTES), path)]
+            json_lines(path, MAX_BYTES) if lines else [text_of(read_bytes(path, MAX_BYTES), path)]
         )
         number = 0
         for text in texts:
@@ -224,13 +226,13 @@ class Record:
         **rules: Unpack[Rules],
     ) -> Self:
         """Read what a file holds, in Unicode or in the encoding of its format's programs."""
-        text = _text_of(data, source, format)
+        text = text_of(data, source, format)
         if Path(source).suffix.lower() == ".jsonl":
             text, game = _pick(filter(str.strip, text.split("\n")), game, source), 1
         return cls.from_text(text, game, board, source, format=format, **rules)
 
 
-def _text_of(data: bytes, source: PathLike, format: str | None = None) -> str:
+def text_of(data: bytes, source: PathLike, format: str | None = None) -> str:
     try:
         text = decode(data, source, "gb18030" if _CHAMPIONSHIP.search(data) else "cp1252")
     except InputError:
@@ -244,6 +246,13 @@ def _text_of(data: bytes, source: PathLike, format: str | None = None) -> str:
             f"{source} is not in UTF-8, and its encoding is unclear. Save it as UTF-8."
         )
     return text
+
+
+def count_games(data: bytes, source: str) -> int:
+    text = text_of(data, source)
+    if source.lower().endswith(".jsonl"):
+        return sum(1 for row in text.split("\n") if row.strip())
+    return sum(1 for _ in _games_of(text, format_of(text, source)))
 
 
 def _games_of(text: str, format: str) -> Iterable[str]:

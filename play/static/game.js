@@ -2,7 +2,7 @@
 
 import { address, setAddress } from "./address.js";
 import { Board } from "./board.js";
-import { on, online, send, sendSoon } from "./link.js";
+import { giveUp, on, online, send, sendSoon } from "./link.js";
 import { $, download, focusBoard, notify, rulesInWords, say, showing, showSeats, view, write } from "./screen.js";
 import { reviewGame } from "./study.js";
 import { boardInWords, count } from "./words.js";
@@ -34,11 +34,9 @@ function forgetRoom() {
 }
 
 export function toMenu() {
-  const timed = typeof state?.secondsLeft === "number";
   stepOut();
   setAddress("");
   view("menu");
-  if (timed) notify("Your game goes on, and its clock is running.");
   send({ type: "games" });
 }
 
@@ -58,7 +56,8 @@ function mayLeave() {
 export function join(typed) {
   const code = typed.split("#").at(-1).split("/")[0].replace(/%[\dA-F]{2}|[\W_]/gi, "").toUpperCase().slice(0, 64);
   const free = code === room?.code || typeof state?.secondsLeft !== "number";
-  if (free || confirm("Go to the other game? This one goes on, and its clock is running.")) sendSoon({ type: "join", code, name: $("name").value, ask_name: !$("name").value.trim() });
+  const wish = { type: "join", code, name: $("name").value, ask_name: !$("name").value.trim(), reviewing: reviewing() };
+  if (free || confirm("Go to the other game? This one goes on, and its clock is running.")) sendSoon(wish);
   if (room && code !== room.code) showGame(room.code);
 }
 
@@ -85,7 +84,7 @@ on("state", message => {
   }
   state = message;
   received = performance.now();
-  if (newRound) showGame(room.code);
+  if (!state.over) showGame(room.code); // a game that is on comes before any review
   consultCoach();
   if (newRound) focusBoard();
 });
@@ -144,6 +143,7 @@ function coachCounts({ safe, longChains, favoured, chains, offered, wantsEven, c
   const name = seat => (seat === state.you ? "you" : state.seats[seat].name);
   const parity = `An ${wantsEven === mine() ? "even" : "odd"} count of long chains suits ${name(mine())}.`;
   const dealt = longChains > long ? " That includes the chain on offer, if it is double-dealt." : "";
+  if (advice?.type === "hint" && advice.text.includes("proven")) return `${counts} ${parity} The hint is proven, so trust it over the count.`;
   return `${counts} ${parity} ${verdict}${dealt}${favoured === null ? "" : ` It favours ${name(favoured)}.`}`;
 }
 
@@ -234,8 +234,7 @@ $("rename").onsubmit = event => {
 };
 $("leave").onclick = $("to-menu").onclick = () => {
   if (!mayLeave()) return;
-  send({ type: "leave" });
-  state = null;
+  if (room) giveUp(room.code);
   toMenu();
 };
 $("coaching").checked = localStorage.coach === "true";

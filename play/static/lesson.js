@@ -3,10 +3,7 @@
 import { setAddress } from "./address.js";
 import { Board } from "./board.js";
 import { Game } from "./doublecross.mjs";
-import { toMenu } from "./game.js";
 import { $, focusBoard, say, showSeats, view } from "./screen.js";
-
-const PACE = 700; // milliseconds before each of the coach's lines
 
 // The person moves first. `advice` goes by how many lines have been drawn since `moves`: the line to draw, or null for
 // any that takes a box, and what to say.
@@ -27,9 +24,9 @@ const LESSONS = [
     moves: "a1-b1 b1-c1 c1-d1 a2-b2 b2-c2 c2-d2 d2-d3 d3-d4 a3-b3 b3-c3 a4-b4 b4-c4 c4-d4 a1-a2",
     advice: [
       ["b1-b2", "The top row is a chain of three boxes, and below it winds a chain of six. Take the first box."],
-      ["d1-d2", "If you take the other two, you must draw again, and so open the six. Leave them: draw the far end."],
-      [null, "The coach takes both with a double-cross…"],
-      [null, "…and must draw again. That opens the long chain."],
+      ["d1-d2", "If you take the other two, you must draw again, and so open the six. Leave them, and draw the far end. That is a double-deal."],
+      [null, "The coach can only take both, with a double-cross."],
+      [null, "Now the coach must draw again, and every line opens the long chain."],
       [null, "Now take all six."],
     ],
     opening: "a2-a3",
@@ -37,12 +34,11 @@ const LESSONS = [
   },
 ];
 
-let step, game, timer;
+let step, game;
 let slip; // what the person did instead of what was asked, once they have
 const board = new Board($("lesson-board"), { onDraw: draw, onChoose: say });
 
 export function startLesson(number = 0) {
-  clearTimeout(timer);
   step = LESSONS[number] ? number : 0;
   game = new Game(LESSONS[step].board, { moves: LESSONS[step].moves.split(" ") });
   slip = null;
@@ -65,7 +61,6 @@ function draw(line) {
   const [wanted] = adviceNow(), yours = game.toPlay === 0, took = game.draw(line);
   if (yours && (wanted ? game.board.names[line] !== wanted : !took)) slip = slipInWords(took, wanted);
   show();
-  if (!slip && !game.over && game.toPlay === 1) timer = setTimeout(() => draw(capture() ?? LESSONS[step].opening), PACE);
 }
 
 function slipInWords(took, wanted) {
@@ -85,8 +80,9 @@ function show() {
   showSeats($("lesson-seats"), { ...state, names: ["You", "Coach"], mine: 0 });
   $("lesson-title").textContent = title;
   $("lesson-text").textContent = slip ?? (game.over ? won : text);
-  $("lesson-next").hidden = toPlay !== null;
-  const last = step === LESSONS.length - 1;
-  $("lesson-next").textContent = slip ? "Try again" : last ? "Play a game" : "Next";
-  $("lesson-next").onclick = () => (!slip && last ? toMenu() : startLesson(step + Number(!slip)));
+  const [words, onclick] = slip ? ["Try again", () => startLesson(step)]
+    : !game.over ? ["Let the coach move", () => draw(capture() ?? LESSONS[step].opening)]
+    : step + 1 < LESSONS.length ? ["Next", () => startLesson(step + 1)]
+    : ["Play a game", () => $("solo").requestSubmit()];
+  Object.assign($("lesson-next"), { hidden: toPlay === 0, textContent: words, onclick });
 }

@@ -6,6 +6,7 @@ const SILENT = 5000; // milliseconds; the server speaks every two seconds
 const CONNECTING = 10000;
 
 let socket, heard, queued = null;
+const OWED = "owed"; // the rooms that the person has left, until the server has heard
 const handlers = {};
 
 // Besides the server's messages, there are "open" and "lost".
@@ -25,6 +26,14 @@ export function sendSoon(message) {
   else queued = message;
 }
 
+// The seat is given up even if the connection is lost, or the page is closed before it is back.
+export function giveUp(code) {
+  localStorage[OWED] = JSON.stringify([...owed(), code]);
+  send({ type: "remove", code });
+}
+
+const owed = () => JSON.parse(localStorage[OWED] ?? "[]");
+
 function secret() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return (localStorage.person ??= [...bytes].map(byte => byte.toString(16).padStart(2, "0")).join(""));
@@ -36,6 +45,7 @@ export function connect() {
   heard = Date.now();
   socket.onopen = () => {
     send({ type: "hello", person: secret() });
+    for (const code of owed()) send({ type: "remove", code });
     if (queued) send(queued);
     else emit({ type: "open" });
     queued = null;
@@ -61,6 +71,7 @@ function check() {
   if (socket && Date.now() - heard > (online() ? SILENT : CONNECTING)) lose("The server does not answer.", 0);
 }
 
+on("removed", ({ code }) => (localStorage[OWED] = JSON.stringify(owed().filter(other => other !== code))));
 on("beat", () => send({ type: "beat" }));
 setInterval(check, 500);
 // A phone that has been in another app should not wait for a timer.

@@ -3,7 +3,7 @@
 import { setAddress } from "./address.js";
 import { join } from "./game.js";
 import { startLesson } from "./lesson.js";
-import { on, send, sendSoon } from "./link.js";
+import { giveUp, on, sendSoon } from "./link.js";
 import { $, make, notify, removable } from "./screen.js";
 import { ShapePicker } from "./shapes.js";
 import { allStudies } from "./studies.js";
@@ -21,6 +21,7 @@ const picker = new ShapePicker($("shape"), choicesChanged);
 const from = (first, last) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
 const levelOf = name => name.match(/^level(\d+)$/)?.[1];
 let suggestion = "level2", picked = null; // the suggestion holds until the person picks
+let watched = {};
 
 function chip(name, value, ...text) {
   return make("label", {}, make("input", { type: "radio", name, value }), make("span", {}, ...text));
@@ -49,7 +50,7 @@ function showPlan() {
 
 function choicesChanged() {
   const fields = Object.fromEntries(Object.entries(KEPT_FIELDS).map(([name, key]) => [name, form[name][key]]));
-  localStorage.menu = JSON.stringify({ version: KEPT_VERSION, fields, shape: picker.name, picked });
+  localStorage.menu = JSON.stringify({ version: KEPT_VERSION, fields, shape: picker.name, picked, watched });
   notify("");
   showPlan();
 }
@@ -58,7 +59,7 @@ function restoreChoices() {
   const kept = JSON.parse(localStorage.menu ?? "null");
   if (kept?.version !== KEPT_VERSION) return;
   for (const [name, key] of Object.entries(KEPT_FIELDS)) form[name][key] = kept.fields[name];
-  [picker.name, picked] = [kept.shape, kept.picked];
+  [picker.name, picked, watched] = [kept.shape, kept.picked, kept.watched ?? {}];
 }
 
 function showResults(section, rows) {
@@ -77,7 +78,7 @@ on("welcome", ({ opponents }) => {
   if (!opponents.includes(picked)) picked = null;
   const own = $("yours").querySelector("input")?.value;
   for (const [select, usual] of [[$("watching").elements.first, own ?? "hard"], [$("watching").elements.second, "doublecross"]]) {
-    const chosen = opponents.includes(select.value) ? select.value : usual;
+    const chosen = opponents.includes(watched[select.name]) ? watched[select.name] : usual;
     select.replaceChildren(...opponents.map(name => new Option(playerInWords(name), name, false, name === chosen)));
   }
   showPlan();
@@ -92,12 +93,14 @@ on("results", message => {
   showPlan();
 });
 
-function gameEntry({ code, board, others, moves, over, timed }) {
-  const words = others.length === 2 ? `Watch ${others.join(" v ")}` : !others.length ? `Back to your room ${code}`
-    : `${over ? "See how it ended" : "Back to your game"} against ${others[0]}`;
-  const button = make("button", { onclick: () => join(code) }, words, make("small", {}, `${boardInWords(board)}, ${count(moves, "move")}`));
+function gameEntry({ code, board, others, moves, over, timed, score, rematch, played }) {
+  const aim = rematch ? "A rematch is on offer" : over ? "See how it ended" : "Back to your game";
+  const words = others.length === 2 ? `Watch ${others.join(" v ")}` : others.length ? `${aim} against ${others[0]}` : `Back to your room ${code}`;
+  const when = played && new Date(1000 * played).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const details = [boardInWords(board), count(moves, "move"), score.join("–"), when, timed && "its clock is running"];
+  const button = make("button", { onclick: () => join(code) }, words, make("small", {}, details.filter(Boolean).join(", ")));
   const question = timed ? "Leave that game, and lose it?" : moves && !over && "Remove that game? It will not be kept.";
-  return removable(button, "Remove this game", () => (!question || confirm(question)) && send({ type: "remove", code }));
+  return removable(button, "Remove this game", () => (!question || confirm(question)) && giveUp(code));
 }
 
 function reviewEntry({ address, record, variations }) {
@@ -126,6 +129,10 @@ $("solo").onchange = ({ target }) => {
   if (target.name === "opponent") picked = target.value;
   choicesChanged();
 };
+$("watching").onchange = ({ target }) => {
+  watched[target.name] = target.value;
+  choicesChanged();
+};
 restoreChoices();
 showPlan();
 
@@ -151,7 +158,10 @@ function introduce(shown) {
   if (!shown) localStorage.introduced = true;
 }
 introduce(!localStorage.introduced);
-$("help").onclick = () => introduce($("intro").hidden);
+$("help").onclick = () => {
+  introduce($("intro").hidden);
+  scrollTo(0, 0);
+};
 $("understood").onclick = () => introduce(false);
 $("learn").onclick = () => {
   introduce(false);

@@ -5,8 +5,9 @@ import { studyRecord } from "./study.js";
 import { boardInWords } from "./words.js";
 
 const form = $("opening").elements;
-let spent = false; // whether the options below were chosen for an earlier record
+let spent = false; // whether the options below have opened an earlier record
 
+// Another file has options of its own. A text keeps them, since it may only have been corrected.
 function takeNew() {
   if (spent) [form.game.value, form.board.value, form.to_play.value] = [1, "", ""];
   spent = false;
@@ -21,15 +22,14 @@ for (const [prefix, first, last] of [["", 2, 12], ["tri", 3, 8]]) {
 }
 form.game.oninput = form.board.onchange = form.to_play.onchange = () => (spent = false);
 form.text.onfocus = () => (form.file.value = ""); // whichever was touched last is opened
-form.text.oninput = takeNew;
+form.text.oninput = () => notify("");
 form.file.onchange = () => {
   takeNew();
   $("opening").requestSubmit();
 };
-$("opening").onsubmit = event => {
+$("opening").onsubmit = async event => {
   event.preventDefault();
-  spent = true;
   const [file] = form.file.files;
   const options = { game: form.game.value || 1, board: form.board.value, to_play: form.to_play.value };
-  studyRecord(file ?? form.text.value, { ...options, ...(file && { name: file.name }) }, { needsMoves: true });
+  spent = await studyRecord(file ?? form.text.value, { ...options, ...(file && { name: file.name }) }, { needsMoves: true });
 };

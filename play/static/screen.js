@@ -1,5 +1,7 @@
 // What every view shares: finding and making elements, switching views, and telling the person something.
 
+import { boardInWords } from "./words.js";
+
 const DOUBLE_CLICK = { milliseconds: 500, pixels: 24 };
 
 export const $ = id => document.getElementById(id);
@@ -24,7 +26,8 @@ export const rulesInWords = ({ misere, extra_turn }) =>
   [misere && "Misère: fewer boxes wins.", !extra_turn && "A box earns no extra move."].filter(Boolean).join(" ");
 
 // A banner stands in the place of the page's title, and so covers nothing.
-export function notify(text, where = "notice") {
+export function notify(message, where = "notice") {
+  const text = message.replace(/shape(-[01]+)+/g, boardInWords);
   if (text && text !== $(where).textContent) scrollTo(0, 0);
   $(where).textContent = text;
   $(where).hidden = !text;

@@ -1,7 +1,7 @@
 // What the tab keeps of its analysis board and its reviews, each under its address.
 //
 // A study has the `record` and whose it is (`mine`, `you`); its `variations`, the `current` one and how many of its moves
-// are shown (`at`); the server's `findings`; and the menu's `variant` when it was last opened.
+// are shown (`at`); the server's `findings`, and its `best` lines by the moves to each position; and the menu's `variant` when it was last opened.
 
 const VERSION = 2;
 const KEYS = /^(study|review)/;

@@ -14,7 +14,6 @@ const NO_ANSWER = "The server does not answer.";
 const NAMED_MOVES = 4; // of a variation, in its button
 
 let study; // as `studies.js` keeps it
-let best; // what the server says of each position, by its moves
 let asking = null, trouble = null;
 const board = new Board($("study-board"), { onDraw: tryLine, onChoose: say });
 
@@ -22,7 +21,7 @@ async function ask(what, body, options = {}) {
   const response = await fetch(`study/${what}?${new URLSearchParams(options)}`, { method: "POST", body })
     .catch(() => Promise.reject(new Error(NO_ANSWER)));
   const answer = await response.json().catch(() => ({ error: "The server had a problem. See its terminal." }));
-  if (answer.error) throw new Error(answer.error);
+  if (answer.error) throw Object.assign(new Error(answer.error), answer);
   return answer;
 }
 
@@ -57,8 +56,14 @@ export async function studyRecord(body, options = {}, { variant, needsMoves = fa
     const what = record.typed ? "this typed board" : record.moves.length ? `this game of ${count(record.moves.length, "move")}` : "an empty board";
     if (work && !agreed && !confirm(`Replace ${work} with ${what}, on ${boardInWords(record.geometry.name)}?`)) return;
     begin(fresh(record, { address: "study", variant: variant ?? earlier?.variant }));
+    const more = record.games > 1 ? `This is game ${options.game} of the ${record.games} in that record. To see another, change the number after Game.` : "";
+    $("more-games").textContent = more;
+    notify(more);
+    return true;
   } catch (error) {
-    notify(error.message);
+    if (!error.unclear) return notify(error.message);
+    const format = confirm(`${error.message} Is it from Dabble? Cancel opens it as KSquares’.`) ? "dabble" : "ksquares";
+    return studyRecord(body, { ...options, format }, { variant, needsMoves, agreed });
   }
 }
 
@@ -89,7 +94,7 @@ export function resumeStudy() {
 }
 
 function begin(next) {
-  [study, best] = [next, new Map()];
+  study = { best: {}, ...next };
   keepNew(study);
   setAddress(study.address);
   board.build(study.record.geometry);
@@ -102,18 +107,19 @@ function begin(next) {
   analyse();
 }
 
-async function analyse() {
+async function analyse(look = "game") {
   const asked = study;
   trouble = null;
   show();
-  if (study.findings || !study.record.moves.length) return;
-  const found = await ask("game", asRecord(study.record.moves)).catch(error => error);
+  if ((study.findings && look === "game") || !study.record.moves.length) return;
+  const found = await ask(look, asRecord(study.record.moves)).catch(error => error);
+  Object.assign($("deeper"), { disabled: false, textContent: "Analyse the game for longer" });
   if (asked !== study) return;
   if (found instanceof Error) return fail(found);
   study.findings = found;
   listFindings();
   const untouched = !study.current && study.at === line().length;
-  if (untouched && found.costly.length) goTo(found.costly[0] - 1);
+  if ((untouched || look !== "game") && found.costly.length) goTo(found.costly[0] - 1, 0);
   else show();
 }
 
@@ -123,7 +129,8 @@ function fail({ message }) {
 }
 
 function listFindings() {
-  const { stages, costly, decision, reach } = study.findings;
+  const { stages, costly, decision, reach, solved } = study.findings;
+  $("deeper").hidden = solved;
   $("graph-title").textContent = `The chance for ${called(study.mine)}`;
   $("decision").textContent = decision;
   $("costly-key").textContent = costly.length ? `${reach} Pick one to see the board as it stood. Purple was played, and green is better.` : reach;
@@ -151,12 +158,12 @@ function tryLine(move) {
 }
 
 function status(game, found) {
-  const { at, current, record: { moves, forfeit, typed } } = study;
+  const { at, current, record: { moves, forfeit, winner, typed } } = study;
   if (!line().length && !typed) return "Draw a line to begin, or open a record below.";
   const tried = at > onRecord();
   const where = tried ? `Your own line, move ${at}.` : typed ? "The typed board." : `Move ${at} of ${moves.length}.`;
   if (game.over) return `${where} ${game.winner === null ? "A draw." : `A win for ${called(game.winner)}.`}`;
-  if (forfeit && !current && at === moves.length) return `${where} ${forfeit}.`;
+  if (forfeit && !current && at === moves.length) return `${where} ${forfeit}.${winner === undefined ? "" : ` A win for ${called(winner)}.`}`;
   const turn = `It is for ${called(game.toPlay)} to play.`;
   if (!tried) return `${where} ${turn}`;
   const drawer = gameAfter(line().slice(0, at - 1)).toPlay;
@@ -175,9 +182,12 @@ function gameAfter(moves) {
 function show() {
   const { record, findings, at, current, mine, you } = study;
   keep(study);
-  const moves = line().slice(0, at), game = gameAfter(moves), found = best.get(String(moves));
-  const judged = !current && findings?.stages[at + 1]?.verdict ? findings.stages[at + 1] : null;
-  const toPlay = game.over ? null : game.toPlay;
+  const moves = line().slice(0, at), game = gameAfter(moves), found = study.best[moves];
+  const stage = current ? null : findings?.stages[at + 1];
+  // A longer look at the position replaces an estimate from the look at the whole game.
+  const judged = stage?.verdict && (stage.cost_exact || !found?.longer) ? stage : null;
+  const ended = game.over || (record.forfeit && !current && at === record.moves.length);
+  const toPlay = ended ? null : game.toPlay;
   const letters = record.players.map(name => [...name.trim().toUpperCase()][0] ?? "");
   const initials = letters[0] === letters[1] ? ["A", "B"] : letters;
   const marks = judged ? { marked: judged.best === judged.line ? null : judged.best, played: judged.line } : { marked: found?.lines[0]?.line };
@@ -193,7 +203,7 @@ function show() {
   $("findings").hidden = !findings;
   if (findings) showFindings(judged);
   $("best").hidden = game.over || Boolean(trouble && !found);
-  $("best-lines").replaceChildren(...(found?.lines.map(each => bestLine(each, judged, game)) ?? [make("p", { className: "quiet" }, "Thinking…")]));
+  $("best-lines").replaceChildren(...(found?.lines.map(each => bestLine(each, game)) ?? [make("p", { className: "quiet" }, "Thinking…")]));
   if (!found && !game.over && !trouble) findBest("position");
 }
 
@@ -227,10 +237,8 @@ function showFindings(judged) {
   for (const button of $("costly").children) button.classList.toggle("current", Boolean(judged) && Number(button.value) === at);
 }
 
-// The two lines that a verdict names have its figures, so that the screen says one thing of each.
-function bestLine(found, judged, { toPlay }) {
-  const said = { [judged?.best]: judged?.change[0], [judged?.line]: judged?.change[1] }[found.line];
-  const figures = `${said ?? found.chance} for ${called(toPlay)}${said ? "" : `, margin ${found.margin}`}`;
+function bestLine(found, { toPlay }) {
+  const figures = `${found.chance} for ${called(toPlay)}, margin ${found.margin}`;
   return make("button", { onclick: watching(() => tryLine(found.line)) }, `${nameOf(found.line)}: ${figures}`);
 }
 
@@ -238,11 +246,11 @@ function bestLine(found, judged, { toPlay }) {
 async function findBest(look) {
   if (asking || showing() !== "study") return;
   asking = look;
-  const known = best, moves = line().slice(0, study.at);
+  const known = study.best, moves = line().slice(0, study.at);
   const found = await ask(look, ...questionOn(moves)).catch(error => error);
   asking = null;
-  if (!(found instanceof Error)) known.set(String(moves), found);
-  else if (known === best) trouble = found.message;
+  if (!(found instanceof Error)) known[moves] = { ...found, longer: look === "longer" };
+  else if (known === study.best) trouble = found.message;
   show();
 }
 
@@ -266,7 +274,11 @@ $("longer").onclick = () => {
   findBest("longer");
   show();
 };
-$("retry").onclick = analyse;
+$("retry").onclick = () => analyse();
+$("deeper").onclick = () => {
+  Object.assign($("deeper"), { disabled: true, textContent: "Analysing for half a minute…" });
+  analyse("longer-game");
+};
 $("save").onclick = () => asText().then(text => download(study.record.typed ? "board.txt" : "game.json", text), fail);
 $("copy").onclick = () => asText().then(copy).catch(fail);
 $("clear").onclick = () => studyRecord(asRecord([], ["A", "B"]));

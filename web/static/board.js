@@ -1,27 +1,33 @@
 // Draws the board, and listens to the pointer and the keys. It knows no rules.
 
-import { apart, Gestures, UNIT } from "./gestures.js";
+import { Gestures, UNIT } from "./gestures.js";
 
-const FINGER_ERROR = 5; // pixels, as a standard deviation
-const SWIPE = 6; // errors: a finger that goes so much further than a line is long means to scroll
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+// A touch that is not clear only selects a line. The button after the board draws it.
 export class Board {
   constructor(svg, { onDraw, onChoose = () => {} }) {
     Object.assign(this, { svg, onDraw, onChoose, chosen: null, live: false });
-    this.pressed = null; // where the pointer went down
-    this.swiped = null; // how far down the screen it last was, once it is scrolling
+    this.pressed = null; // where the one pointer went down
     this.sent = null; // a line that is drawn, but not yet shown so
+    this.button = Object.assign(document.createElement("button"), { className: "draw", textContent: "Draw", disabled: true });
+    this.button.onclick = () => this.draw(this.chosen);
+    svg.after(this.button);
     svg.classList.add("board");
-    const primary = handle => event => event.isPrimary && this.geometry && handle.call(this, this.point(event), event);
-    svg.onpointerdown = event => (event.isPrimary ? primary(this.press)(event) : this.release()); // two fingers zoom
-    svg.onpointermove = primary(this.move);
-    svg.onpointerup = primary(this.letGo);
-    svg.onpointercancel = svg.onpointerleave = () => this.release();
+    svg.onpointerdown = event => this.press(event);
+    svg.onpointermove = event => event.pointerType === "mouse" && this.geometry && this.hover(event);
+    svg.onpointerup = event => this.letGo(event);
+    svg.onpointercancel = () => (this.pressed = null); // the browser pans or zooms
+    svg.onpointerleave = event => event.pointerType === "mouse" && this.choose(null);
     svg.onkeydown = event => this.key(event);
-    // The browser scrolls for any finger that moves up or down, unless it starts on a dot.
-    const onDot = () => this.live && this.pressed && this.gestures.onDot(this.pressed);
-    svg.addEventListener("touchstart", event => onDot() && event.preventDefault(), { passive: false });
+    // Only one finger that began on a dot of a large board is kept from the browser.
+    const sliding = () => this.live && this.pressed && this.gestures.maySlide(this.pressed, this.pixel);
+    svg.addEventListener("touchmove", event => event.cancelable && sliding() && event.preventDefault(), { passive: false });
+  }
+
+  // The size of a pixel on the screen, in the board's units.
+  get pixel() {
+    return 1 / this.svg.getScreenCTM().a / visualViewport.scale;
   }
 
   add(parent, tag, attributes = {}) {
@@ -48,9 +54,8 @@ export class Board {
     this.chains = this.add(svg, "g");
     this.lines = geometry.lines.map(([a, b], line) =>
       this.add(svg, "line", { x1: dots[a][0], y1: dots[a][1], x2: dots[b][0], y2: dots[b][1], "data-line": line }));
-    this.circles = dots.map(([cx, cy]) => this.add(svg, "circle", { cx, cy, r: 8 }));
+    for (const [cx, cy] of dots) this.add(svg, "circle", { cx, cy, r: 8 });
     this.labels = this.add(svg, "g", { class: "labels", "font-size": Math.min(30, 14 + width / 55) });
-    this.prompt = this.add(svg, "text", { class: "prompt", "font-size": 62 });
   }
 
   // `mine` is the seat that gets the first colour. `marked` is a line to try, and `played` one to regret.
@@ -58,11 +63,9 @@ export class Board {
     const drawn = new Set(state.drawn?.flatMap((is, line) => (is ? line : [])) ?? [...this.geometry.drawnAtStart, ...state.moves]);
     const open = [...this.lines.keys()].filter(line => !drawn.has(line));
     this.live = state.toPlay !== null && state.toPlay === state.you;
-    if (!this.live || String(open) !== String(this.gestures.open)) this.gestures.forget();
     this.gestures.open = open;
     this.sent = null;
     this.svg.classList.toggle("live", this.live);
-    this.showBegun();
     this.lines.forEach((node, line) => {
       node.classList.toggle("drawn", drawn.has(line));
       node.classList.toggle("last", line === state.moves.at(-1) && played === null);
@@ -82,7 +85,8 @@ export class Board {
       const kind = chain.opened ? "offered" : chain.loop ? "loop" : chain.long ? "long" : "short";
       this.add(this.chains, "polyline", { points: this.path(chain), class: kind });
     }
-    if (drawn.has(this.chosen)) this.choose(this.svg.classList.contains("keyed") ? this.gestures.nearestOpen(this.chosen) : null);
+    const next = this.svg.classList.contains("keyed") ? this.gestures.nearestOpen(this.chosen) : null;
+    this.choose(drawn.has(this.chosen) ? next : this.chosen);
   }
 
   // Through the middle of each line, and the centre of each cell between two of them.
@@ -101,46 +105,27 @@ export class Board {
     return [x, y];
   }
 
-  press(point, event) {
-    if (event.button !== 0) return;
-    this.pressed = point;
+  press(event) {
+    this.pressed = this.geometry && event.isPrimary && event.button === 0 ? this.point(event) : null;
     this.svg.classList.remove("keyed");
-    this.svg.setPointerCapture(event.pointerId);
-    this.move(point, event);
+    this.button.classList.toggle("touched", event.pointerType !== "mouse");
   }
 
-  move(point, { pointerType, clientY }) {
-    const start = this.pressed ?? point;
-    const error = pointerType === "mouse" ? 0 : FINGER_ERROR / this.svg.getScreenCTM().a / visualViewport.scale;
-    this.gestures.error = error;
-    if (this.swiped !== null) scrollBy(0, this.swiped - clientY);
-    if (this.swiped !== null || (error && apart(start, point) > UNIT + SWIPE * error)) this.swiped = clientY;
-    this.choose(this.swiped === null ? this.gestures.meaning(start, point).line : null);
+  hover(event) {
+    const point = this.point(event);
+    this.choose(this.gestures.pointedAt((event.buttons && this.pressed) || point, point));
   }
 
-  letGo(point, event) {
-    this.move(point, event);
-    const line = this.pressed && this.live && this.swiped === null ? this.gestures.finish(this.pressed, point) : null;
-    this.release();
-    this.showBegun();
-    this.draw(line);
-  }
-
-  release() {
-    this.pressed = this.swiped = null;
-    this.choose(null);
-  }
-
-  // Shows the dot or the line of a first tap.
-  showBegun() {
-    const { anchor, pending, middles, dots } = this.gestures;
-    this.circles.forEach((node, dot) => node.classList.toggle("anchor", dot === anchor));
-    this.lines.forEach((node, line) => node.classList.toggle("pending", line === pending));
-    this.prompt.textContent = pending === null ? "" : "Tap again";
-    if (pending === null) return;
-    const [x, y] = middles[pending], width = Math.max(...dots.map(dot => dot[0]));
-    this.prompt.setAttribute("x", Math.max(1.3 * UNIT, Math.min(x, width - 1.3 * UNIT)));
-    this.prompt.setAttribute("y", y + (y < 1.5 * UNIT ? 1.2 : -1.2) * UNIT);
+  letGo(event) {
+    const start = this.pressed, end = this.point(event);
+    this.pressed = null;
+    if (!start || !this.live) return;
+    if (event.pointerType === "mouse") return this.draw(this.gestures.pointedAt(start, end));
+    const { line, clear } = this.gestures.touched(start, end, this.pixel);
+    if (line === null) return;
+    this.choose(line);
+    this.onChoose(this.geometry.names[line]);
+    if (clear) this.draw(line);
   }
 
   key(event) {
@@ -159,6 +144,7 @@ export class Board {
     this.lines[this.chosen]?.classList.remove("chosen");
     this.lines[line]?.classList.add("chosen");
     this.chosen = line;
+    this.button.disabled = !this.live || line === null;
   }
 
   draw(line) {

@@ -1,25 +1,14 @@
 // What a tap, a slide or an arrow key means on a board. It is only geometry, and knows no page.
-//
-// Every meaning that a gesture could have gets a cost: the square of how far the pointer must have missed, if that was
-// meant. A line is drawn only if all other meanings cost far more. Otherwise it is shown, and waits for another tap.
 
 export const UNIT = 100; // the length of a line
 
-// These are in units of `error`, or of its square.
-const SURE = 15; // a lead in cost that makes every other meaning some 2,000 times less likely
-const SEEN = 6; // what it adds to a line's lead that it was shown, and then picked again
-const STRAY = 28; // the cost of meaning nothing on the board, as a scroll does
-const SKID = 3; // how far a tap may skid, or a slide overshoot, for nothing
-const CLEAR = 7; // a tap on a line is aimed at least this far from its dots, or else at its middle
+// These are in pixels on the screen.
+const FINGER = 60; // the shortest line that a finger may draw at once
+const SKID = 14; // a touch that moves no further is a tap
+const NEAR = 18; // to a line or a dot, to have hit it
+const CLEAR = 20; // how much further every other line must be
 
 export const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-
-// The square of the distance from the stretch between `from` and `to`, which count from `a` towards `b`.
-function offStretch(point, a, b, from, to) {
-  const along = ((point[0] - a[0]) * (b[0] - a[0]) + (point[1] - a[1]) * (b[1] - a[1])) / UNIT;
-  const share = Math.min(to, Math.max(from, along)) / UNIT;
-  return apart(point, [0, 1].map(axis => a[axis] + share * (b[axis] - a[axis]))) ** 2;
-}
 
 // The item of least cost, or null if none has a finite cost.
 function cheapest(items, cost) {
@@ -29,10 +18,6 @@ function cheapest(items, cost) {
 
 export class Gestures {
   open = []; // the lines that may be drawn
-  error = 0; // the standard deviation of a finger from its aim, on each axis. A mouse has 0.
-  anchor = null; // the dot of a first tap
-  pending = null; // a line that is shown, and waits for another tap
-  #lead = 0; // of that line over all other meanings, in the gestures that picked it
   #zigzag = 1;
 
   constructor({ dots, lines }) {
@@ -45,67 +30,41 @@ export class Gestures {
     return [0, 1].map(axis => corners.reduce((sum, dot) => sum + this.dots[dot][axis], 0) / corners.length);
   }
 
-  // A mouse shows what it points at, so it is never in doubt, and its tolerances go by the size of a line.
-  get #scale() {
-    return this.error || UNIT / 12;
+  #distance(point, line) {
+    const [a, b] = this.lines[line].map(dot => this.dots[dot]);
+    const along = ((point[0] - a[0]) * (b[0] - a[0]) + (point[1] - a[1]) * (b[1] - a[1])) / UNIT ** 2;
+    return apart(point, [0, 1].map(axis => a[axis] + Math.min(1, Math.max(0, along)) * (b[axis] - a[axis])));
   }
 
-  // Whether a slide may begin here.
-  onDot(point) {
-    return this.dots.some(dot => apart(point, dot) ** 2 < (STRAY - SURE) * this.#scale ** 2);
+  // The open line between two dots, if a slide goes from one to the other.
+  slide(start, end, near) {
+    const [a, b] = [start, end].map(point => this.dots.findIndex(dot => apart(point, dot) < near));
+    return this.open.find(line => a !== b && [a, b].every(dot => this.lines[line].includes(dot))) ?? null;
   }
 
-  // The likeliest meaning: an open line, a dot to start from, or neither. `lead` is how much more the next costs.
-  meaning(start, end) {
-    // A mouse that is pressed away from any dot chooses by where it is let go.
-    const from = this.error || this.onDot(start) ? start : end;
-    const near = [...this.lines.keys()].filter(line => apart(from, this.middles[line]) < UNIT / 2 + Math.sqrt(STRAY) * this.#scale);
-    const all = [...this.#taps(near, from, end), ...this.#slides(near, from, end), { cost: STRAY * this.#scale ** 2 }];
-    const meanings = all.map(({ line, dot = null, cost }) => ({ line: this.open.includes(line) ? line : null, dot, cost }));
-    const best = cheapest(meanings, ({ cost }) => cost);
-    const others = meanings.filter(({ line }) => line !== best.line).map(({ cost }) => cost);
-    return { ...best, lead: (Math.min(...others) - best.cost) / this.#scale ** 2 };
+  // A mouse shows what it points at, so it is never in doubt.
+  pointedAt(start, end) {
+    const line = cheapest([...this.lines.keys()], line => apart(end, this.middles[line]));
+    const onIt = this.open.includes(line) && apart(end, this.middles[line]) < 0.4 * UNIT;
+    return this.slide(start, end, 0.25 * UNIT) ?? (onIt ? line : null);
   }
 
-  // Ends a gesture, and returns the line to draw, or null.
-  finish(start, end) {
-    const { line, dot, lead } = this.meaning(start, end);
-    this.#lead = lead + (line === this.pending ? this.#lead + SEEN : 0);
-    if (line !== null && (!this.error || this.#lead > SURE)) {
-      this.forget();
-      return line;
+  // Whether a finger here may be about to slide. `pixel` is the size of one, in the board's units.
+  maySlide(point, pixel) {
+    return UNIT / pixel >= FINGER && this.dots.some(dot => apart(point, dot) < NEAR * pixel);
+  }
+
+  // The open line that a touch selects, or null, and whether that is clear enough to draw it at once.
+  touched(start, end, pixel) {
+    if (apart(start, end) > SKID * pixel) {
+      const line = this.maySlide(start, pixel) ? this.slide(start, end, NEAR * pixel) : null;
+      return { line, clear: line !== null };
     }
-    this.pending = line;
-    if (line === null) this.anchor = dot === this.anchor ? null : dot;
-    else if (!this.lines[line].includes(this.anchor)) this.anchor = null;
-    return null;
-  }
-
-  forget() {
-    this.anchor = this.pending = null;
-  }
-
-  // On a line, or on a dot: that ends a line from the anchor, or else begins one. Either end of a skid may be its aim.
-  #taps(near, start, end) {
-    const skid = (2 * Math.max(0, apart(start, end) - SKID * this.#scale)) ** 2;
-    const cost = missed => skid + Math.min(missed(start), missed(end));
-    const clear = Math.min(UNIT / 2, CLEAR * this.#scale);
-    const joining = dot => near.find(line => dot !== this.anchor && [dot, this.anchor].every(end => this.lines[line].includes(end)));
-    return near.flatMap(line => [
-      { line, cost: cost(point => offStretch(point, ...this.#ends(line), clear, UNIT - clear)) },
-      ...this.lines[line].map(dot => ({ line: joining(dot), dot, cost: cost(point => apart(point, this.dots[dot]) ** 2) })),
-    ]);
-  }
-
-  // From either dot of a line to the other.
-  #slides(near, start, end) {
-    const slack = SKID * this.#scale;
-    const cost = (a, b) => apart(start, a) ** 2 + offStretch(end, a, b, Math.max(0.85 * UNIT, UNIT - slack), UNIT + slack);
-    return near.map(line => ({ line, cost: Math.min(cost(...this.#ends(line)), cost(...this.#ends(line).reverse())) }));
-  }
-
-  #ends(line) {
-    return this.lines[line].map(dot => this.dots[dot]);
+    const line = cheapest(this.open, other => apart(start, this.middles[other]));
+    if (line === null || apart(start, this.middles[line]) > 0.75 * UNIT) return { line: null, clear: false };
+    const miss = this.#distance(start, line);
+    const alone = this.lines.every((_, other) => other === line || this.#distance(start, other) > miss + CLEAR * pixel);
+    return { line, clear: UNIT / pixel >= FINGER && miss < NEAR * pixel && alone };
   }
 
   nearestOpen(line) {

@@ -63,7 +63,7 @@ function show(hint = null) {
   const initials = names.map(text => text[0].toUpperCase());
   const toPlay = game.over ? null : game.toPlay;
   board.show({ moves: game.moves, owners: game.owners, toPlay, you, initials }, { marked: hint });
-  game.score.forEach((boxes, seat) => ($("score").children[Number(seat !== you)].textContent = `${names[seat]} ${boxes}`));
+  game.score.forEach((boxes, seat) => ($("score").children[Number(seat !== you)].textContent = `${names[seat]}: ${boxes}`));
   $("status").textContent = status();
   $("hint").disabled = toPlay !== you;
   $("undo").disabled = !beforeYourLine();
