@@ -1,16 +1,16 @@
 """How well the trainer learns: the tables and the picture of docs/results.md.
 
-Each run has one core, and two run at a time, unless the part says otherwise. Its last checkpoint is
+Each run has one core, and two run at a time, unless its row gives it both. Its last checkpoint is
 scored from the empty board. A run that is already in the `--out` folder is finished, not repeated.
 """
 
 import argparse
 import multiprocessing
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 from size import sized
 from strength import SEED
 
@@ -19,65 +19,91 @@ from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
 from doublecross.arena import play_match
 from doublecross.arena.habits import habits, judgement
 from doublecross.arena.match import wilson
+from doublecross.core.plots import Line, draw_curves
 from doublecross.train import train
 from doublecross.train.run.curves import read_curves
+from doublecross.train.sweeps.findings import across_seeds
 
+sys.path.append(str(Path(__file__).parents[1] / "examples"))
 RING = "shape-111111-111111-110011-110011-111111-111111"
-TAUGHT = "teacher=solver minutes=3"
-# Each row has its name, and what it changes in the config `selfplay`.
+FIRST_SEED = 1001  # tuning used lower ones
+OWNERSHIP = {"algorithm": "ownership.Ownership", "network": "ownership.Net"}
+# Each row has its name, its number of seeds, and what it changes in the config `selfplay`.
 PARTS = {
-    "headline": {"5x5 on two cores": "minutes=1.5"},
-    "alone": {"5x5": "", "3x3": "board=3x3 minutes=1", "7x7": "board=7x7 minutes=10"},
-    "teacher": {x: f"board={x} {TAUGHT}" for x in ("4x4", "7x7", "9x9", "3x8", "tri6", RING)},
-    "variants": {
-        "misere": "board=4x4 minutes=1 misere=true",
-        "no-extra-turn": "board=4x4 minutes=1 extra_turn=false",
+    "early": {"200,000 steps": (10, "steps=200000")},
+    "headline": {"20 seconds": (10, "threads=2 minutes=0.33")},
+    "long": {"5x5": (1, "threads=2 minutes=3")},
+    "boards": {x: (1, f"threads=2 minutes=3 board={x}") for x in ("9x9", "tri6", RING)},
+    "teacher": {
+        x: (1, f"threads=2 minutes=1.8 teacher=solver board={x}") for x in ("9x9", "tri6", RING)
     },
+    "small": {
+        "3x3": (2, "board=3x3 minutes=0.5"),
+        "misere": (2, "board=4x4 minutes=0.5 misere=true"),
+        "no-extra-turn": (2, "board=4x4 minutes=0.5 extra_turn=false"),
+    },
+    "planes": {"5x5": (1, "minutes=9 observation=planes boards=[] network.rounds=6")},
     "ablation": {
-        "everything": "minutes=1",
-        "no-late-starts": "minutes=1 starts.share=0",
-        "no-resigning": "minutes=1 rollout.resign_share=0",
-        "alphazero": "minutes=1 algorithm=alphazero",
-        "teacher": "minutes=1 teacher=solver",
+        "everything": (4, "minutes=0.4"),
+        "no-exploration": (4, "minutes=0.4 ppo.exploration=0"),
+        "no-filter": (4, "minutes=0.4 ppo.advantage_filter=0"),
+        "no-average": (4, "minutes=0.4 optim.average=0"),
+        "no-resigning": (4, "minutes=0.4 rollout.resign_share=0"),
+        "no-late-starts": (2, "minutes=0.4 starts.share=0"),
+        "alphazero": (2, "minutes=0.4 algorithm=alphazero"),
     },
-    "raw": {"planes": "board=3x3 minutes=2 observation=planes"},
+    "ownership": {
+        "whole-games": (5, "steps=800000 rollout.whole_games=true rollout.games=128"),
+        "ownership": (5, "steps=800000 rollout.games=128"),
+    },
 }
 SKILLS = ["takes a box", "draws a safe line", "double-deals", "keeps control", "score"]
 BRIEFLY = sized([], ["steps=3000", "rollout.games=32"])
 
 
-def trained(folder, seed, changes, threads):
-    keys = [*changes.split(), f"seed={seed}", f"threads={threads}", "report.games=0", *BRIEFLY]
-    steps = train("selfplay", folder, keys, resume=True).steps
+def trained(folder, seed, changes):
+    keys = ["threads=1", *changes.split(), f"seed={seed}", "report.games=0", *BRIEFLY]
+    classes = OWNERSHIP if folder.parent.name == "ownership" else {}
+    steps = train("selfplay", folder, keys, resume=True, **classes).steps
     player = load(folder, seed=SEED)
     # Where chains do not count, `doublecross` is just `greedy`.
     judge, games = ("doublecross", 1000) if player.board.classic else ("solver", 200)
-    match = play_match(player, load(judge, player.board, SEED + 1), sized(games, 2))
-    return match.points, steps
+    bot, hard = (load(name, player.board, SEED + 1) for name in (judge, "hard"))
+    games = sized(games if player.board.cell_count < 50 else games // 2, 2)
+    against_hard = play_match(player, hard, games, np.random.default_rng(SEED)).points
+    return play_match(player, bot, games).points, against_hard, steps
 
 
-def table(parts, threads, options):
-    rows = {
-        options.out / part / name: changes
+def table(parts, options):
+    rows = [
+        (options.out / part / name, options.seeds or seeds, changes)
         for part in parts
-        for name, changes in [*PARTS[part].items()][: sized(None, 1)]
+        for name, (seeds, changes) in [*PARTS[part].items()][: sized(None, 1)]
         if not options.only or name in options.only
-    }
-    with ProcessPoolExecutor(2 // threads, multiprocessing.get_context("spawn")) as pool:
-        runs = {
-            f"{folder.parent.name}, {folder.name}": [
-                pool.submit(trained, folder / f"{seed}", seed, changes, threads)
-                for seed in range(1, options.seeds + 1)
-            ]
-            for folder, changes in rows.items()
-        }
-        for name, seeds in runs.items():
-            points, steps = zip(*(run.result() for run in seeds), strict=True)
-            each = ((x.mean(), *wilson(x.mean(), len(x))) for x in points)
-            scores = ", ".join("{:.3f} ({:.3f} to {:.3f})".format(*x) for x in each)
-            print(
-                f"| {name} | {np.mean(steps):,.0f} | {np.mean(points):.3f} | {scores} |", flush=True
-            )
+    ]
+    for jobs in (1, 2):
+        with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+            runs = {
+                f"{folder.parent.name}, {folder.name}": [
+                    pool.submit(trained, folder / f"{seed}", seed, changes)
+                    for seed in range(FIRST_SEED, FIRST_SEED + seeds)
+                ]
+                for folder, seeds, changes in rows
+                if ("threads=2" in changes) == (jobs == 1)
+            }
+            for name, seeds in runs.items():
+                points, hard, steps = zip(*(run.result() for run in seeds), strict=True)
+                each = ", ".join(f"{x.mean():.2f}" for x in points)
+                cells = name, f"{np.mean(steps):,.0f}", pooled(points), each, pooled(hard)
+                print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def pooled(points):
+    """The mean, with Student's interval across the seeds, or for one seed that of its games."""
+    means = [x.mean() for x in points]
+    mean, low, high = across_seeds(means, wilson(np.mean(means), np.size(points)))
+    low, high = wilson(mean, np.size(points)) if low is None else (low, high)
+    return f"{mean:.3f} ({max(low, 0):.3f} to {min(high, 1):.3f})"
 
 
 def skills(path):
@@ -92,43 +118,34 @@ def skills(path):
 
 
 def discovery(options):
-    """Draw when each skill appears, in the 5x5 runs of the part `alone`."""
-    minutes = np.geomspace(1 / 60, 5, 80)
+    """Draw when each skill appears, in the runs of the part `headline`."""
+    seconds = np.geomspace(0.3, 20, 60)
     seeds = []
-    for run in sorted((options.out / "alone" / "5x5").iterdir()):
+    for run in sorted(options.out.glob("headline/*/*")):
         paths = checkpoints(run)
         clock = read_curves(run)["charts/minutes"]
-        times = np.log(np.interp([checkpoint_steps(path) for path in paths], *clock))
-        curves = np.full((len(SKILLS), len(minutes)), np.nan)
+        times = np.log(60 * np.interp([checkpoint_steps(path) for path in paths], *clock))
+        curves = np.full((len(SKILLS), len(seconds)), np.nan)
         for curve, found in zip(curves, np.transpose(list(map(skills, paths))), strict=True):
             if (known := ~np.isnan(found)).any():  # a weak network has no won position to keep
-                curve[:] = np.interp(np.log(minutes), times[known], found[known], left=np.nan)
+                curve[:] = np.interp(np.log(seconds), times[known], found[known], left=np.nan)
         seeds.append(curves)
-
-    figure = Figure((9, 3.8), dpi=110, layout="constrained")
-    axes = figure.add_subplot(
-        xscale="log", xlabel="minutes of self-play on one core", ylim=(0, 1.02)
-    )
-    for label, ys in zip(SKILLS, np.transpose(seeds, (1, 0, 2)), strict=True):
-        style = {"color": "black", "ls": "--"} if label == "score" else {}
-        (line,) = axes.plot(minutes, ys.mean(0), label=label, **style)
-        axes.fill_between(minutes, ys.min(0), ys.max(0), color=line.get_color(), alpha=0.15, lw=0)
-    ticks = [0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 5]
-    axes.set_xticks(ticks, map(str, ticks))
-    axes.set(ylabel="share of its chances", title="PPO on 5x5, against the bot doublecross")
-    axes.grid(alpha=0.3)
-    figure.legend(loc="outside right center", frameon=False)
-    figure.savefig(options.out / "discovery.png")
+    lines = {
+        label: Line(seconds, ys.mean(0), ys.min(0), ys.max(0))
+        for label, ys in zip(SKILLS, np.transpose(seeds, (1, 0, 2)), strict=True)
+    }
+    panels = {"PPO on 5x5: the share of its chances": lines}
+    picture = draw_curves(panels, "seconds of self-play on two cores", log_x=True)
+    (options.out / "discovery.png").write_bytes(picture)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=[*PARTS, "discovery"])
     parser.add_argument("--only", nargs="+", help="the names of some rows")
-    parser.add_argument("--seeds", type=int, default=sized(3, 1))
+    parser.add_argument("--seeds", type=int, default=sized(None, 1), help="for every row")
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
     options = parser.parse_args()
-    table([part for part in options.parts if part == "headline"], 2, options)
-    table([part for part in options.parts if part not in ("headline", "discovery")], 1, options)
+    table([part for part in options.parts if part != "discovery"], options)
     if "discovery" in options.parts:
         discovery(options)

@@ -1,4 +1,4 @@
-"""Steps a second and peak memory, beside release 0.3.0 on the same configs. They take turns.
+"""Steps a second and memory, on one core and on two, and beside release 0.4.0. They take turns.
 
 It takes the release from git, so it needs a clone with its history. Run it on an idle machine.
 """
@@ -6,7 +6,6 @@ It takes the release from git, so it needs a clone with its history. Run it on a
 import io
 import json
 import os
-import resource
 import subprocess
 import sys
 import tarfile
@@ -14,29 +13,35 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import psutil
 from size import sized
 
-RELEASE = "96aaaa7"
-BOTH = ["version=1", "threads=2", "minutes=null", "report.games=0"]
-CONFIGS = {  # that release's files, and what is changed in them
-    "selfplay": [
-        *("algorithm=ppo", "ppo={entropy: 0.12, final_entropy: 0.005}", "steps=150000"),
-        "rollout={box_reward: 0.15, games: 256, length: 8, overlap: false}",
-        "starts={earliest: 0.25, latest: 0.55}",
-    ],
-    "5x5": ["steps=100000"],
+RELEASE = "cdd1afc"
+BOTH = ["minutes=null", "report.games=0"]
+ROWS = {  # a shipped config and its changes.
+    "selfplay": ["selfplay", "steps=500000"],
+    "5x5": ["5x5", "steps=150000"],
+    "large": ["large", "steps=1000000", "rollout.overlap_after=0"],
 }
 
 
 def speed(config, *overrides):
-    """Steps a second, with whichever release is imported. The first updates are left out."""
+    """Steps a second over the second half, and megabytes at the end, with any helper process's."""
     from doublecross.train import train
 
-    updates = []
+    updates, megabytes = [], []
+
+    def note(update):
+        updates.append(update)
+        if update.progress == 1:
+            helpers = psutil.Process().children()
+            shares = (x.memory_full_info().uss for x in helpers)
+            megabytes.append((psutil.Process().memory_info().rss + sum(shares)) / 2**20)
+
     with tempfile.TemporaryDirectory() as out:
-        train(config, out, overrides, callbacks=[updates.append])
-    first, last = updates[len(updates) // 5], updates[-1]
-    return (last.steps - first.steps) / (last.seconds - first.seconds)
+        train(config, out, overrides, callbacks=[note])
+    first, last = updates[(len(updates) - 1) // 2], updates[-1]
+    return (last.steps - first.steps) / (last.seconds - first.seconds), *megabytes
 
 
 def check_out(folder):
@@ -54,25 +59,26 @@ def check_out(folder):
 
 
 def compare(name, release):
-    config = release / "doublecross" / "configs" / "train" / f"{name}.yaml"
-    keys = [*BOTH, *CONFIGS[name], *sized([], ["steps=500", "rollout.games=16"])]
-    command = [sys.executable, __file__, config, *keys]
+    command = [sys.executable, __file__, *ROWS[name], *BOTH]
+    command += sized([], ["steps=500", "rollout.games=16"])
     # Compiling the release would take a minute, so at a tiny size we stand in for it.
-    sides = os.environ | sized({"PYTHONPATH": str(release)}, {}), os.environ
+    old = os.environ | sized({"PYTHONPATH": str(release)}, {})
+    sides = {"one core": (1, os.environ), "two": (2, os.environ)}
+    sides |= {} if name == "large" else {"0.4.0 on two": (2, old)}
     turns = [
-        [json.loads(subprocess.check_output(command, env=side)) for side in sides]
-        for _ in range(sized(3, 1))
+        [
+            json.loads(subprocess.check_output([*command, f"threads={threads}"], env=environment))
+            for threads, environment in sides.values()
+        ]
+        for _ in range(sized(2, 1))
     ]
-    (old, old_memory), (new, new_memory) = np.median(turns, 0)
-    ratios = sorted(ours[0] / theirs[0] for theirs, ours in turns)
-    print(f"| {name} | {old:,.0f} | {new:,.0f} | {np.median(ratios):.2f}", end=" ")
-    print(f"({ratios[0]:.2f} to {ratios[-1]:.2f}) | {old_memory:.0f} MB | {new_memory:.0f} MB |")
+    for side, (rate, memory) in zip(sides, np.mean(turns, 0), strict=True):
+        print(f"| {name}, {side} | {rate:,.0f} | {memory:.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        rate = speed(*sys.argv[1:])
-        print(json.dumps([rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]))
+        print(json.dumps(speed(*sys.argv[1:])))
     else:
-        for name in sized(CONFIGS, ["selfplay"]):
-            compare(name, check_out(Path("runs/benchmarks/0.3.0")))
+        for name in sized(ROWS, ["selfplay"]):
+            compare(name, check_out(Path("runs/benchmarks/0.4.0")))

@@ -48,11 +48,12 @@ class Collector:
         ]
 
     def begin(self, updates: int, progress: float) -> None:
-        self.algorithm.progress = progress
+        self.algorithm.progress, self.algorithm.updates = progress, updates
         # No checkpoint holds torch's random numbers, so they are seeded from ours.
         seed_torch(copy.deepcopy(self.rngs[0]))
         for each in self.boards:
             each.pool.begin_update(updates, self.actor)
+            each.self_play.updates = updates
 
     def new_seed(self) -> int:
         return int(self.rngs[0].integers(1 << 63))

@@ -109,7 +109,7 @@ class Trainer:
 
     def step(self, updates: int, progress: float) -> tuple[dict[str, float], int, int]:
         """Make the update after so many. Return its metrics, its steps and its decisions."""
-        self.algorithm.progress = progress
+        self.algorithm.progress, self.algorithm.updates = progress, updates
         if self.overlap:
             blend(self.actor, self.network, 1)
         self.start("begin", updates, progress)()
@@ -120,7 +120,8 @@ class Trainer:
         seed_torch(rng := np.random.default_rng(self.start("new_seed")()))
 
         # 3. Update. With overlap, the old weights play the next batches meanwhile.
-        playing = self.start("collect", progress) if self.overlap else None
+        ahead = self.overlap and updates >= self.config.rollout.overlap_after
+        playing = self.start("collect", progress) if ahead else None
         with self.watch("update"):
             metrics = self.learner.update(batches, progress, rng)
         if playing:

@@ -27,7 +27,7 @@ class Shape(Section):
     """The size of the vector for each string. Multiples of 16, here and for `hidden`, run in faster
     kernels on a CPU.
     """
-    rounds: int = Field(6, ge=1, le=32)
+    rounds: int = Field(3, ge=1, le=32)
     """How many times messages are passed between strings and junctions."""
     hidden: int = Field(128, ge=4, le=4096)
     """The size of the vector for the whole position."""

@@ -42,9 +42,18 @@ def gumbel_search(
     Raises:
         InputError: The evaluator returned NaN.
     """
+    noisy = mcts.logits + rng.gumbel(size=mcts.logits.shape)
+    lines, values, bonus = halve(mcts, noisy, visits, candidates, value_scale)
+    policy = softmax(mcts.logits + bonus, 1)
+    return Choice(lines, policy, (policy * values).sum(1))
+
+
+def halve(
+    mcts: BatchedMCTS, logits: Array, visits: int, candidates: int, value_scale: float
+) -> tuple[Array, Array, Array]:
+    """Search the likeliest lines. Return the last one left [N], and `_completed`'s answer."""
     mask = mcts.mask
-    noisy = mcts.logits + rng.gumbel(size=mask.shape)
-    running = np.argsort(-noisy, axis=1)[:, : min(candidates, visits)]
+    running = np.argsort(-logits, axis=1)[:, : min(candidates, visits)]
     halvings = max(1, math.ceil(math.log2(running.shape[1])))
     for left in range(halvings, 0, -1):
         roots, places = np.nonzero(np.take_along_axis(mask, running, 1))
@@ -54,10 +63,9 @@ def gumbel_search(
             mcts.grow(roots, running[roots, places])
         visits -= passes * width
         values, bonus = _completed(mcts, value_scale)
-        scores = np.take_along_axis(noisy + bonus, running, 1)
+        scores = np.take_along_axis(logits + bonus, running, 1)
         running = np.take_along_axis(running, np.argsort(-scores, axis=1)[:, : (width + 1) // 2], 1)
-    policy = softmax(mcts.logits + bonus, 1)
-    return Choice(running[:, 0], policy, (policy * values).sum(1))
+    return running[:, 0], values, bonus
 
 
 def _completed(mcts: BatchedMCTS, value_scale: float) -> tuple[Array, Array]:

@@ -3,16 +3,17 @@
 import numpy as np
 from torch import nn
 
-from doublecross.agents.network.outputs import MASKED
 from doublecross.agents.network.player import NetworkPlayer, predict
 from doublecross.agents.player import Seed
-from doublecross.agents.sampling import Sampling
-from doublecross.agents.search.gumbel import gumbel_search
+from doublecross.agents.sampling import Sampling, within
+from doublecross.agents.search.gumbel import halve
 from doublecross.agents.search.tree import BatchedMCTS
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.rules import Games, Positions
 
+_VALUE_SCALE = 0.2
+_DROPPED = 0.1  # how far a line that was dropped stays under the one that is left
 _MAX_TREE_LINES = 1 << 21  # in the trees that grow together
 
 
@@ -23,7 +24,6 @@ class SearchPlayer(NetworkPlayer):
     """
 
     games_at_once = 500
-    K: dict = {}
 
     def __init__(
         self, board: Board, network: nn.Module, sampling: Sampling, visits: int, seed: Seed = None
@@ -46,27 +46,14 @@ class SearchPlayer(NetworkPlayer):
 
     def _evaluate(self, positions: Positions, mask: Array) -> tuple[Array, Array]:
         logits, values = predict(self.network, self.board, positions, mask)
-        return logits / self.K.get("t", 1.5), values / self.K.get("r", 1.2)
+        return within(mask, logits), np.nan_to_num(values)
 
     def _search(self, games: Games) -> Array:
         room, prune = len(games) * self.visits, self.sampling.narrow
         mcts = BatchedMCTS(games, self._evaluate, None, room, 0, prune, apart=True)
-        K = self.K
-        if "c" in K:
-
-            class Z:
-                gumbel = staticmethod(lambda size: 0)
-
-            found = gumbel_search(mcts, self.visits, K["c"], K["s"], Z)
-            return np.where(mcts.mask, np.eye(self.board.line_count)[found.lines], MASKED)
-        for _ in range(self.visits):
-            if len(roots := np.flatnonzero(~mcts.settled)):
-                mcts.grow(roots)
-        if "s" in K:
-            v, q, _ = mcts.tried()
-            return np.where(
-                mcts.mask & (v > 0),
-                K.get("v", 0) * np.log(v + 1e-9) + K.get("p", 1) * mcts.logits + K["s"] * q,
-                MASKED,
-            )
-        return mcts.preference().clip(MASKED)
+        candidates = max(2, round(self.visits**0.5))
+        best, _, bonus = halve(mcts, mcts.logits, self.visits, candidates, _VALUE_SCALE)
+        improved = mcts.logits + bonus
+        # A line that was dropped early may look better, on fewer visits.
+        most = np.take_along_axis(improved, best[:, None], 1)
+        return np.where(improved > most, most - _DROPPED, improved)

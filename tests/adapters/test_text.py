@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from reference import line_values, random_position
 
-from doublecross.adapters.text import TextPlayer, prompt, reward
+from doublecross.adapters.text import TextPlayer, final_answer, prompt, reward
 from doublecross.agents import load
 from doublecross.agents.external.process import PlayerFaultError
 from doublecross.arena import best_response, evaluate, tournament
 from doublecross.arena.solved import solved_positions
+from doublecross.core.lock import claiming
 from doublecross.envs import InputError, Position, line_name, make_board
 from doublecross.envs.snapshot import Snapshot
 from doublecross.train import train
@@ -41,7 +42,11 @@ def test_a_prompt_states_the_rules_and_reads_back(board, rng):
         read = Snapshot.read(text, **board.rules)
         assert read.board is board
         assert all((read.games.arrays()[k] == x).all() for k, x in position.games.arrays().items())
-        assert text.endswith("Open lines: " + " ".join(line_name(board, x) for x in position.legal))
+        assert text.endswith(
+            "Open lines: " + " ".join(line_name(board, x) for x in position.legal) + "\n"
+        )
+        assert final_answer(text) is None  # an echo of the prompt does not play its example
+        assert final_answer(text + "Answer: b1-b2") == {"b1", "b2"}
         assert ("fewer" in text, "move again" in text) == (board.misere, board.extra_turn)
 
 
@@ -60,13 +65,16 @@ def test_the_rewards_by_hand():
     [
         "**Answer:** **A1-B1**",
         "**Final answer**: `b1 – a1`.",
-        "b1-c1 gives a box away, and so does a1-a2.\nThe answer is a1 to b1",
+        "b1-c1 gives a box away, and so does a1-a2.\nAnswer: a1 to b1",
+        "Answer: a1-b1\nThis answer is better than b1-c1.",
+        "Answer: a1-b1. I hope this answer is helpful!",
         "Answer: b1-c1\nNo, wait.\nANSWER:\n\n*a1*-*b1*\nI hope that this answer helps.",
-        "Answer: a1-b1, which is better than b1-c1",
-        "<think>Answer: b1-c1</think>\na1b1",
+        "<think>Answer: b1-c1</think>\nAnswer: a1b1",
+        r"\boxed{a_1-b_{1}} beats b1-c1",
+        r"Answer: $\boxed{a1-b1}$",
+        "Answer:\n```text\na1-b1\n```",
+        "```\nAnswer: a1-b1\n```",
         r"So: $\boxed{\text{a1-b1}}$",
-        "<answer>a1-b1</answer>",
-        "Not b1-c1.\nI play a1-b1.",
         [{"role": "assistant", "content": "Answer: a1-b1"}],
         [{"role": "assistant", "content": [{"type": "text", "text": "Answer: a1-b1"}]}],
     ],
@@ -77,7 +85,9 @@ def test_an_answer_is_read_as_models_write_it(reply):
 
 @pytest.mark.parametrize(
     "reply",
-    ["", None, [], "a1-b1 or b1-c1", "a1-b1 looks good.\nAnswer: I resign", "Answer: a1-b11"],
+    ["", None, [], "a1-b1 or b1-c1", "a1-b1 looks good.\nAnswer: I resign", "Answer: a1-b11"]
+    + ["<think>Let me try a1-b1", "<think>Answer: a1-b1", "Do not play a1-b1.", "I play a1-b1."]
+    + ["Answer: a1-b1 or b1-c1", "Answer: not a1-b1", r"\boxed{a1-b1, b1-c1}", r"\boxed{a1-b1"],
 )
 def test_what_is_no_clear_answer_scores_least(reply):
     assert reward(completions=[reply], **ROW) == [-1]
@@ -160,3 +170,29 @@ def test_by_name_an_unreadable_reply_keeps_its_process(tmp_path, monkeypatch):
     player = load("python:mine.mute", "1x2")
     process, (_, faults) = player._process, player.attempt(Position("1x2").games)
     assert (faults, player._process) == ({0: "gave an unreadable reply"}, process)
+
+
+def test_an_error_from_ask_is_tried_again_and_then_costs_one_move(monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    calls = iter(range(10**6))
+
+    def ask(question):
+        if next(calls) in (10, 80, 81, 82):
+            raise TimeoutError
+        return first_open(question)
+
+    with pytest.warns(UserWarning, match="ask raised TimeoutError"):
+        assert evaluate(player := TextPlayer("2x2", ask), games=2)["failed_moves"] == 1
+    assert player.replies["errors"] == 1
+    with pytest.raises(ZeroDivisionError):  # a fault that no call escapes is the caller's to mend
+        evaluate(TextPlayer("2x2", lambda _: 1 / 0), games=2)
+
+
+def test_a_dataset_splits_and_two_commands_cannot_share_its_file(command, tmp_path):
+    options = "dataset", "--board=3x3", "--count=50", "--largest=8", "--out", tmp_path / "d.jsonl"
+    with claiming([tmp_path / "d.jsonl"], force=False):
+        status, _, err = command(*options)
+        assert (status, "Another process is using" in err) == (2, True)
+    assert command(*options, "--validation=0.2")[0] == 0
+    training, validation = ({*path.read_text().splitlines()} for path in sorted(tmp_path.iterdir()))
+    assert (len(training), len(validation), training & validation) == (40, 10, set())

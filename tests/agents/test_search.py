@@ -9,7 +9,8 @@ from doublecross.agents.search import BatchedMCTS, gumbel_search
 from doublecross.agents.search.branches import ANY_LINE
 from doublecross.agents.search.expert import Expert
 from doublecross.agents.search.searcher import Searcher
-from doublecross.envs import Position, make_board
+from doublecross.arena import best_response, play_match
+from doublecross.envs import InputError, Position, make_board
 from doublecross.envs.chains import pruned_mask
 
 
@@ -210,3 +211,36 @@ def test_an_evaluator_that_rules_out_every_line_still_gets_an_open_one(rng):
 
     mcts = BatchedMCTS(Position("2x2", [0]).games, hopeless, None, 8, 0)
     assert gumbel_search(mcts, 8, 4, 0.1, rng).lines[0] != 0
+
+
+def test_visits_make_a_network_stronger_with_no_solver(monkeypatch, rng):
+    monkeypatch.delattr(Solver, "__init__")  # so that building one raises
+    match = play_match(load("hard:visits=16", seed=0), load("hard", seed=1), 100, rng)
+    assert match.points.mean() > 0.65
+    assert (load("master").visits, load("Master:visits=8,variety=0").visits) == (64, 8)
+    assert not hasattr(load("level3:visits=0"), "visits")
+    for wrong in ("-1", "2.5", "5000"):
+        with pytest.raises(InputError, match="visits must be"):
+            load(f"hard:visits={wrong}")
+
+
+@pytest.mark.parametrize("visits", [1, 2, 7, 30])
+def test_a_searching_players_chances_depend_on_the_position_alone(visits, rng):
+    player = load(f"hard:visits={visits},temperature=3", "4x4")
+    games = stack(
+        [random_position(player.board, 26, rng, 1)] * 3 + [Position("4x4"), Position("4x4", [0])]
+    )
+    alone = [player.probabilities(games.select([k]))[0] for k in range(len(games))]
+    assert player.probabilities(games) == pytest.approx(np.array(alone), abs=1e-5)
+
+
+def test_master_varies_its_openings_and_a_seed_repeats_them():
+    def games(name, seed):
+        return play_match(load(name, "4x4", seed), load("hard:variety=0", "4x4", 0), 12).moves
+
+    assert (games("master:visits=9", 1) == games("master:visits=9", 1)).all()
+    assert len(np.unique(games("master:visits=9", 2)[::2, :5], axis=0)) > 3
+
+
+def test_a_best_response_to_a_search_is_exact():
+    assert best_response("hard:visits=4", "2x2").exact

@@ -76,3 +76,12 @@ def test_a_measure_goes_through_a_runs_checkpoints(verb, trained, command, tmp_p
     assert [int(row["steps"]) for row in rows] == [*map(checkpoint_steps, checkpoints(trained))]
     assert float(first["exploitability_boxes"]) > float(last["exploitability_boxes"])
     assert (tmp_path / "checkpoints.png").read_bytes()[1:4] == b"PNG"
+
+
+def test_nash_among_nearly_deterministic_players(rng):
+    rows = "0 -1 -200 200 -1 -1", "0 0 -200 200 -200 200", "0 0 0 -1 0 200", "0 0 0 0 1 200"
+    known = np.array([row.split() for row in (*rows, "0 0 0 0 0 -200", "0 0 0 0 0 0")], int)
+    others = (np.triu(rng.choice([-200, -1, 0, 1, 200], (n, n)), 1) for n in [*range(9, 25)] * 2)
+    for edges in (known, *others):
+        scores = 0.5 + (edges - edges.T) / 400
+        assert (scores @ nash(scores)).max() < 0.501

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from doublecross.agents import Mixture, load
 from doublecross.agents.checkpoints import DamagedCheckpointWarning, checkpoints
 from doublecross.arena import load_tournament, tournament
 from doublecross.envs import InputError
@@ -112,3 +113,22 @@ def test_a_shipped_tier_that_has_changed_never_shares_a_rating(finished, tmp_pat
     ):
         stored = [leg.mistakes[0][1] == 7 for leg in play().legs]
     assert stored == [finished, finished, True]
+
+
+def test_another_mixture_or_another_folder_is_named_as_such(tmp_path):
+    def play(out, *members):
+        players = {"mix": Mixture(members, board="2x2"), "other": "random"}
+        tournament(players, games=24, out=out, resume=True)
+
+    play(tmp_path / "cup", "greedy", "random")
+    with pytest.raises(InputError, match="other checkpoints or players"):
+        play(tmp_path / "cup", "greedy", "solver")
+    with pytest.raises(InputError, match="holds no tournament to resume"):
+        play(tmp_path, "greedy")
+
+
+def test_solvers_that_wait_their_turn_hold_no_table():
+    players = {f"{k}": load("solver:nodes=2000", "4x4") for k in range(3)}
+    tournament(players, games=2)
+    assert not any(player.solver._table.any() for player in players.values())
+    assert load("solver", "2x2").solver._table.nbytes < 1 << 20

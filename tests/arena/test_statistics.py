@@ -7,14 +7,11 @@ import pytest
 from reference import line_values
 
 from doublecross.agents import Player, Solver, load
-from doublecross.agents.names import shipped_tier
-from doublecross.agents.network import Network
-from doublecross.agents.network.weights import latest_header
 from doublecross.arena import Match, field, habits, play_match, tournament
 from doublecross.envs import Position, make_board
 from doublecross.envs.chains import line_facts, pruned_mask
-from doublecross.train import load_config
-from doublecross.train.run.evaluation import PeriodicEvaluation
+from doublecross.train.config.sections import ReportConfig
+from doublecross.train.run.evaluation import PeriodicEvaluation, periodic_figures
 
 
 def plain_counts(match, side):
@@ -74,18 +71,19 @@ def test_a_win_that_becomes_a_draw_is_thrown_away():
 
 
 def test_an_evaluation_credits_the_right_seat_and_rates_progress_upward():
-    card = latest_header(shipped_tier("hard", make_board("3x3"))).card
-    config = load_config("quick", ["report={games: 40, opponents: 'solver:exact_from=24'}"])
-    evaluation = PeriodicEvaluation(config, Network())
-    untrained = evaluation.play(0)[0]["rating/elo"]
-    evaluation.network = load("hard", "3x3").network
-    metrics, _ = evaluation.play(0)
+    evaluation = PeriodicEvaluation(
+        make_board("3x3"), ReportConfig(games=40, opponents=["solver:exact_from=24"])
+    )
+    parts = evaluation.play(load("hard", "3x3"), np.random.default_rng(0))
+    metrics = {tag: x for part in parts for tag, x in part.items()}
     first, second = (
         metrics[f"score_by_seat/solver:exact_from=24_{x}"] for x in ("first", "second")
     )
     assert first == 0 < second  # the second player wins 3x3
-    assert metrics["rating/elo"] == pytest.approx(card["elo"][0], abs=150)
-    assert metrics["rating/elo"] > untrained + 200
+    assert metrics["rating/elo"] == pytest.approx(
+        field.level_ratings(evaluation.board)["level10"], abs=150
+    )
+    assert periodic_figures("greedy", "3x3")["rating/elo"] == pytest.approx(0, abs=100)
     assert metrics["mistakes/000-004_open"] == 0
 
 

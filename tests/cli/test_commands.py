@@ -250,3 +250,12 @@ def test_no_command_replaces_a_file_unasked(name, command, trained, tmp_path):
     assert (status, "add --force to replace it" in error, out.read_bytes()) == (2, True, b"mine")
     assert command(*words, "--out", out, "--force")[0] == 0
     assert out.stat().st_size > 100
+
+
+def test_escape_codes_in_a_name_never_reach_the_terminal(command, tmp_path):
+    record = {"board": "1x1", "moves": [0, 1], "players": ["\x1b]0;A\x07", "\x1b[2JB"]}
+    (tmp_path / "game.json").write_text(json.dumps(record))
+    for arguments in ([tmp_path / "game.json"], [tmp_path / "\x1b[2J.json"]):
+        _, out, err = command("analyse", *arguments, "--seconds=0.1")
+        assert out + err
+        assert "\x1b" not in out + err

@@ -3,6 +3,8 @@ import pytest
 from doublecross.agents import load
 from doublecross.arena import load_tournament
 from doublecross.configs.base import shipped
+from doublecross.core.plugins import construct
+from doublecross.core.settings import as_yaml
 from doublecross.envs import InputError
 from doublecross.train import load_config
 
@@ -145,3 +147,26 @@ def test_a_dot_that_may_set_off_thousands_is_refused_in_a_whole_number(tmp_path)
         load("solver:nodes=60.000")
     config = load_config("selfplay", ["steps=400.0", "minutes=1.500"])
     assert (config.steps, config.minutes) == (400, 1.5)
+
+
+def test_a_users_own_arguments_stay_as_they_were_typed(tmp_path):
+    wanted = {"numHeads": 4, "reduction": "none", "scale": None, "inner": {"Dim-1": "None"}}
+    typed = """{numHeads: 4, reduction: "none", scale: None, inner: {Dim-1: 'None'}}"""
+    (tmp_path / "a.yaml").write_text(f"steps: 1\nAlgorithm-Arguments: {typed}")
+    config = load_config(tmp_path / "a.yaml")
+    (tmp_path / "b.yaml").write_text(as_yaml(config.model_dump(mode="json")))
+    assert (
+        load_config(tmp_path / "b.yaml").algorithm_arguments == config.algorithm_arguments == wanted
+    )
+    keys = "network_arguments.numHeads=4", 'network_arguments.reduction="none"'
+    assert load_config("quick", keys).network_arguments == {"numHeads": 4, "reduction": "none"}
+    assert construct(lambda numHeads, top_k: numHeads + top_k, {"numheads": 1, "Top-K": 2}) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("<<: {seed: 1}\nseed: 2\nseed: 3", "merge"), ("board: 0x3", "0x3")]
+)
+def test_yaml_that_would_be_misread_is_refused(text, cause, tmp_path):
+    (tmp_path / "a.yaml").write_text(f"steps: 1\n{text}")
+    with pytest.raises(InputError, match=cause):
+        load_config(tmp_path / "a.yaml")

@@ -514,3 +514,43 @@ def test_owners_give_the_score_but_not_the_mover():
 def test_bad_boards_name_the_cause(text, cause):
     with pytest.raises(InputError, match=cause.replace("|", r"\|")):
         Snapshot.read(text)
+
+
+def test_merged_cells_and_other_names_for_a_tables_columns():
+    for game in ("game", "Game_ID", "Match no."):
+        text = f"{game},line\n1,a1-b1\n,b1-c1\n2,a1-a2"
+        assert [len(Record.from_text(text, k).moves) for k in (1, 2)] == [2, 1]
+        with pytest.raises(InputError, match="it holds 2"):
+            Record.from_text(text, 3)
+    text = "Line,Misère,Extra turn,Board size\na1-b1,yes,n,3x3"
+    assert Record.from_text(text).board is make_board("3x3", misere=True, extra_turn=False)
+    for wrong in (text.replace("yes", "falsch"), text.replace("3x3", "3")):
+        with pytest.raises(InputError):
+            Record.from_text(wrong)
+
+
+@pytest.mark.parametrize("header", ["move,line", "move,drawn", "Move no.,line", ",line", "N,edge"])
+@pytest.mark.parametrize("numbers", [(3, 2, 1), (1, 10, 2), (1, 2, 4), (2, 3, 4)])
+def test_a_table_whose_numbers_are_out_of_order_or_skip_is_refused(header, numbers):
+    def table(numbers):
+        return "\n".join([header, *map("{},{}".format, numbers, ["a1-b1", "b1-c1", "a1-a2"])])
+
+    assert len(Record.from_text(table((1, 2, 3))).moves) == 3
+    with pytest.raises(InputError, match=r"not in the order|skip number"):
+        Record.from_text(table(numbers))
+
+
+def test_a_heading_opens_as_it_was_meant_or_not_at_all():
+    text, meant = "3×3 misère\n1. a1-b1", make_board("3x3", misere=True)
+    for data in (text.encode("cp1252"), text.replace("è", "e\u0300").encode()):
+        assert Record.from_bytes(data).board is meant
+    stray = b"Andr\xe9\n" + text.encode()
+    for data in (stray, b"\xef\xbb\xbf" + stray, text.encode("ascii", "replace")):
+        with pytest.raises(InputError, match="garbled"):
+            Record.from_bytes(data)
+
+
+@pytest.mark.parametrize(("last", "winner"), [(";r[resign]", 0), (";b[resign]", 1), ("", None)])
+def test_a_resigned_game_has_a_winner(last, winner):
+    record = Record.from_text(f'[Yellow "Al"]\n[Red "Al B"]\n;b[haa]{last}')
+    assert record.winner == Record.from_json(record.to_json()).winner == winner

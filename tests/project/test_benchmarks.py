@@ -51,12 +51,12 @@ ARGUMENTS = {
         ],
     },
     "training.py": {
-        "headline alone discovery teacher variants ablation raw": [
-            rf"\| {part}, .* \| {RATE} \| .* \| {SCORE} \|"
-            for part in ("headline", "alone", "teacher", "variants", "ablation", "raw")
+        "headline discovery teacher ablation planes ownership": [
+            rf"\| {part}, .* \| {RATE} \| {SCORE} \| .* \| {SCORE} \|"
+            for part in ("headline", "teacher", "ablation", "planes", "ownership")
         ]
     },
-    "training_speed.py": {"": [rf"\| selfplay \| {RATE} \| {RATE} \| .* MB \|"]},
+    "training_speed.py": {"": [rf"\| selfplay, 0\.4\.0 on two \| {RATE} \| {RATE} MB \|"]},
 }
 
 

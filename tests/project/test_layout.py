@@ -47,7 +47,7 @@ def test_a_folder_imports_only_from_those_above_it(layer):
 
 
 def test_the_trainers_folders_import_only_from_those_below_them():
-    order = ["config", "data", "selfplay", "algorithms", "supervision", "run", "loop"]
+    order = ["config", "data", "selfplay", "algorithms", "supervision", "run", "collector", "loop"]
     for place, folder in enumerate(order):
         modules = [module for module in SOURCES if module.startswith(f"train.{folder}")]
         used = {name for module in modules for name in imports(module) if name.startswith("train")}
@@ -88,3 +88,11 @@ def test_the_maskable_ppo_example():
     model = example["train"](steps=64, n_steps=64)
     assert model.num_timesteps == 64
     assert len(model.ep_info_buffer) >= 3  # games end, so the lines were legal
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python 3.11.2 matches those wrongly. An atomic group around a plain repeat is right."""
+    possessive = re.compile(r"(?<!\\)\)[*+?]\+")
+    assert [
+        name for name, path in SOURCES.items() if possessive.search(path.read_text("utf-8"))
+    ] == []

@@ -1,14 +1,17 @@
 """What a config of a few lines means, and which keys are refused."""
 
+import psutil
 import pytest
 from paths import STORED
 from training import BRIEF, Table, ending, learns_from
 
 from doublecross.agents import Solver, load
 from doublecross.agents.network import Network
+from doublecross.arena import play_match
+from doublecross.arena.habits import habits
 from doublecross.core.settings import differences
 from doublecross.envs import InputError, make_board
-from doublecross.train import PPO, AlphaZero, TrainConfig, load_config, train
+from doublecross.train import PPO, AlphaZero, TrainConfig, load_config, loop, train
 from doublecross.train.config.boards import for_board
 from doublecross.train.config.idle import idle_keys
 from doublecross.train.config.sections import StartsConfig
@@ -232,7 +235,7 @@ def test_a_key_that_cannot_affect_the_run_is_refused(overrides, cause):
 
 def test_an_override_may_leave_a_files_keys_idle_but_the_file_may_not():
     source = TWO_LINES | {"ppo": {"clip": 0.1}}
-    assert load_config(source, ["algorithm=alphazero"]).ppo.clip == 0.2
+    assert load_config(source, ["algorithm=alphazero"]).ppo.clip == 0.3
     with pytest.raises(InputError, match=r"ppo\.clip: this has no effect"):
         load_config(source | {"algorithm": "alphazero"})
     assert load_config(source | {"algorithm": "alphazero"}, ["algorithm=mine.A"]).ppo.clip == 0.1
@@ -261,11 +264,36 @@ def test_decisions_leave_out_the_scripts_moves_and_can_be_a_plots_axis(tmp_path)
     assert "decisions" in (tmp_path / "a.svg").read_text("utf-8")
 
 
-@pytest.mark.parametrize("schedule", ["decay", "constant"])
-def test_a_longer_run_says_if_its_rate_rises(schedule, tmp_path, recwarn):
-    keys = "rollout.games=16", "report.games=0", f"optim.schedule={schedule}"
-    train("quick", tmp_path, ["steps=1500", *keys])
-    train(tmp_path, tmp_path, ["steps=4000"], resume=True)
-    rates = read_curves(tmp_path)["charts/learning_rate"][1]
-    rose = any("rates rise from 0% to 100%" in str(warning.message) for warning in recwarn)
-    assert rose == (rates[1:] > rates[:-1]).any() == (schedule == "decay")
+def test_an_extended_run_is_the_longer_run(tmp_path):
+    keys = "rollout={games: 16, overlap_after: 3}", "report.games=0", "minutes=null", "device=cpu"
+    train(TWO_LINES, tmp_path / "long", ["steps=1200", *keys])
+    train(TWO_LINES, tmp_path / "short", ["steps=600", *keys])
+    train(tmp_path / "short", tmp_path / "short", ["steps=1200"], resume=True)
+    assert ending(tmp_path / "short") == ending(tmp_path / "long")
+
+
+def test_a_run_is_the_same_in_a_fork_in_a_thread_and_on_one_core(tmp_path, monkeypatch):
+    keys = "rollout={games: 16, overlap_after: 3}", "report.games=0", "steps=1200", "device=cpu"
+    helpers = []
+
+    def run(name, threads):
+        def count(_):
+            helpers.append(len(psutil.Process().children()) - before)
+
+        before = len(psutil.Process().children())
+        train(TWO_LINES, tmp_path / name, [*keys, f"threads={threads}"], callbacks=[count])
+        assert len(psutil.Process().children()) == before
+        return ending(tmp_path / name), helpers[-1]
+
+    (alone, none), (forked, one) = run("alone", 1), run("forked", 2)
+    assert (forked, none, one) == (alone, 0, int(loop.CAN_FORK))
+    monkeypatch.setattr(loop, "CAN_FORK", False)
+    assert run("threaded", 2) == (alone, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_default_recipe_finds_the_double_deal(seed, tmp_path):
+    train(TWO_LINES, tmp_path, ["steps=300000", f"seed={seed}", "report.games=0"])
+    match = play_match(load(tmp_path, seed=0), load("greedy", seed=1), 200)
+    assert habits(match, 0, Solver("5x5"))["double_deals"] > 0.6

@@ -43,7 +43,13 @@ def test_a_tier_carries_a_true_card(tiers):
         read_weights(tiers / f"{t}.safetensors").header for t in ("easy", "medium", "hard")
     )
     assert (hard.kind, hard.board, hard.config["steps"], hard.state) == ("tier", "3x3", 60000, None)
-    assert 0 < easy.card["elo"][0] < medium.card["elo"][0] < hard.card["elo"][0]
+    assert (
+        easy.card["elo"][0]
+        < min(0, medium.card["elo"][0])
+        <= medium.card["elo"][0]
+        < hard.card["elo"][0]
+    )
+    assert hard.card["elo_zero"] == "greedy"
     assert easy.card["misses_box"] > medium.card["misses_box"] == 0
     assert easy.card["needless_third_side"] > medium.card["needless_third_side"]
     assert hard.card["double_deals"] > 0.5 > medium.card["double_deals"]

@@ -13,7 +13,8 @@ from doublecross.arena import play_match, tournament
 from doublecross.envs import InputError, Position, Record, make_board
 from doublecross.envs.rules import Games
 from doublecross.train import export, load_config, train
-from doublecross.train.data.recorded import read_data
+from doublecross.train.data.recorded import Recorded, read_data
+from doublecross.train.run.curves import read_curves
 from doublecross.train.supervision.dataset import make_dataset
 
 
@@ -124,3 +125,24 @@ def test_a_saved_network_plays_starts_a_run_and_gives_tiers(tmp_path):
     )
     with pytest.raises(InputError, match="fails on 2x2"):
         save(torch.nn.Linear(3, 3), file, "2x2")
+
+
+def test_some_games_are_held_out_for_curves_of_their_own(cup, tmp_path):
+    recorded = Recorded(load_config(config(cup, validation=0.25)), np.random.default_rng(0))
+    assert len({*recorded.files[0].games[recorded.training[0]]}) == 150
+    train(config(cup, players="greedy"), tmp_path)
+    _, losses = read_curves(tmp_path)["validation/policy_loss"]
+    assert losses[-1] < losses[0]
+
+
+def test_a_resigned_game_has_a_winner(tmp_path):
+    (path := tmp_path / "game.txt").write_text('[Size "3"]\n;b[haa];r[hab];b[hac];r[resign]')
+    rows = all_rows(config(path, winners_only=True))
+    assert (rows.policy.argmax(1).tolist(), rows.returns.tolist()) == ([0, 2], [1, 1])
+    assert (rows.decided.all(), rows.finished.any()) == (True, False)
+
+
+def test_a_text_dataset_is_named_as_one(command, tmp_path):
+    command("dataset", "--board=3x3", "--count=3", "--out", tmp_path / "d.jsonl")
+    with pytest.raises(InputError, match=r"text dataset.*\.npz"):
+        all_rows(config(tmp_path / "d.jsonl"))

@@ -245,8 +245,8 @@ def test_whole_games_give_each_decision_its_result_and_owners(more):
         {"board": "3x3", "steps": 1}, ["rollout={games: 9, whole_games: true}", more]
     )
     run = trainer(config)
-    run.boards[0].pool.begin_update(0, run.network)
-    trajectory = run.boards[0].self_play.play(run.algorithm.act, run.network, 0)
+    run.collector.boards[0].pool.begin_update(0, run.network)
+    trajectory = run.collector.boards[0].self_play.play(run.algorithm.act, run.network, 0)
     ends = np.flatnonzero(trajectory.endings)
     assert trajectory.endings[ends, 0].tolist() == [Ending.LAST_LINE] * 9
     assert ends[-1] == len(trajectory.lines) - 1
@@ -267,13 +267,13 @@ def test_a_cut_off_and_a_forfeit_are_named():
             return -5
 
     run = trainer(small("solver={cutoff_share: 1, cutoff_strings: 30}"))
-    trajectory = run.boards[0].self_play.play(run.algorithm.act, run.network, 0)
+    trajectory = run.collector.boards[0].self_play.play(run.algorithm.act, run.network, 0)
     assert set(trajectory.endings.ravel()) <= {Ending.CUT_OFF, Ending.LAST_LINE}
     assert Ending.CUT_OFF in trajectory.endings
 
     config = load_config(PLAIN, ["pool={share: 1, size: 0}", "rollout.games=4"])
     run = Trainer(Setup(config, Network(), PPO, Given(opponents=[Stubborn()])))
-    run.boards[0].pool.begin(np.arange(4))
-    trajectory = run.boards[0].self_play.play(run.algorithm.act, run.network, 0)
+    run.collector.boards[0].pool.begin(np.arange(4))
+    trajectory = run.collector.boards[0].self_play.play(run.algorithm.act, run.network, 0)
     assert ((trajectory.endings == Ending.FORFEIT) == ~trajectory.own).all()
     assert set(trajectory.rewards[~trajectory.own]) == {-1}

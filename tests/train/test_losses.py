@@ -27,6 +27,10 @@ def config(*overrides):
     return load_config({"steps": 1, "boards": []}, overrides)
 
 
+def plain_gae(rewards, *others):
+    return gae(rewards, *others, np.ones(rewards.shape))
+
+
 def rows_of(share=1, **columns):
     return SimpleNamespace(share=share, **{k: torch.tensor(v) for k, v in columns.items()})
 
@@ -53,7 +57,9 @@ def test_ppos_loss():
     )
     batch.outputs = outputs([[0.5, 0.5, 0]] * 2 + [[0.75, 0.25, 0]] * 3, [0.0] * 5, [0.5] * 5)
     settings = "clip: 0.2, entropy: 0.5, final_entropy: 0.1, value_weight: 2, margin_weight: 3"
-    loss, metrics = PPO(config(f"ppo={{{settings}}}")).loss(None, batch, 0.25)
+    ppo = PPO(config(f"ppo={{{settings}}}"))
+    ppo.updates = 40  # a quarter of the way, with a half-life of 120
+    loss, metrics = ppo.loss(None, batch, 0.9)
     # A ratio is clipped only where that makes the objective worse.
     objective = (1.2 * 1 + 2 * -1 + 0.5 * 2 + 0.8 * -2 + 1.1 * 10) / 5
     entropy = (2 * HALVES + 3 * QUARTERS) / 5
@@ -114,8 +120,14 @@ def test_a_row_with_a_temperature_asks_only_for_a_sound_line_at_that_temperature
     assert policy.item() == pytest.approx(-log(3 / 4))  # odds of 9 to 1 become 3 to 1
 
 
-def test_the_rates_fall_to_zero_over_the_second_half_or_within_each_round():
-    assert [rate_factor(x, config()) for x in (0, 0.5, 0.75, 1)] == [1, 1, 0.5, 0]
+def test_the_schedules_of_the_rates():
+    assert [rate_factor(0.9, config(), x) for x in (0, 24, 120)] == [1, 0.5, 0.25]
+    assert [rate_factor(x, config("optim.schedule=decay")) for x in (0, 0.5, 0.75, 1)] == [
+        1,
+        1,
+        0.5,
+        0,
+    ]
     by_round = [
         rate_factor(x, config("board=2x2", "teacher=solver", "best_response.rounds=4"))
         for x in (0, 0.125, 0.25, 0.625)
@@ -130,7 +142,7 @@ def test_the_rates_fall_to_zero_over_the_second_half_or_within_each_round():
 )
 def test_a_return_changes_sign_only_with_the_mover(signs, expected):
     rewards, values = np.c_[[0, 0, 0, 0, 1]], np.c_[[0, 0, 0, 0, 0, 99.0]]
-    advantages = gae(rewards, values, np.c_[signs], 1, values < 0, values >= 0)
+    advantages = plain_gae(rewards, values, np.c_[signs], 1, values < 0, values >= 0)
     assert advantages.ravel().tolist() == expected  # the last value belongs to the next game
 
 
@@ -151,7 +163,7 @@ def test_advantages_agree_with_a_plain_loop(own_share, rng):
                 return total + weight * (0.2 * values[k, game] + 0.8 * lambda_return(k, game))
         return values[t, game]
 
-    fast = gae(rewards, values, discounts, 0.8, exact, own)
+    fast = plain_gae(rewards, values, discounts, 0.8, exact, own)
     for t, game in np.ndindex(9, 40):
         assert values[t, game] + fast[t, game] == pytest.approx(lambda_return(t, game), abs=1e-5)
 
@@ -159,7 +171,7 @@ def test_advantages_agree_with_a_plain_loop(own_share, rng):
 def test_the_value_with_an_opponent_to_move_counts_for_nothing():
     # The learner expects 0.9 against a weak opponent, and so would it in that opponent's place.
     values, own = np.full((4, 1), 0.9), np.c_[[True, False, True, False]]
-    advantages = gae(np.zeros((3, 1)), values, -np.ones((3, 1)), 0.7, values < 0, own)
+    advantages = plain_gae(np.zeros((3, 1)), values, -np.ones((3, 1)), 0.7, values < 0, own)
     assert advantages[own[:3]] == pytest.approx([0, 0], abs=1e-6)
 
 
@@ -173,6 +185,7 @@ def three_decisions(solved=False):
     recorded |= {"policy": np.full((3, 1, 2), 0.5), "search_values": np.c_[[0.0, 1, -0.5]]}
     return SimpleNamespace(
         lines=np.c_[[0, 1, 0]],
+        mask=np.ones((3, 1, 2), bool),
         own=np.c_[[True, True, False]],
         rewards=np.zeros((3, 1)),
         endings=np.zeros((3, 1)),
@@ -187,7 +200,7 @@ def three_decisions(solved=False):
 
 
 def test_ppos_targets():
-    ppo = PPO(config("ppo={gamma: 0.5, gae_lambda: 0.5}", "rollout.box_reward=0.1"))
+    ppo = PPO(config("ppo={gamma: 0.5, gae_lambda: 0.5, exploration: 0}", "rollout.box_reward=0.1"))
     targets = ppo.targets(three_decisions())
     # The TD errors are 0, -0.45 and -0.4 in result, and 1, -2 and -2 in boxes. B's count in full.
     in_result, in_boxes = np.array([-0.0625, -0.25, -0.4]), np.array([0.75, -1, -2])
@@ -198,8 +211,56 @@ def test_ppos_targets():
     assert (in_result + 0.1 * in_boxes) == pytest.approx([0.0125, -0.35, -0.6])
 
 
+def test_a_random_line_counts_in_full_for_the_policy_and_hardly_for_the_values():
+    def targets(chance, value):
+        trajectory = three_decisions()
+        trajectory.recorded["policy"][1] = 1 - chance, chance
+        trajectory.recorded["values"][1] = value
+        return PPO(config("ppo={exploration: 0.5, gae_lambda: 1}", "rollout.box_reward=0")).targets(
+            trajectory
+        )
+
+    # The second line was drawn with a chance of 0.3, so its weight is 1/3. It led to 0.6.
+    found = targets(0.1, value=0.3)
+    assert found["returns"].ravel()[:2] == pytest.approx([0.4, 0.4])
+    assert found["advantages"].ravel()[:2] == pytest.approx([0.2 / 0.05, 0.3 / 0.05], rel=1e-4)
+    # A line that is all but ruled out may rise, but is not pushed further down.
+    signs = [
+        np.sign(targets(*case)["advantages"][1, 0]) for case in [(1e-5, 0), (1e-5, 1), (0.1, 1)]
+    ]
+    assert signs == [1, 0, -1]
+
+
+def test_exploration_fades_and_the_filter_grows_by_the_updates(rng):
+    class Sure(Fixed):
+        def forward(self, x):
+            return 99.0 * (torch.arange(12) == 0) * x.mask, *super().forward(x)[1:]
+
+    settings = config("board=2x2", "ppo={exploration: 0.6, advantage_filter: 0.8, half_life: 10}")
+    positions = Positions.join([Position("2x2").games.positions()] * 4000)
+    for updates, explored, kept in [(0, 0.6, 1), (10, 0.3, 0.6), (30, 0.15, 0.4)]:
+        games = experience(settings)
+        games.algorithm.updates = updates
+        lines, _ = games.algorithm.act(Sure(), positions, positions.drawn == 0, rng)
+        assert (lines > 0).mean() == pytest.approx(explored * 11 / 12, abs=0.03)
+        batch = games.batch(Network(), 0)
+        used = batch.only_selected()
+        assert len(used) / len(batch) == pytest.approx(kept, abs=0.03)
+        assert abs(used.advantages).min() >= abs(batch.advantages[~batch.selected]).max(initial=0)
+
+
+def test_the_average_of_the_weights_by_hand():
+    ours = learner(config("board=1x1", "optim.average=0.5"), network := Fixed())
+    for updates, weight in enumerate([3, 6, 1]):  # the shares are 1, 2/3 and 1/2
+        network.number.data[:] = weight
+        ours.average(updates)
+    assert (ours.averaged.number.item(), network.number.item()) == pytest.approx((3, 1))
+
+
 def test_what_the_solver_proves_replaces_the_estimates():
-    targets = PPO(config("ppo.gae_lambda=1")).targets(three_decisions(solved=True))
+    targets = PPO(config("ppo={gae_lambda: 1, exploration: 0}")).targets(
+        three_decisions(solved=True)
+    )
     assert targets["returns"].ravel() == pytest.approx([1, 1, -1])
     assert targets["margin_returns"].ravel() == pytest.approx([3 / 5, 2 / 4, -2 / 4])
     assert targets["advantages"].ravel() == pytest.approx([1, -1, 0], abs=1e-4)
@@ -246,6 +307,7 @@ def test_the_algorithm_sees_only_its_own_rows_and_supervision_adds_its_weights(r
 @pytest.mark.parametrize(("progress", "share"), [(0, 1), (0.5, 1), (0.9, 0.2)])
 def test_the_rate_falls_over_the_second_half(progress, share, rng):
     settings = config("board=2x2", "rollout.games=2", "optim={learning_rate: 0.01, muon_rate: 0}")
+    settings = load_config(settings, ["optim.schedule=decay"])
     network = Fixed()
     batch = experience(settings).batch(network, 0)
     metrics = learner(settings, network).update({settings.variant: batch}, progress, rng)

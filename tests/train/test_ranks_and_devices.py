@@ -39,8 +39,10 @@ def fail(*_):
 rank = os.environ["RANK"]
 os.chdir(rank)
 if os.environ["CASE"] == "error" and rank == "1":
-    loop.Trainer.collect = fail
+    loop.Collector.collect = fail
 status = run("train", "start/config.yaml", "init_from=start", "steps=500", "--out", "run")
+if not status:  # ranks can join again
+    status = run("tournament", "random", "greedy", "--board=2x2", "--games=2")
 names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
 threads = sum("gloo" in name for name in names)
 sys.stdout.write(f"rank {rank}: status {status}, gloo threads {threads}\\n")

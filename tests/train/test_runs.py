@@ -210,14 +210,19 @@ def test_curves_and_their_picture(trained, undisturbed, tmp_path):
     plot([trained, undisturbed], tmp_path / "curves.png", axis="minutes")
     with Image.open(tmp_path / "curves.png") as image:
         assert image.width == 1100
-        assert image.height in (702, 724)  # long paths take a second row of the legend
+        assert image.height in (1042, 1064)  # long names take a second row of the legend
     with pytest.raises(InputError, match="Did you mean 'score/greedy'"):
         plot([trained], tmp_path / "no.png", ["score/gredy"])
 
 
-def test_seeds_are_drawn_right_up_to_the_end_of_the_shortest():
-    line = _across_seeds([([0, 5, 10], [0, 1, 2]), ([0, 9], [3, 12])])
-    assert np.array(line).tolist() == [[0, 5, 9], [1.5, 4.5, 6.9], [0, 1, 1.8], [3, 8, 12]]
+def test_seeds_go_on_past_one_that_ended_early():
+    line = _across_seeds([([0, 5, 20], [0, 1, 4]), ([0, 10], [3, 13])])
+    assert np.array(line).tolist() == [
+        [0, 5, 10, 20],
+        [1.5, 4.5, 7.5, 4],
+        [0, 1, 2, 4],
+        [3, 8, 13, 4],
+    ]
 
 
 @pytest.mark.slow

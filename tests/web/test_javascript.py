@@ -274,6 +274,26 @@ def test_the_expert_is_unsure_of_a_huge_empty_board_with_or_without_time(board, 
     assert calm["chance"] == pytest.approx(0.5, abs=0.05)
 
 
+def test_a_player_with_visits_keeps_more_wins_and_master_is_one(site, rng):
+    solver, positions = (
+        Solver("5x5"),
+        [random_position(make_board("5x5"), 32, rng, 1) for _ in range(60)],
+    )
+    wins = solver.line_margins(stack(positions).positions(), clip=1) > 0
+    code = """
+      const loads = [{}, { level: "master" }].map(how => loadPlayer(file, { seed: 0, ...how }));
+      const players = await Promise.all(loads);
+      const lines = player => GAMES.map(moves => player.choose(new Game("5x5", { moves })));
+      return [players.map(player => player.visits), players.map(lines)];"""
+    code = code.replace("GAMES", json.dumps([position.moves for position in positions]))
+    visits, lines = ask([{"code": code, "file": site / "hard.safetensors"}])[0]["value"]
+    bare, searching = wins[np.arange(60), lines].sum(1)
+    assert visits == [0, 64]
+    assert searching >= max(bare, wins.any(1).sum() - 1)
+    ours = load("master:variety=0").probabilities(stack(positions))
+    assert (ours[np.arange(60), lines[1]] > 0).mean() > 0.6
+
+
 def test_bytes_may_come_from_another_realm(site):
     code = """
         const bytes = process.getBuiltinModule("node:fs").readFileSync(file);

@@ -28,6 +28,7 @@ class Algorithm:
 
     built_in: str | None = None  # the algorithm of ours whose defaults it gets
     progress = 0.0  # how far the run has come, from 0 to 1. The trainer keeps it up to date.
+    updates = 0  # how many it has made, likewise
     # Whether `act` and `targets` may run in another thread during the gradient steps. That is
     # faster, and is safe if they read nothing that `loss` changes.
     thread_safe = False

@@ -1,6 +1,7 @@
 """The update: gradient descent on an algorithm's loss, and on the solver's supervision."""
 
 import copy
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -25,17 +26,20 @@ _NARROW = 8  # a matrix no wider than this is a head, not a hidden layer
 # The momentum of a unit that has stopped firing would decay to denormal numbers, which make an
 # update several times slower on Intel's processors. This much gradient keeps it clear of them.
 _TRICKLE = 1e-14
+_SETTLING = 8  # updates
 _PER_ROUND = 0.75  # each round against the best response starts at this share of the last's rates
 
 
-def rate_factor(progress: float, config: TrainConfig) -> float:
-    """What multiplies the learning rates: level for half the run, and then down to zero.
+def rate_factor(progress: float, config: TrainConfig, updates: int = 0) -> float:
+    """What multiplies the learning rates, by `optim.schedule`.
 
     With rounds against a best response it falls to zero in each, so that the next best response
     meets settled weights, and finds no errors that are only the last steps' noise.
     """
     if not (rounds := config.best_response.rounds):
-        return min(1, 2 * (1 - progress)) if config.optim.schedule == "decay" else 1
+        by_root = math.sqrt(_SETTLING / (_SETTLING + updates))
+        factors = {"sqrt": by_root, "constant": 1, "decay": min(1, 2 * (1 - progress))}
+        return factors[config.optim.schedule]
     done, within = divmod(progress * rounds, 1)
     return float(_PER_ROUND**done * (1 - within))
 
@@ -106,7 +110,7 @@ class Learner:
     ) -> dict[str, float]:
         """Learn from each board's batch, `progress` of the way through. Return the metrics."""
         optim = self.config.optim
-        decay = rate_factor(progress, self.config)
+        decay = rate_factor(progress, self.config, self.algorithm.updates)
         groups = (group for optimiser in self.optimisers for group in optimiser.param_groups)
         for group, rate in zip(groups, self._rates, strict=True):
             group["lr"] = decay * rate

@@ -1,12 +1,16 @@
 """PPO with action masks: sample the policy, and move it toward the lines that beat expectations.
 
 The methods are those of Schulman and others, "Proximal policy optimization algorithms" (2017) and
-"High-dimensional continuous control using generalized advantage estimation" (2016).
+"High-dimensional continuous control using generalized advantage estimation" (2016). Two things are
+added.
 
-One thing is added. A line that the policy has all but ruled out is never sampled, so it can never
-be found to be good. A share of the lines is therefore drawn at random. The policy learns from those
-as from its own, which gives an unlikely line a full gradient. The critic weighs them as V-trace
-does (Espeholt and others, "IMPALA", 2018), and so still values the policy itself.
+Exploration: a line that the policy has all but ruled out is never sampled, so it is never found to
+be good. A share of the lines is therefore drawn at random. The policy learns from those as from its
+own, which gives an unlikely line a full gradient. The critic weighs them as V-trace does (Espeholt
+and others, "IMPALA", 2018), and so still values the policy itself.
+
+Advantage filtering: routine decisions teach little, so those with the smallest advantages are left
+out of the update.
 """
 
 from collections.abc import Mapping
@@ -24,7 +28,7 @@ from doublecross.train.config.keys import TrainConfig
 from doublecross.train.data.minibatch import Decisions
 from doublecross.train.selfplay.trajectory import Trajectory
 
-_RULED_OUT = 2e-4  # to push a line's probability lower than this would only bury it
+_RULED_OUT = 7e-4  # to push a line's probability lower than this would only bury it
 
 
 class PPO(Algorithm):
@@ -39,34 +43,42 @@ class PPO(Algorithm):
         self.value_weight = config.ppo.value_weight
         self.margin_weight = config.ppo.margin_weight
 
+    def _faded(self, progress: float) -> float:
+        """How far the start has faded, from 0 toward 1."""
+        half = self.config.half_life
+        return self.updates / (self.updates + half) if half else progress
+
+    def _exploration(self) -> float:
+        return self.config.exploration * (1 - self._faded(self.progress))
+
     def act(
         self, network: nn.Module, positions: Positions, mask: Array, rng: np.random.Generator
     ) -> tuple[Array, dict[str, Array]]:
-        """Sample the policy, or with the chance `ppo.exploration` draw any line on offer."""
+        """Sample the policy, or else explore: draw any line on offer."""
         lines, recorded = super().act(network, positions, mask, rng)
-        if chance := self.config.exploration:
+        if chance := self._exploration():
             explores = rng.random(len(lines)) < chance
             lines[explores] = random_lines(rng, mask[explores])
         return lines, recorded
 
     def targets(self, trajectory: Trajectory) -> Mapping[str, Array]:
-        ppo = self.config
+        ppo, chance = self.config, self._exploration()
         recorded = trajectory.recorded
         # How likely each line was under the policy, and under the way that it was drawn.
         policy = np.take_along_axis(recorded["policy"], trajectory.lines[..., None], 2)[..., 0]
-        behaviour = (1 - ppo.exploration) * policy + ppo.exploration / trajectory.mask.sum(2)
+        behaviour = (1 - chance) * policy + chance / trajectory.mask.sum(2)
         weights = np.divide(policy, behaviour, np.ones(policy.shape), where=policy < behaviour)
         returns, margin_returns, for_result, for_boxes = returns_and_advantages(
             trajectory, recorded["values"], ppo.gamma, ppo.gae_lambda, weights
         )
-        advantages = for_result + self.box_reward * for_boxes
+        advantages, least = for_result + self.box_reward * for_boxes, 0
         if len(own := advantages[trajectory.own]):  # so that no board outweighs another
             # Random lines are mostly bad, so their mean is no baseline for the others.
-            mean = 0 if ppo.exploration else own.mean()
-            advantages = (advantages - mean) / (own.std() + 1e-6)
-        if ppo.exploration:
-            advantages = np.where(policy < _RULED_OUT, advantages.clip(min=0), advantages)
-        least = np.quantile(abs(advantages), ppo.advantage_filter)
+            advantages = (advantages - (0 if chance else own.mean())) / (own.std() + 1e-6)
+            if chance:
+                advantages = np.where(policy < _RULED_OUT, advantages.clip(min=0), advantages)
+            if share := ppo.advantage_filter * self._faded(self.progress):
+                least = np.quantile(abs(advantages[trajectory.own]), share)
         return {
             "selected": abs(advantages) >= least,
             "lines": trajectory.lines,
@@ -79,7 +91,7 @@ class PPO(Algorithm):
         }
 
     def loss(self, network: nn.Module, batch: Decisions, progress: float) -> tuple[Tensor, Metrics]:
-        """The clipped objective, an entropy bonus that changes over the run, and the critic."""
+        """The clipped objective, an entropy bonus that fades, and the critic."""
         ppo = self.config
         log_probs = batch.outputs.logits.log_softmax(1)
         lines = batch.lines[:, None]
@@ -94,5 +106,5 @@ class PPO(Algorithm):
             "approx_kl": (ratio - 1 - log_ratio).mean(),
             "clipfrac": (ratio != clipped).float().mean(),
         }
-        bonus = ppo.entropy + progress * (ppo.final_entropy - ppo.entropy)
+        bonus = ppo.entropy + self._faded(progress) * (ppo.final_entropy - ppo.entropy)
         return metrics["policy_loss"] - bonus * metrics["entropy"] + critic, metrics

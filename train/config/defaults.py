@@ -27,17 +27,36 @@ class Basis(NamedTuple):
     def conditions(self) -> set[str]:
         small, variant = self.board.line_count <= SMALL_LINES, not self.board.classic
         held = {"small board": small, "variant": variant, self.algorithm or "own algorithm": True}
+        held["triangles"] = self.board.triangular
         held |= {name: bool(getattr(self, name)) for name in self._fields[1:]}
         return {name for name, holds in held.items() if holds}
 
 
+# What suits runs that learn from each decision, and not from a few of many.
+_SMALL_BATCHES: Keys = {
+    "network": {"rounds": 6},
+    "rollout": {"games": 256, "length": 8, "overlap": False, "overlap_after": 0},
+    "starts": {"earliest": 0.25, "latest": 0.55},
+    "optim": {"minibatch": 256, "weight_decay": 0.03},
+}
+_PLAIN_PPO: Keys = {"exploration": 0, "advantage_filter": 0, "clip": 0.2, "gae_lambda": 0.8}
+_LITTLE_ENTROPY: Keys = {"entropy": 0.01, "final_entropy": 0.003}
 # A row applies if all its conditions hold, and is laid over the rows before it.
 TABLE: dict[tuple[str, ...], Keys] = {
-    ("alphazero",): {
-        "rollout": {"games": 160, "length": 6, "resign_share": 0},
-        "starts": {"earliest": 0.25, "latest": 0.46, "warmup": 0.7},
-    },
-    ("own algorithm",): {"rollout": {"resign_share": 0}},  # its values may mean something else
+    ("triangles",): {"starts": {"earliest": 0.14, "latest": 0.38}},  # they have fewer safe lines
+    ("small board",): {"starts": {"earliest": 0.1, "warmup_updates": 1000}},
+    ("imitation",): {"network": {"rounds": 6}, "optim": _SMALL_BATCHES["optim"]},
+    ("own algorithm",): merged(
+        _SMALL_BATCHES,
+        {"rollout": {"resign_share": 0}},  # its values may mean something else
+        {"optim": {"schedule": "constant", "learning_rate": 6e-3, "muon_rate": 0.01}},
+    ),
+    ("alphazero",): merged(
+        _SMALL_BATCHES,
+        {"rollout": {"games": 160, "length": 6, "resign_share": 0}},
+        {"starts": {"latest": 0.46, "warmup": 0.7}},
+    ),
+    ("teacher", "ppo"): _SMALL_BATCHES,
     ("teacher",): {
         "rollout": {"prune": True, "overlap": True, "box_reward": 0.03, "resign_share": 0},
         "starts": {"warmup": 0.2},
@@ -45,7 +64,7 @@ TABLE: dict[tuple[str, ...], Keys] = {
         "supervision": {"weight": 2},
         "scripted_positions": {"games": 112},
         "hard_examples": {"count": 160},
-        "ppo": {"entropy": 0.01, "final_entropy": 0.003},
+        "ppo": _PLAIN_PPO | _LITTLE_ENTROPY | {"value_weight": 1.5, "margin_weight": 1.5},
     },
     ("teacher", "alphazero"): {"alphazero": {"leaf_strings": 12}},
     ("teacher", "variant"): {
@@ -65,9 +84,9 @@ TABLE: dict[tuple[str, ...], Keys] = {
         "optim": {"learning_rate": 5e-3},
     },
     ("init_from",): {  # the usual rates wreck a trained network at once
-        "optim": {"learning_rate": 5e-4, "muon_rate": 1e-3},
-        "starts": {"warmup": 0},
-        "ppo": {"entropy": 0.01, "final_entropy": 0.003},
+        "optim": {"schedule": "constant", "learning_rate": 5e-4, "muon_rate": 1e-3},
+        "starts": {"warmup": 0, "warmup_updates": 0},
+        "ppo": _PLAIN_PPO | _LITTLE_ENTROPY,
     },
     # A best response makes no mistakes, so `greedy` keeps teaching the network to punish them.
     ("best_response",): {
@@ -76,33 +95,37 @@ TABLE: dict[tuple[str, ...], Keys] = {
         "pool": {"share": 0.5, "size": 0, "players": ["greedy"]},
         "solver": {"cutoff_share": 0.8},
         "scripted_positions": {"games": 160, "smallest": 6},
-        "optim": {"minibatch": 384, "learning_rate": 6e-3, "muon_rate": 0.012, "weight_decay": 0},
+        "optim": {"minibatch": 384, "learning_rate": 6e-3, "muon_rate": 0.012}
+        | {"weight_decay": 0, "average": 0},
         "ppo": {"entropy": 0, "final_entropy": 0, "value_weight": 0.3, "margin_weight": 0.1},
     },
     ("best_response", "init_from"): {"optim": {"learning_rate": 1e-3, "muon_rate": 2e-3}},
 }
 
 
-def defaults_for(basis: Basis) -> Keys:
-    """Return the rows of the table that apply, and what follows from the board's size."""
+def defaults_for(basis: Basis, table: dict[tuple[str, ...], Keys] = TABLE, weight: int = 1) -> Keys:
+    """Return the rows of the table that apply, and what follows from the board's size.
+
+    `weight` is that of a board of up to 25 boxes, beside 1 for the next smaller.
+    """
     board = basis.board
-    defaults = merged(*(row for needs, row in TABLE.items() if basis.conditions >= set(needs)))
+    defaults = merged(*(row for needs, row in table.items() if basis.conditions >= set(needs)))
     if (larger := board.cell_count / _TUNED_BOXES) > 1:
         starts = StartsConfig(**defaults.get("starts", {})).scaled(larger)
         rounded = {key: round(getattr(starts, key), 3) for key in ("earliest", "share")}
         defaults = merged(defaults, {"starts": rounded})
     if not (basis.init_from or basis.algorithm == "imitation"):
-        defaults["boards"] = _with_smaller_boards(board)
+        defaults["boards"] = _with_smaller_boards(board, 3 if basis.teacher else weight)
     return defaults
 
 
-def _with_smaller_boards(board: Board) -> dict[str, float]:
+def _with_smaller_boards(board: Board, weight: int) -> dict[str, float]:
     """Smaller boards teach the same lessons more cheaply."""
     names = ("tri5", "tri4", "tri3") if board.triangular else ("5x5", "4x4", "3x3")
     if board.cell_count > _TUNED_BOXES:
         return {board.name: 1, names[0]: 2, names[1]: 1}
     smaller = [name for name in names if make_board(name).cell_count < board.cell_count]
-    return {board.name: 3, smaller[0]: 1} if smaller else {}
+    return {board.name: weight, smaller[0]: 1} if smaller else {}
 
 
 def inherited(source: str, board: Board) -> Keys:

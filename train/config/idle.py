@@ -41,6 +41,7 @@ def idle_keys(config: TrainConfig, algorithm: str | None) -> dict[str, str]:
         (len(config.shares) == 1, "there is only one board", "pool.main_board"),
         (not config.uses_solver, "the run has no solver", "solver.megabytes"),
         (config.best_response.rounds, "each round has its own decay", "optim.schedule"),
+        (starts.warmup, "starts.warmup takes its place", "starts.warmup_updates"),
         (config.alphazero.reuse == 1, "alphazero.reuse is 1", "alphazero.replay"),
         (config.hard_examples.reuse == 1, "hard_examples.reuse is 1", "hard_examples.replay"),
     ]
@@ -51,7 +52,8 @@ def idle_keys(config: TrainConfig, algorithm: str | None) -> dict[str, str]:
         (config.hard_examples.count, "hard_examples.count", "hard_examples"),
         (config.best_response.rounds, "best_response.rounds", "best_response"),
         (starts.share, "starts.share", "starts.earliest starts.latest starts.warmup"),
-        (starts.share, "starts.share", "starts.safe_only"),
+        (starts.share, "starts.share", "starts.safe_only starts.warmup_updates"),
+        (config.rollout.overlap, "rollout.overlap", "rollout.overlap_after"),
         (pool.share, "pool.share", "pool"),
         (pool.size, "pool.size", "pool.every"),
         (config.optim.muon_rate, "optim.muon_rate", "optim.weight_decay"),

@@ -10,7 +10,7 @@ from doublecross.agents.migrations import current_names
 from doublecross.agents.network.migrations import EARLIER_SHAPE
 from doublecross.core.errors import InputError
 from doublecross.core.settings import merged, value_at
-from doublecross.train.config.defaults import Basis, Keys, defaults_for
+from doublecross.train.config.defaults import TABLE, Basis, Keys, defaults_for
 from doublecross.train.config.idle import TUNING
 from doublecross.train.config.keys import ALGORITHMS, VERSION, TrainConfig
 
@@ -51,18 +51,37 @@ _VERSION_1: dict[str, Any] = {
     "ppo": {"gae_lambda": 0.8, "entropy": 0.01, "final_entropy": 0.003, "value_weight": 1.5},
     "alphazero": {"visits": 16, "leaf_strings": 12, "value_scale": 0.1, "reuse": 4},
 }
-_VERSION_2: dict[str, Any] = {"supervision": {"skip_test_set": False}}
+# The keys' own defaults in version 2, and then what no row of today's table may change in one.
+_BASE_2: Keys = {
+    "network": {"rounds": 6},
+    "rollout": {"games": 256, "length": 8, "overlap": False, "box_reward": 0.1},
+    "starts": {"earliest": 0.25, "warmup": 0.3},
+    "optim": {"minibatch": 256, "learning_rate": 6e-3, "muon_rate": 0.01, "weight_decay": 0.03},
+    "ppo": {"clip": 0.2, "gae_lambda": 0.8, "entropy": 0.12}
+    | {"value_weight": 1.5, "margin_weight": 1.5},
+}
+_VERSION_2: Keys = {
+    "rollout": {"overlap_after": 0},
+    "starts": {"warmup_updates": 0},
+    "supervision": {"skip_test_set": False},
+    "optim": {"schedule": "decay", "average": 0},
+    "ppo": {"exploration": 0, "advantage_filter": 0, "half_life": 0},
+    "imitation": {"validation": 0},
+}
+_SINCE_2 = ("triangles",), ("small board",)
+_TABLE_2 = {(): _BASE_2} | {needs: row for needs, row in TABLE.items() if needs not in _SINCE_2}
 _FINE_TUNING_1 = {"optim": {"learning_rate": 5e-4, "muon_rate": 1e-3}, "starts": {"warmup": 0}}
 
 
 def earlier_defaults(plain: TrainConfig, basis: Basis, fields: Keys) -> Keys:
     """Return the defaults of a file of version 1 or 2. Version 2 inferred some from other keys."""
     if plain.version == 1:
-        return merged(_VERSION_2, _VERSION_1, _FINE_TUNING_1 if plain.init_from else {})
+        return merged(_BASE_2, _VERSION_2, _VERSION_1, _FINE_TUNING_1 if plain.init_from else {})
     taught = basis.teacher or ("teacher" not in fields and any(value_at(fields, x) for x in TUNING))
     responds = bool(value_at(fields, "best_response.rounds"))
     algorithm = plain.algorithm if plain.algorithm in ALGORITHMS else None
-    defaults = defaults_for(Basis(basis.board, taught, algorithm, basis.init_from, responds))
+    then = Basis(basis.board, taught, algorithm, basis.init_from, responds)
+    defaults = defaults_for(then, _TABLE_2, weight=3)
     raw = str(fields.get("observation", "graph")).lower() != "graph"
     if raw or fields.get("network_class") or value_at(fields, "pool.players"):
         defaults["boards"] = {}

@@ -64,9 +64,9 @@ class ShapesConfig(Section):
 class RolloutConfig(Section):
     """How the games of self-play are played."""
 
-    games: int = Field(256, ge=1)
+    games: int = Field(512, ge=1)
     """How many games each rank plays at once."""
-    length: int = Field(8, ge=1)
+    length: int = Field(6, ge=1)
     """How many decisions each game contributes to an update."""
     whole_games: bool = False
     """Whether each update plays its games from their start to their last line instead. An algorithm
@@ -74,13 +74,15 @@ class RolloutConfig(Section):
     """
     prune: bool = False
     """Whether the network chooses only among the pruned moves. That needs the classic rules."""
-    overlap: bool = False
+    overlap: bool = True
     """Whether the next batch is played during the update, by weights that are one update old."""
+    overlap_after: int = Field(60, ge=0)
+    """How many updates come first. The weights change too fast at the start for old ones to do."""
     resign_share: Share = 0.8
     """The share of games that end once the network's value is beyond ±0.9, with its estimate as the
     result. The rest are played out, which keeps that value true. Games against the pool all are.
     """
-    box_reward: Weight = 0.1
+    box_reward: Weight = 0.05
     """What a box counts for in PPO's advantages, beside 1 for a win and −1 for a loss."""
 
 
@@ -89,14 +91,14 @@ class StartsConfig(Section):
 
     share: Share = 0.97
     """The share of games that begin in the middle."""
-    earliest: Share = 0.25
+    earliest: Share = 0.28
     """The smallest share of the lines that such a start has drawn."""
     latest: Share = 0.55
     """The largest share of the lines that such a start has drawn."""
-    warmup: Share = 0.3
-    """A run begins with late starts only, and widens to the whole range over this share of its
-    length.
-    """
+    warmup_updates: int = Field(4000, ge=0)
+    """A run begins with the later half of that range, and widens it over so many updates."""
+    warmup: Share = 0.0
+    """Above 0, it takes this share of the run instead, and at first no game begins empty."""
     safe_only: bool = True
     """Whether a start stops when the safe lines run out. Otherwise `greedy` plays on."""
     border_share: Share = 0.0
@@ -245,15 +247,15 @@ class BestResponseConfig(Section):
 class OptimConfig(Section):
     """The optimisers: Muon for the hidden linear layers, and Adam for the rest."""
 
-    minibatch: int = Field(256, ge=2)
+    minibatch: int = Field(360, ge=2)
     """The rows in one gradient step."""
     epochs: int = Field(1, ge=1, le=100)
     """How many passes are made over an update's batch."""
-    learning_rate: float = Field(6e-3, gt=0, le=1)
-    """Adam's rate."""
-    muon_rate: Share = 0.01
-    """Muon's rate. At 0, Adam trains every layer."""
-    weight_decay: Share = 0.03
+    learning_rate: float = Field(0.012, gt=0, le=1)
+    """Adam's rate at the start."""
+    muon_rate: Share = 0.045
+    """Muon's rate at the start. At 0, Adam trains every layer."""
+    weight_decay: Share = 0.06
     """Muon's weight decay."""
     max_gradient: float = Field(1.0, gt=0)
     """The norm at which the gradient is clipped."""
@@ -261,32 +263,40 @@ class OptimConfig(Section):
     """What is evaluated and saved is a running average of the weights, over about this share of the
     updates so far. At 0 it is the latest weights. Training itself never uses the average.
     """
-    schedule: Annotated[Literal["decay", "constant"], Lower] = "decay"
-    """With `decay`, both rates fall to zero over the second half of the run, and much of the
-    strength comes only then. With `constant` they stay level, so a run can be extended smoothly.
+    schedule: Annotated[Literal["sqrt", "constant", "decay"], Lower] = "sqrt"
+    """With `sqrt`, both rates are divided by √(1 + updates / 8). With `constant` they stay level.
+    With `decay` they fall to zero over the run's second half, so it is weaker until then.
     """
 
 
 class PPOConfig(Section):
     """The settings of `algorithm: ppo`."""
 
-    clip: float = Field(0.2, gt=0, le=1)
+    clip: float = Field(0.3, gt=0, le=1)
     """How far the probability ratio may move from 1 before it is clipped."""
     gamma: Share = 1.0
     """The discount from one decision to the next. What the solver proves is not discounted."""
-    gae_lambda: Share = 0.8
+    gae_lambda: Share = 0.75
     """The λ of generalised advantage estimation."""
-    exploration: Share = 0.1
-    """The share of lines that are drawn at random, and not from the policy."""
+    exploration: Share = 0.08
+    """The share of lines that are drawn at random at the start, and not from the policy. It fades
+    toward 0.
+    """
     advantage_filter: Share = 0.6
-    """The share of the decisions, those with the smallest advantages, that an update leaves out."""
-    entropy: Weight = 0.12
-    """The weight of the entropy bonus at the start of the run."""
+    """The share of decisions, those with the smallest advantages, that an update leaves out. It
+    grows from 0 toward this.
+    """
+    entropy: Weight = 0.09
+    """The weight of the entropy bonus at the start."""
     final_entropy: Weight = 0.005
-    """The weight of the entropy bonus at the end."""
-    value_weight: Weight = 1.5
+    """The weight that it fades toward."""
+    half_life: int = Field(120, ge=0)
+    """After u updates, those three have gone u / (u + this) of their way. At 0 they go evenly over
+    the run's length instead.
+    """
+    value_weight: Weight = 2.0
     """The weight of the value head's squared error."""
-    margin_weight: Weight = 1.5
+    margin_weight: Weight = 2.0
     """The weight of the margin head's squared error. The margin is a share of the boxes left."""
 
 

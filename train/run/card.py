@@ -48,6 +48,7 @@ def _self_play(config: TrainConfig, algorithm: str | None, record: RunRecord) ->
     lines = "random safe lines" if starts.safe_only else "a script's lines"
     late = starts.share and f"late starts in {starts.share:.0%} of games, from {lines}"
     explores = algorithm == "ppo" and config.ppo.exploration
+    filters = algorithm == "ppo" and config.ppo.advantage_filter
     box_reward = used("rollout.box_reward")
     solver = ", ".join(what for key, what in _SOLVER.items() if used(key))
     return [
@@ -56,7 +57,8 @@ def _self_play(config: TrainConfig, algorithm: str | None, record: RunRecord) ->
         config.pool.share and _pool(config, record),
         late or "no late starts",
         starts.border_share and f"Swedish or Icelandic starts in {starts.border_share:.0%}",
-        explores and f"random lines in {explores:.0%} of decisions",
+        explores and f"random lines in {explores:.0%} of its first decisions",
+        filters and f"a filter that drops up to {filters:.0%} of decisions, by their advantages",
         config.rollout.whole_games and "whole games",
         used("rollout.resign_share") and "its own value, to end games that it is sure of",
         f"a reward of {box_reward:g} for each box" if box_reward else "no box reward",

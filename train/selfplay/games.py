@@ -32,6 +32,7 @@ class SelfPlay:
         self.watch = watch
         self.endings = EarlyEndings(config, solvers)
         self.games = Games.new(config.variant, config.rollout.games)
+        self.updates = 0  # that the run has made
         self.drawn = 0  # lines in the latest trajectory, the forced ones too
         self._restart(np.arange(len(self.games)), self._new_starts(0))
         stagger(self.games, self.rng)
@@ -121,7 +122,7 @@ class SelfPlay:
     def _new_starts(self, progress: float) -> Games:
         with self.watch("games"):
             board, count = self.games.board, len(self.games)
-            return make_starts(board, self.config.starts, count, progress, self.rng)
+            return make_starts(board, self.config.starts, count, progress, self.rng, self.updates)
 
     def _restart(self, rows: Array, starts: Games) -> None:
         self.games.assign(rows, starts.select(self.rng.integers(len(starts), size=len(rows))))

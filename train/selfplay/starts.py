@@ -28,7 +28,12 @@ def scripted_lines(bot: GreedyBot, games: Games, rng: np.random.Generator) -> Ar
 
 
 def make_starts(
-    board: Board, config: StartsConfig, count: int, progress: float, rng: np.random.Generator
+    board: Board,
+    config: StartsConfig,
+    count: int,
+    progress: float,
+    rng: np.random.Generator,
+    updates: int = 0,
 ) -> Games:
     """Return unfinished games, a share of them part played with safe random lines.
 
@@ -38,7 +43,8 @@ def make_starts(
     """
     games = Games.new(board, count)
     ripe = min(1, progress / config.warmup) if config.warmup and config.share else 1
-    earliest = np.interp(ripe, [0, 1], [(config.earliest + config.latest) / 2, config.earliest])
+    wide = updates / config.warmup_updates if config.warmup_updates and not config.warmup else ripe
+    earliest = np.interp(wide, [0, 1], [(config.earliest + config.latest) / 2, config.earliest])
     total = board.move_count
     depths = np.minimum(np.round(rng.uniform(earliest, config.latest, count) * total), total - 1)
     depths *= rng.random(count) >= (1 - config.share) * ripe**2

@@ -7,6 +7,7 @@ import { checkUnfinished, isClassic, leadOf } from "./game.js";
 /** @import { Game } from "./game.js" */
 import { sum } from "./lists.js";
 import { makeNetwork } from "./network.js";
+import { search } from "./search.js";
 
 const VARIED_BOARD = 60; // variety fades out over a third of the lines, counting at most this many
 const COLDEST = 1e-4; // at temperature 0, ties still fall at random
@@ -36,7 +37,8 @@ export class Player {
    * @param {Tensors} tensors
    * @param {() => number} random
    */
-  constructor(header, tensors, random) {
+  constructor(header, tensors, random, visits = 0) {
+    this.visits = visits;
     this.header = header;
     /** @type {Sampling} */
     this.sampling = { ...PLAIN, ...header.sampling };
@@ -58,7 +60,7 @@ export class Player {
     const { board, legal, moves } = game;
     const chains = new Chains(board, game.drawn);
     const lines = narrow && isClassic(game) ? chains.pruned() : legal;
-    const logits = lines.length > 1 ? this.evaluate(game).logits : [];
+    const logits = lines.length < 2 ? [] : this.visits ? search(this, game, this.visits) : this.evaluate(game).logits;
     const liking = lines.map(line => {
       const bonus = chains.isSafe(line) ? greed + caution : chains.closes(line) ? greed : 0;
       return (logits[line] ?? 0) + bonus;

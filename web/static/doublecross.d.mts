@@ -37,9 +37,11 @@ export class Game {
 
 /** A tier: a network, and a way to sample from it. Made by `loadPlayer`. */
 export class Player {
-    constructor(header: Header, tensors: Tensors, random: () => number);
+    constructor(header: Header, tensors: Tensors, random: () => number, visits?: number);
     header: Header;
     sampling: Sampling;
+    /** How many positions it looks ahead at for a move. */
+    visits: number;
     /** Its source of numbers from 0 up to 1. */
     random: () => number;
     /** Returns a line for the mover. */
@@ -64,8 +66,10 @@ export type Source = ArrayBuffer | ArrayBufferView | string | URL;
 export type PlayerOptions = {
     /** A whole number. With it, the player repeats its games. */
     seed?: number | undefined;
-    /** 1 to 10, or a tier's name. Without it, the player is the file's own tier. */
-    level?: number | "easy" | "medium" | "hard" | `level${number}` | undefined;
+    /** 1 to 10, a tier's name, or `master`, which is `hard` with 64 visits. Without it, the player is the file's own tier. */
+    level?: number | "easy" | "medium" | "hard" | "master" | `level${number}` | undefined;
+    /** How many visits its search makes for a move, with no solver. The default is 0. */
+    visits?: number | undefined;
 };
 export type Budget = {
     /** How long to think. The default is 500. */

@@ -5,7 +5,9 @@ import { isClassic } from "../game.js";
 /** @import { Game } from "../game.js" */
 import { sum } from "../lists.js";
 /** @import { Player } from "../player.js" */
-/** @import { Solver } from "./solver.js" */
+
+/** @typedef {Pick<import("./solver.js").Solver, "isWithin" | "result" | "tick">} Solver */
+/** @typedef {{line: number, prior: number, visits: number, node: Node | null}} Branch */
 
 const EXPLORATION = 1;
 const POLICY_TEMPERATURE = 1.5; // a trained policy is surer than a search should be
@@ -17,11 +19,11 @@ const UNTRIED = 0.1; // how much worse than its position a line is taken to be, 
  * The lines worth choosing among.
  * @param {Game} game
  */
-export const choices = game => (isClassic(game) ? new Chains(game.board, game.drawn).pruned() : game.legal);
+export const choices = (game, prune = true) => (prune && isClassic(game) ? new Chains(game.board, game.drawn).pruned() : game.legal);
 
 /** A position where there is a choice. Its values are for the mover at the root, from -1 to 1. */
 export class Node {
-  /** @type {{line: number, prior: number, node: Node | null}[]} */
+  /** @type {Branch[]} */
   branches = [];
   visits = 1;
   guess = 0; // the network's value
@@ -32,45 +34,51 @@ export class Node {
    * @param {Game} game
    * @param {number} seat The mover at the root.
    */
-  constructor(game, seat) {
+  constructor(game, seat, prune = true) {
+    this.prune = prune;
     this.game = game;
     this.seat = seat;
     this.sign = game.toPlay === seat ? 1 : -1;
   }
 
-  /** @type {(player: Player, tick?: () => void) => void} */
+  /** @type {(player: Player, tick?: () => void) => number[]} */
   expand(player, tick) {
     const { logits, value } = player.evaluate(this.game, tick);
-    const lines = choices(this.game);
+    const lines = choices(this.game, this.prune);
     const most = Math.max(...lines.map(line => logits[line]));
     const weights = lines.map(line => Math.exp((logits[line] - most) / POLICY_TEMPERATURE));
     const total = sum(weights, weight => weight);
-    this.branches = lines.map((line, k) => ({ line, prior: weights[k] / total + LEAST_PRIOR, node: null }));
+    this.branches = lines.map((line, k) => ({ line, prior: weights[k] / total + LEAST_PRIOR, visits: 0, node: null }));
     this.value = this.guess = this.sign * SUREST * Math.min(1, Math.max(-1, value));
+    return logits;
   }
 
   /**
    * Goes down the most promising lines, adds a leaf, and brings the values on the way up to date.
-   * @type {(player: Player, solver: Solver) => void}
+   * @type {(player: Player, solver: Solver, branch?: Branch) => void}
    */
-  visit(player, solver) {
+  visit(player, solver, branch = this.#mostUrgent()) {
+    if (!branch.node) branch.node = this.#leaf(branch.line, player, solver);
+    else if (!branch.node.proven) branch.node.visit(player, solver);
+    branch.visits++;
+    this.visits++;
+    this.#backUp();
+  }
+
+  #mostUrgent() {
     const { sign, branches } = this;
     const urgencies = branches.map(({ prior, node }) => {
       const value = node ? sign * node.value : sign * this.value - UNTRIED;
       return node?.proven ? -Infinity : value + (EXPLORATION * prior * Math.sqrt(this.visits)) / (1 + (node?.visits ?? 0));
     });
-    const branch = branches[urgencies.indexOf(Math.max(...urgencies))];
-    if (branch.node) branch.node.visit(player, solver);
-    else branch.node = this.#leaf(branch.line, player, solver);
-    this.visits++;
-    this.#backUp();
+    return branches[urgencies.indexOf(Math.max(...urgencies))];
   }
 
   /** @type {(line: number, player: Player, solver: Solver) => Node} */
   #leaf(line, player, solver) {
     const game = this.game.copy();
-    for (let lines = [line]; lines.length === 1; lines = choices(game)) game.draw(lines[0]);
-    const leaf = new Node(game, this.seat);
+    for (let lines = [line]; lines.length === 1; lines = choices(game, this.prune)) game.draw(lines[0]);
+    const leaf = new Node(game, this.seat, this.prune);
     leaf.proven = solver.isWithin(game, "leaf");
     if (leaf.proven) leaf.value = solver.result(game, this.seat);
     else leaf.expand(player, solver.tick);
@@ -89,7 +97,7 @@ export class Node {
 
   /** The lines, best liked first: a proven one that is as good as the position, then by visits and the policy. */
   get ranking() {
-    /** @param {Node["branches"][0]} branch */
+    /** @param {Branch} branch */
     const liking = ({ prior, node }) => {
       if (!node?.proven) return prior + (node?.visits ?? 0);
       return prior + (this.sign * node.value >= this.sign * this.value ? 1e9 : this.sign * node.value - 2);
