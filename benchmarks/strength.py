@@ -1,7 +1,7 @@
 """Scores from the empty board, seats alternating: the tables of docs/results.md.
 
 python benchmarks/strength.py bots tiers mask elsewhere variants levels memory
-python benchmarks/strength.py perfect expert speed shapes truth exploitability openspiel
+python benchmarks/strength.py perfect expert speed master shapes truth exploitability openspiel
 """
 
 import itertools
@@ -11,9 +11,10 @@ import time
 import numpy as np
 from size import sized
 
-from doublecross.agents import load
+from doublecross.agents import Solver, load
 from doublecross.agents.names import LEVELS
 from doublecross.arena import best_response, evaluate, play_match, tournament
+from doublecross.arena.habits import positions_from_play, thrown_away
 from doublecross.arena.match import wilson
 from doublecross.arena.memoriser import memorised
 from doublecross.cli.judging import with_interval
@@ -122,6 +123,24 @@ def expert():
     score(f"expert:seconds={SECONDS}", "chainrule", sized("9x9", "2x2"), 100)
 
 
+def master():
+    for board, games in sized([("5x5", 400), ("7x7", 100), ("12x12", 20)], [("2x2", 2)]):
+        score("master", "hard", board, games, opening=None)
+    score("master", "solver", sized("5x5", "2x2"), 200, opening=None)
+    start = time.perf_counter()
+    score("hard:visits=16", "hard", "5x5", opening=None)
+    print(f"That last match took {time.perf_counter() - start:.1f} s.")
+    rng, solver = np.random.default_rng(SEED), Solver("5x5", megabytes=256)
+    for lines in sized((30, 34, 38), [20]):
+        games = positions_from_play(
+            load("hard:temperature=1", seed=SEED), lines, sized(600, 9), rng
+        )
+        for name in ("hard", "master"):
+            lost = thrown_away(load(name, seed=SEED), games, solver, NO_LIMIT)
+            interval = "({:.1%} to {:.1%})".format(*wilson(lost.mean(), len(lost)))
+            print(f"| {name} | {lines} open | {lost.mean():.1%} {interval} of {len(lost)} |")
+
+
 def truth():
     """The tiers on the test set and against the field."""
     for board, tier in itertools.product(sized(("3x3", "4x4", "5x5", "7x7"), ["3x3"]), TIERS):
@@ -176,7 +195,7 @@ def speed():
 
 
 PARTS = bots, tiers, mask, elsewhere, variants, levels, memory, perfect, expert, speed
-PARTS += shapes, truth, exploitability, openspiel
+PARTS += master, shapes, truth, exploitability, openspiel
 
 if __name__ == "__main__":
     parts = {f.__name__: f for f in PARTS}

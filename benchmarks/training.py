@@ -17,6 +17,7 @@ from strength import SEED
 from doublecross.agents import Solver, load
 from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
 from doublecross.arena import play_match
+from doublecross.arena.field import level_ratings, performance
 from doublecross.arena.habits import habits, judgement
 from doublecross.arena.match import wilson
 from doublecross.core.plots import Line, draw_curves
@@ -33,9 +34,9 @@ PARTS = {
     "early": {"200,000 steps": (10, "steps=200000")},
     "headline": {"20 seconds": (10, "threads=2 minutes=0.33")},
     "long": {"5x5": (1, "threads=2 minutes=3")},
-    "boards": {x: (1, f"threads=2 minutes=3 board={x}") for x in ("9x9", "tri6", RING)},
+    "boards": {x: (1, f"threads=2 minutes=2 board={x}") for x in ("9x9", "tri6", RING)},
     "teacher": {
-        x: (1, f"threads=2 minutes=1.8 teacher=solver board={x}") for x in ("9x9", "tri6", RING)
+        x: (1, f"threads=2 minutes=1.5 teacher=solver board={x}") for x in ("9x9", "tri6", RING)
     },
     "small": {
         "3x3": (2, "board=3x3 minutes=0.5"),
@@ -44,11 +45,11 @@ PARTS = {
     },
     "planes": {"5x5": (1, "minutes=9 observation=planes boards=[] network.rounds=6")},
     "ablation": {
-        "everything": (4, "minutes=0.4"),
-        "no-exploration": (4, "minutes=0.4 ppo.exploration=0"),
-        "no-filter": (4, "minutes=0.4 ppo.advantage_filter=0"),
-        "no-average": (4, "minutes=0.4 optim.average=0"),
-        "no-resigning": (4, "minutes=0.4 rollout.resign_share=0"),
+        "everything": (3, "minutes=0.4"),
+        "no-exploration": (3, "minutes=0.4 ppo.exploration=0"),
+        "no-filter": (3, "minutes=0.4 ppo.advantage_filter=0"),
+        "no-average": (3, "minutes=0.4 optim.average=0"),
+        "no-resigning": (3, "minutes=0.4 rollout.resign_share=0"),
         "no-late-starts": (2, "minutes=0.4 starts.share=0"),
         "alphazero": (2, "minutes=0.4 algorithm=alphazero"),
     },
@@ -139,13 +140,36 @@ def discovery(options):
     (options.out / "discovery.png").write_bytes(picture)
 
 
+def search(options):
+    """Draw Elo against visits, for some checkpoints of the longest run on 5x5."""
+    run = max(options.out.glob("[lh]*/*/*"), key=lambda run: checkpoint_steps(checkpoints(run)[-1]))
+    minutes, levels = read_curves(run)["charts/minutes"], level_ratings(load(run).board)
+    visits, games, lines = np.array(sized([1, 4, 16, 64], [1, 2])), sized(60, 2), {}
+    for share in (1 / 8, 1 / 4, 1 / 2, 1):
+        path = min(
+            checkpoints(run), key=lambda x: abs(checkpoint_steps(x) - share * minutes[0, -1])
+        )
+        ratings = []
+        for count in visits:
+            player, rng = load(f"{path}:visits={count}", seed=SEED), np.random.default_rng(SEED)
+            points = [play_match(player, load(x, seed=SEED), games, rng).points for x in levels]
+            ratings.append(performance(np.ravel(points), np.repeat([*levels.values()], games)))
+        seconds = 60 * np.interp(checkpoint_steps(path), *minutes)
+        lines[f"{seconds:.0f} s of training"] = Line(visits, *np.transpose(ratings))
+        print(f"{seconds:.0f} s:", *(f"{x.elo:.0f}" for x in ratings), flush=True)
+    picture = draw_curves({"Elo on 5x5, with greedy at 0": lines}, "visits", log_x=True)
+    (options.out / "search.png").write_bytes(picture)
+
+
+PICTURES = {"discovery": discovery, "search": search}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=[*PARTS, "discovery"])
+    parser.add_argument("parts", nargs="+", choices=[*PARTS, *PICTURES])
     parser.add_argument("--only", nargs="+", help="the names of some rows")
     parser.add_argument("--seeds", type=int, default=sized(None, 1), help="for every row")
     parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"))
     options = parser.parse_args()
-    table([part for part in options.parts if part != "discovery"], options)
-    if "discovery" in options.parts:
-        discovery(options)
+    table([part for part in options.parts if part in PARTS], options)
+    for name in filter(PICTURES.__contains__, options.parts):
+        PICTURES[name](options)

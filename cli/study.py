@@ -80,7 +80,7 @@ def _print_findings(findings: "Findings") -> None:
         return "-" if mean is None else f"{mean:.{digits}f}{interval}"
 
     columns = {"merit": ("merit", 3)} if "merit" in findings.settings[0] else {}
-    columns |= {"Elo above greedy": ("elo", 0)}
+    columns |= {f"Elo above {findings.zero or 'the mean'}": ("elo", 0)}
     if "elo_difference" in findings.settings[0]:
         columns |= {"above the first": ("elo_difference", 0)}
     columns |= {"against doublecross": ("score_doublecross", 2)}

@@ -1,5 +1,6 @@
 # Naive self-play beside three ways to sample past selves. docs/populations.md has the sweep.
 # Games run from the empty board to the end, and the policy stays mixed, since that is what is judged.
+version: 2  # with whose defaults it was tuned
 board: 2x3
 steps: 300_000
 plays: sampling

@@ -65,7 +65,9 @@ class _Main(ModuleType):
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or not hasattr(module := sys.modules.get(self._module), name):
-            raise AttributeError(f"Can't get attribute {name!r} on {self!r}")  # as pickle words it
+            raise AttributeError(
+                f"Can't get attribute {name!r} on <module '__main__'>"
+            )  # as pickle
         return getattr(module, name)
 
 

@@ -102,6 +102,7 @@ def _check_order(table: Table, lines: list[str]) -> None:
     alone = not any(map(_FOR_GAMES.fullmatch, table.header))
     for place, (name, cells) in enumerate(table.columns()):
         numbers = [int(x[1]) for cell in cells if (x := re.fullmatch(r"(\d{1,9})(?:\.0?)?", cell))]
+        whole = len(numbers) == sum(map(bool, cells))  # no cell says something like #N/A
         distinct = len({*numbers}) == len(cells) > 2
         if cells == lines or not (_FOR_ORDER.fullmatch(name) or (distinct and not place)):
             continue
@@ -109,7 +110,7 @@ def _check_order(table: Table, lines: list[str]) -> None:
             raise InputError("Its rows are not in the order of their moves. Sort them.")
         # Any other numbers may run on from one game to the next.
         if name.startswith(("move", "ply")) or (alone and (not name or _FOR_ORDER.fullmatch(name))):
-            for before, number in itertools.pairwise([0, *numbers]):
+            for before, number in itertools.pairwise([0, *numbers] if whole else []):
                 if number > before + 1:
                     raise InputError(f"Its moves skip number {before + 1}. Is a row missing?")
 

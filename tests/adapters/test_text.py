@@ -85,9 +85,11 @@ def test_an_answer_is_read_as_models_write_it(reply):
 
 @pytest.mark.parametrize(
     "reply",
-    ["", None, [], "a1-b1 or b1-c1", "a1-b1 looks good.\nAnswer: I resign", "Answer: a1-b11"]
-    + ["<think>Let me try a1-b1", "<think>Answer: a1-b1", "Do not play a1-b1.", "I play a1-b1."]
-    + ["Answer: a1-b1 or b1-c1", "Answer: not a1-b1", r"\boxed{a1-b1, b1-c1}", r"\boxed{a1-b1"],
+    [
+        *("", None, [], "a1-b1 or b1-c1", "a1-b1 looks good.\nAnswer: I resign", "Answer: a1-b11"),
+        *("<think>Let me try a1-b1", "<think>Answer: a1-b1", "Do not play a1-b1.", "I play a1-b1."),
+        *("Answer: a1-b1 or b1-c1", "Answer: not a1-b1", r"\boxed{a1-b1, b1-c1}", r"\boxed{a1-b1"),
+    ],
 )
 def test_what_is_no_clear_answer_scores_least(reply):
     assert reward(completions=[reply], **ROW) == [-1]

@@ -17,7 +17,7 @@ from doublecross.analysis import GameAnalysis, MoveAnalysis, analyse
 from doublecross.analysis.game import analyse_game
 from doublecross.analysis.hints import hint_in_words
 from doublecross.analysis.lines import analyse_position
-from doublecross.analysis.page import to_html
+from doublecross.analysis.page import stages_of, to_html
 from doublecross.analysis.review import review_game
 from doublecross.analysis.words import cost_in_words, decision_in_words, margin_in_words
 from doublecross.arena import play_match
@@ -331,3 +331,15 @@ def test_the_deciding_move_comes_first_and_the_words_are_whole():
 def test_a_hint_says_why_and_how_sure_it_is(board, moves, words):
     position = Position(board, moves)
     assert words in hint_in_words(position, analyse(position, seconds=0.3))
+
+
+def test_a_loss_where_the_proofs_end_falls_on_the_losers_move():
+    def move(number, player, exact):
+        chance = 1.0 if exact else 0.5
+        return MoveAnalysis(number, number, player, chance, exact, 0, False, number, 0, False, None)
+
+    moves = [move(1, 0, False), move(2, 1, False), move(3, 0, True)]
+    found = GameAnalysis(("Ann", "Bo"), 0.5, False, moves, [], 3, False, winner=0)
+    assert found.costly_moves == [2]
+    verdict = stages_of(make_board("2x2"), found)[2]["verdict"]
+    assert "Bo may have lost the game. That is not proven" in verdict

@@ -9,7 +9,7 @@ from scipy.optimize import linprog
 from scipy.stats import entropy
 
 from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
-from doublecross.arena import tournament
+from doublecross.arena import report, tournament
 from doublecross.arena.crossplay import cycles, nash
 
 ROCK_PAPER_SCISSORS = np.array([[0.5, 0, 1], [1, 0.5, 0], [0, 1, 0.5]])
@@ -58,13 +58,15 @@ def test_a_tournament_has_them_in_its_json_and_a_gauntlet_has_no_equilibrium(com
     assert (gauntlet.nash, np.isnan(gauntlet.scores).sum()) == (None, 2)
 
 
-def test_checkpoints_get_a_heat_map_in_training_order(trained, tmp_path, browser):
-    tournament([trained], checkpoints=True, games=10, out=tmp_path)
-    page = browser.new_page()
-    page.goto((tmp_path / "report.html").as_uri())
-    steps = [int(name.split("@")[1]) for name in page.locator("#heat span").all_inner_texts()]
+def test_checkpoints_get_a_heat_map_in_training_order(trained, tmp_path, monkeypatch):
+    drawn, draw = [], report.draw_heat_maps
+    monkeypatch.setattr(report, "draw_heat_maps", lambda x: drawn.extend(x.values()) or draw(x))
+    tournament([trained, "greedy"], checkpoints=True, gauntlet=True, games=2, out=tmp_path)
+    ((names, scores),) = drawn
+    steps = [int(name.split("@")[1]) for name in names[:-1]]
     assert steps == [checkpoint_steps(path) for path in checkpoints(trained)]
-    assert page.locator("#heat i[title]").count() == len(steps) ** 2
+    assert np.isnan(scores[0, 1]) and not np.isnan(scores[:, -1]).any()  # they never met
+    assert 'src="data:image/png' in (tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("verb", ["exploit", "evaluate"])

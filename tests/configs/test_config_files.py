@@ -49,7 +49,7 @@ def test_overrides():
         ("steps=none", "The run has no end"),
         ("seed=-1", "seed: A seed is"),
         ("pool.players=[doublecross]", "doublecross is held out"),
-        ("pool.players=[greedy]", "Set pool.share"),
+        ("pool.players=[greedy]", "pool.share is 0"),
         ("version=4", "Upgrade doublecross"),
         ("seed", "key=value"),
         ("pool.players=['Solver:nodes=9']", "held out.*pool.allow_held_out=true"),
@@ -121,7 +121,7 @@ def test_utf_8_is_never_taken_for_another_encoding(tmp_path, rng):
 
 
 def test_shipped_files_load():
-    assert [*shipped("train")] == ["5x5", "exploiter", "quick", "raw", "selfplay", "unexploitable"]
+    assert " ".join(shipped("train")) == "5x5 exploiter large quick raw selfplay unexploitable"
     boards = {name: str(load_config(name).variant) for name in shipped("train", "tiers")}
     assert (boards["misere"], boards["quick"]) == ("4x4, misère", "3x3")
     assert all(len(load_tournament(name).players) > 2 for name in shipped("tournament"))

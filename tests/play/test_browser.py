@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import itertools
 import json
+import random
 import re
 import resource
 import subprocess
@@ -23,6 +24,9 @@ from doublecross.envs.snapshot import Snapshot
 pytestmark = pytest.mark.slow
 
 expect.set_options(timeout=90_000)  # the computer's first move may have to be compiled
+# The screen that a page shows, if it has a seat and a connection.
+SEATED = """document.querySelector("#offline").hidden && document.querySelector(
+  "#game:not([hidden]), #study:not([hidden]):has(#room-news:not([hidden]))")?.id"""
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
 
 
@@ -73,6 +77,8 @@ def draw_any(page, touch=False):
     line = page.locator("#board line:not(.drawn)").first.get_attribute("data-line")
     selector = f'#board [data-line="{line}"]'
     (page.touchscreen.tap if touch else page.mouse.click)(*middle(page, selector))
+    if touch and page.locator("#board line").count() > 40:  # small lines are only selected
+        page.tap("#board + .draw")
     expect(page.locator(selector)).to_have_class(re.compile("drawn"))
 
 
@@ -223,7 +229,7 @@ class Hand:
               board.build(game.board);
               window.begin = moves => {
                 window.drawn = [];
-                board.gestures.forget();
+                board.choose(null);
                 board.show({ moves, owners: game.owners, initials: [], toPlay: 0, you: 0 });
               };
             }""",
@@ -237,6 +243,9 @@ class Hand:
 
     def does(self, *strokes, drawn=()):
         self.page.evaluate("begin", list(drawn))
+        return self.goes_on(*strokes)
+
+    def goes_on(self, *strokes):
         for stroke in strokes:
             for k, (x, y) in enumerate(np.array(stroke).tolist()):
                 if self.touch:
@@ -259,32 +268,60 @@ def test_every_way_of_drawing_draws_the_line_meant(visit, name, touch, rng):
     for line, ends in enumerate(hand.dots[board.line_dots]):
         for exact in (ends, ends[::-1]):
             a, b = exact + rng.uniform(-8, 8, (2, 2))
-            assert hand.does([a, b]) == hand.does([a], [b]) == [line]
+            assert hand.does([a, b]) == [line]
         a, b = ends
         centre = (a + b) / 2
-        assert hand.does([a, a + 1.15 * (b - a)]) == hand.does([centre], [centre]) == [line]
-        assert hand.does([centre], [a, b], [a], [b], drawn=[line]) == []
+        assert hand.does([a, a + 1.08 * (b - a)]) == hand.does([centre], [centre]) == [line]
+        assert hand.does([centre], [a, b], drawn=[line]) == []
     joined = {frozenset(pair) for pair in board.line_dots.tolist()}
     for pair in itertools.combinations(range(len(hand.dots)), 2):
         if frozenset(pair) not in joined and pair[0] < 2:
             assert hand.does(hand.dots[list(pair)] + 8) == []
 
 
-def test_small_lines_take_two_taps_and_a_swipe_scrolls(visit):
+@pytest.mark.parametrize("name", ["4x4", "9x9"])
+def test_a_clumsy_finger_draws_only_what_it_hit_clearly_or_was_shown(visit, name, rng):
+    board, page = make_board(name), visit(**PHONE)
+    hand, touches = Hand(page, board, touch=True), 0
+    button = np.array(middle(page, ".draw"))
+    shown = "Number(document.querySelector('.chosen')?.dataset.line ?? -1)"
+    for line in rng.choice(board.line_count, 30).tolist():
+        drawn = hand.does()
+        while not drawn:
+            is_shown = page.evaluate(shown) == line
+            aim = button if is_shown else hand.dots[board.line_dots[line]].mean(0)
+            drawn, touches = hand.goes_on([aim + rng.normal(0, 8, 2)]), touches + 1
+        assert drawn == [line]
+        assert is_shown or name == "4x4"
+    assert touches / 30 < {"4x4": 1.5, "9x9": 3}[name]
+
+
+def test_scrolling_and_pinching_are_the_browsers(visit):
     board = make_board("9x9")
-    page = visit(viewport={"width": 390, "height": 500}, has_touch=True)
+    page = visit(viewport={"width": 390, "height": 500}, has_touch=True, is_mobile=True)
     hand = Hand(page, board, touch=True)
-    line = line_number(board, "e5-e6")
-    a, b = hand.dots[board.line_dots[line]]
-    assert hand.does([a + np.array([0, 8])]) == hand.does([(a + b) / 2]) == []
-    expect(page.locator(".prompt")).to_have_text("Tap again")
-    assert hand.does([(a + b) / 2], [(a + b) / 2 + 4]) == hand.does([a], [b], [b]) == [line]
-    assert hand.does([a, a + np.array([11, 0])]) == []
-    assert hand.does([a, b + np.array([0, 15])]) == [line]
-    for start in (a, (a + b) / 2):
+    a, b = hand.dots[board.line_dots[line_number(board, "e5-e6")]]
+    for start in (a, b, (a + b) / 2):
         page.evaluate("scrollTo(0, 0)")
-        assert hand.does([start - np.array([0, up]) for up in range(0, 120, 15)]) == []
-        page.wait_for_function("() => scrollY > 20")
+        assert hand.does([start - np.array([0, up]) for up in range(0, 50, 9)]) == []
+        page.wait_for_function("() => scrollY > 10")
+    x, y = a.tolist()
+    for k, apart in enumerate(range(20, 120, 10)):
+        fingers = [{"x": x + side * apart, "y": y, "id": side + 1} for side in (-1, 1)]
+        hand._touch(type="touchMove" if k else "touchStart", touchPoints=fingers)
+    hand._touch(type="touchEnd", touchPoints=[])
+    page.wait_for_function("() => visualViewport.scale > 1.5")
+    assert page.evaluate("drawn") == []
+
+
+def test_the_board_its_button_and_the_coach_fit_a_small_phone(visit):
+    page = visit(viewport={"width": 360, "height": 640}, has_touch=True)
+    page.check("[name=board][value='9x9']")
+    play_greedy(page)
+    page.check("#coaching")
+    page.evaluate("scrollTo(0, 0)")
+    for part in ("#board", "#board + .draw", "#counts"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
 
 def test_the_menu_shows_what_will_start(visit):
@@ -349,12 +386,18 @@ def test_the_lesson_has_you_double_cross_the_coach(visit):
     page.reload()
     tap(".marked")
     tap(".marked")
+    for words in ("can only take both", "must draw again"):  # each stays until it has been read
+        expect(page.locator("#lesson-text")).to_contain_text(words)
+        page.get_by_text("Let the coach move").click()
     expect(page.locator("#lesson-text")).to_have_text("Now take all six.")
     for _ in range(6):
         tap(".marked")
     expect(page.locator("#lesson-seats .score")).to_have_text(["7", "2"])
     page.get_by_text("Play a game").click()
+    expect(page.locator("#status")).to_have_text("Your turn.")
+    page.click("#leave")
     page.reload()
+    expect(page.locator("#play")).to_be_visible()
     expect(page.locator("#intro")).to_be_hidden()
 
 
@@ -514,9 +557,15 @@ def test_the_server_reads_every_format_within_its_limits(host):
             return response.status, json.load(response)
 
     for file in {*RECORDS.iterdir()} - {RECORDS / "diagram.txt"}:
-        assert post(file.read_bytes())[1]["moves"] == list(Record.load(file).moves)
+        unclear = post(file.read_bytes())[1].get("unclear")
+        assert bool(unclear) == (file.suffix == ".dbl")
+        assert post(file.read_bytes(), "format=ksquares" if unclear else "")[1]["moves"] == list(
+            Record.load(file).moves
+        )
     games = STORED / "0.1.0" / "tournament" / "games.jsonl"
     third = post(games.read_text("utf-8").encode("utf-16"), "name=games.jsonl&game=3")[1]
+    assert third["games"] > 3
+    assert "--" not in post(b"3,2")[1]["error"]
     assert third["moves"] == list(Record.load(games, 3).moves)
     assert "to play" in str(post((RECORDS / "diagram.txt").read_bytes())[1])
     assert post(b'{"board": "13x13", "moves": []}')[0] == post(b"1 2", "game=x")[0] == 400
@@ -618,6 +667,85 @@ def test_a_silent_connection_warns_both_sides_and_recovers(visit):
     expect(ann.locator("#offline")).to_be_hidden()
     draw_any(ann)
     expect(bo.locator("#status")).to_have_text("Your turn.")
+
+
+def one_box_room(visit, **options):
+    """Two people's pages, once their clock runs."""
+    ann = visit(**options)
+    ann.get_by_text("Other shapes and rules").click()
+    for side in ("rows", "columns"):
+        ann.select_option(f"[name={side}]", "1")
+    bo = visit(invite(ann))
+    bo.click("#rename button")
+    expect(ann.locator("#clock")).not_to_be_empty()
+    return ann, bo
+
+
+def test_a_player_whose_clock_runs_sees_the_board_and_the_clock(visit):
+    """Random rematches, reviews, reloads, second tabs and cuts."""
+    rng, sockets = random.Random(1), {}
+
+    def cuttable(page):
+        def relay(near):
+            sockets[page] = near, near.connect_to_server()
+
+        page.route_web_socket("**/ws", relay)
+
+    people = [[page] for page in one_box_room(visit, prepare=cuttable)]
+
+    def playing(tabs):
+        """The tab that holds the seat, once it has heard from the server."""
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            for page in tabs:
+                if page.evaluate(SEATED) in ("game", "study"):
+                    return page
+        raise AssertionError("No tab has the seat.")
+
+    def disturb(tabs):
+        page = playing(tabs)
+        match rng.choice(["review", "reload", "tab", "cut", "nothing"]):
+            case "review" if page.is_visible("#review"):
+                page.click("#review")
+                expect(page.locator("#study")).to_be_visible()
+            case "reload":
+                page.reload()
+            case "tab" if len(tabs) < 2:
+                tabs.append(visit("#" + page.url.split("#")[1].split("/")[0], beside=page))
+                expect(tabs[-1].locator("#game")).to_be_visible()
+                page.wait_for_function(f"() => !({SEATED})")
+            case "cut" if page in sockets:
+                for end in sockets[page]:
+                    end.close()
+                expect(page.locator("#offline")).to_be_visible()
+
+    for number in range(5):
+        for drawn in range(4):
+            disturb(rng.choice(people))
+            pages = [*map(playing, people)]
+            for page in pages:
+                expect(page.locator("#board")).to_be_visible()
+                expect(page.locator("#board .drawn")).to_have_count(drawn)
+                expect(page.locator("#clock")).not_to_be_empty()
+            draw_any(pages[(number + drawn) % 2])
+        for tabs in rng.sample(people, 2):
+            expect(playing(tabs).locator("#review")).to_be_visible()
+            if rng.random() < 0.7:
+                playing(tabs).click("#review")
+                expect(playing(tabs).locator("#study")).to_be_visible()
+            playing(tabs).get_by_role("button", name="Rematch", exact=True).click()
+            disturb(tabs)
+
+
+def test_leaving_holds_although_the_connection_is_lost(visit):
+    ann, bo = one_box_room(visit, prepare=(wire := Wire()))
+    wire.up = False
+    ann.on("dialog", lambda dialog: dialog.accept())
+    ann.click("#leave")
+    wire.up = True
+    ann.reload()
+    expect(bo.locator("#status")).to_contain_text("left the game. You win!")
+    expect(visit("#" + bo.url.split("#")[1]).locator("#notice")).to_contain_text("has left")
 
 
 def test_a_host_whose_phone_is_in_another_app_is_waited_for(visit):

@@ -138,3 +138,31 @@ def test_helped_wins_lift_no_suggestion_and_version_1_gains_them(tmp_path):
         Results(path).add("hard", "4x4", "wins", helped=True)
     results = Results(path)
     assert (results.rows, results.helped[0]["wins"], results.suggestion) == ([row], 5, before)
+
+
+def finished_pair(hall):
+    ann, bo = Page(hall, "a"), Page(hall, "b")
+    ann.say("create", board="1x1")
+    ann.say("create", board="1x1")  # a double tap
+    bo.say("join", code=ann["code"])
+    for line in range(4):
+        (ann, bo)[line % 2].say("move", line=line)
+    assert (len(hall.rooms), ann["over"]) == (1, True)
+    return ann, bo
+
+
+def test_the_menu_leads_back_to_a_rematch(hall):
+    ann, bo = finished_pair(hall)
+    hall.disconnect(bo.client)
+    assert (bo := Page(hall, "b")).games() == []
+    ann.say("rematch")
+    assert [(game["rematch"], game["score"]) for game in bo.games()] == [(True, (1, 0))]
+
+
+def test_a_tab_in_review_takes_no_seat_from_another(hall):
+    ann, _ = finished_pair(hall)
+    Page(hall, "a").say("join", code=ann["code"], reviewing=True)
+    assert ann.client.room
+    hall.disconnect(ann.client)
+    (again := Page(hall, "a")).say("join", code=ann["code"], reviewing=True)
+    assert again.client.room

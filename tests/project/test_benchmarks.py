@@ -44,14 +44,15 @@ ARGUMENTS = {
             r"Without it, hard scores 0\.000",
             rf"\| 2x2, misère, no extra turn \| hard \| solver \| {SCORE}",
         ],
-        "perfect expert speed shapes truth exploitability openspiel": [
+        "perfect expert speed master shapes truth exploitability openspiel": [
+            r"\| master \| 20 open \| 0\.0%",
             r"\| 3x3 \| hard \| perfect \| 0\.500",
             r"\| doublecross \| 2x2 \| 0\.6333 \|",
             rf"\| easy \| 2 \| {SCORE}",
         ],
     },
     "training.py": {
-        "headline discovery teacher ablation planes ownership": [
+        "headline discovery search teacher ablation planes ownership": [
             rf"\| {part}, .* \| {RATE} \| {SCORE} \| .* \| {SCORE} \|"
             for part in ("headline", "teacher", "ablation", "planes", "ownership")
         ]

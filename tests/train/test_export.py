@@ -182,7 +182,11 @@ def test_no_exam_bot_helps_to_choose_a_tier(trained, tmp_path, monkeypatch):
 
     monkeypatch.setattr("doublecross.train.tiers.calibrate.load", watched)
     export(trained, tmp_path, games=10, onnx=False, on_progress=stage.append)
-    assert {name for when, name in met if when == "Choosing"} == {"random", "careless", "greedy"}
+    assert {name for when, name in met if when.startswith("Choosing")} == {
+        "random",
+        "careless",
+        "greedy",
+    }
 
 
 def test_a_weak_run_says_so_and_tiers_are_not_overwritten(trained, tmp_path, command):

@@ -133,7 +133,7 @@ def test_an_edit_of_our_own_source_is_other_code_but_a_new_release_is_not(monkey
     assert record_of("run")["history"][-1]["versions"]["doublecross"] == "9.0"
 
 
-@pytest.mark.parametrize(("old", "new"), [("clip: 0.2", "clip: 0.1"), ("games: 16", "games: 24")])
+@pytest.mark.parametrize(("old", "new"), [("clip: 0.3", "clip: 0.1"), ("games: 16", "games: 24")])
 def test_an_edited_config_is_refused_as_an_override_is(old, new, command):
     train(SMALL, "run", GAMES, **STOP)
     (config := Path("run/config.yaml")).write_text(config.read_text().replace(old, new))

@@ -53,12 +53,12 @@ def test_a_run_ends_with_a_sentence_on_its_health(command, tmp_path):
         _, out, err = command("train", "selfplay", *small, *keys, "--out", tmp_path / name)
         return out, err
 
-    small = "board=3x3", "steps=40000", "rollout.games=96", "report.games=0"
+    small = "board=3x3", "steps=105000", "rollout.games=256", "report.games=0"
     out, _ = ending("usual")
     assert (HEALTHY in out, "Next: " in out) == (True, True)
     out, err = ending("still", "optim={learning_rate: 1e-7, muon_rate: 1e-7}")
-    assert re.search("Warning: At step [0-9,]+, losses/approx_kl .* hardly moves. Raise optim", err)
-    assert ("looks unhealthy" in out, "Next: " in out) == (True, False)
+    assert re.search("Warning: At step [0-9,]+, losses/explained_variance .* learnt nothing", err)
+    assert ("not healthy" in out, "Next: " in out) == (True, False)
 
 
 def test_a_run_that_diverges_stops_and_says_when(tmp_path):

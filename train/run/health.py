@@ -11,6 +11,7 @@ from doublecross.train.config.keys import TrainConfig
 
 HEALTHY = "Nothing in its curves looks wrong."
 _WINDOW = 40  # updates, whose median a sign goes by
+_FIRST_STEPS = 100_000  # a run may look any way until then
 _DIVERGED = 1000  # a value loss this high, with results from -1 to 1, never comes back
 _TAUGHT_KL = 5  # a teacher moves the policy too, by up to so many times as much
 
@@ -25,13 +26,12 @@ def signs_for(config: TrainConfig) -> list[Sign]:
     most_kl = 0.15 * (_TAUGHT_KL if config.supervision.weight else 1)
     rates = "optim.learning_rate and optim.muon_rate"
     return [
-        Sign("approx_kl", lambda x: x > most_kl, f"the policy jumps about. Lower {rates}"),
-        Sign("approx_kl", lambda x: x < 1e-5, f"the policy hardly moves. Raise {rates}"),
-        Sign("value_loss", lambda x: x > 2, f"the values are worse than a guess. Lower {rates}"),
+        Sign("approx_kl", lambda x: x > most_kl, f"the policy jumped about. Lower {rates}"),
+        Sign("value_loss", lambda x: x > 2, f"the values were worse than a guess. Lower {rates}"),
         Sign(
             "explained_variance",
-            lambda x: x < 0.02,
-            f"the values explain nothing. Check the value's loss, {rates}",
+            lambda x: x < 0.1,
+            f"the values learnt nothing. Check whether {rates} are far too low or high",
         ),
     ]
 
@@ -43,7 +43,7 @@ class Health:
         self.signs = signs_for(config) if built_in else []
         self.recent = defaultdict[str, deque[float]](lambda: deque(maxlen=_WINDOW))
         self.first_loss: float | None = None
-        self.said: set[Sign] = set()
+        self.found: dict[Sign, str] = {}
 
     def check(self, metrics: Mapping[str, float]) -> None:
         """Raise if the run has diverged. An untrained network on a large board starts high."""
@@ -53,16 +53,17 @@ class Health:
                 raise DivergedError(f"The value loss is {loss:.1e}")
 
     def verdict(self, metrics: Mapping[str, float], steps: int) -> str:
-        """Take in an update, and return a sentence on the latest ones."""
+        """Take in an update, and return a sentence on the run so far."""
         for tag in {sign.tag for sign in self.signs}:
             if (value := metrics.get(f"losses/{tag}")) is not None:
                 self.recent[tag].append(value)
-        found = []
         for sign in self.signs:
             values = self.recent[sign.tag]
-            if len(values) == _WINDOW and sign.is_wrong(usual := statistics.median(values)):
-                found.append(words := f"losses/{sign.tag} is {usual:.2g}, so {sign.words}.")
-                if sign not in self.said:
-                    self.said.add(sign)
-                    warnings.warn(f"At step {steps:,}, {words}", stacklevel=1)
-        return f"This run looks unhealthy: {' '.join(found)}" if found else HEALTHY
+            ready = steps >= _FIRST_STEPS and len(values) == _WINDOW and sign not in self.found
+            if ready and sign.is_wrong(usual := statistics.median(values)):
+                seen = f"At step {steps:,}, losses/{sign.tag} was {usual:.2g}"
+                self.found[sign] = f"{seen}, so {sign.words}."
+                warnings.warn(self.found[sign], stacklevel=1)
+        return (
+            " ".join(["This run was not healthy.", *self.found.values()]) if self.found else HEALTHY
+        )

@@ -22,7 +22,7 @@ class Status:
     score: float | None = None  # on the main board, at the latest evaluation
     opponent: str = "doublecross"  # the one that this score is against
     decisions: int = 0  # the steps that the learner chose, and not a script or an opponent
-    health: str = ""  # a sentence on its latest updates
+    health: str = ""  # a sentence on whether anything looks wrong
     best: list[tuple[float, int]] = field(default_factory=list)  # the top Elos, with their steps
     evaluating: float = 0  # the seconds that an evaluation has taken, while a long one goes on
 

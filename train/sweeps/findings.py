@@ -31,6 +31,7 @@ class Findings:
     tournaments: dict[str, Standings]  # by folder; one for each variant of the game
     # The keys that differ although they were not varied, with each setting's value.
     also_differs: dict[str, list[str]] = field(default_factory=dict)
+    zero: str | None = ANCHOR  # whose Elo is 0. In a sweep of an earlier version it is their mean.
 
     @property
     def failures(self) -> list[Row]:
@@ -56,17 +57,24 @@ def across_seeds(values: Sequence[float], by_games: Interval | None = None) -> F
     return mean, min(mean - half, low), max(mean + half, high)
 
 
-def _ratings(standings: Standings) -> dict[str, Estimate]:
-    """Each player's Elo, with `greedy` at 0."""
-    zero = standings.names.index(ANCHOR)
-    return {x: standings.ratings.gap(k, zero) for k, x in enumerate(standings.names) if k != zero}
+def _ratings(standings: Standings, zero: str | None) -> dict[str, Estimate]:
+    """Each player's Elo, with `zero` at 0, or else their mean."""
+    names, ratings = standings.names, standings.ratings
+    if zero is None:
+        return {x: Estimate(*np.round(y, 1)) for x, y in zip(names, ratings.players, strict=True)}
+    return {x: ratings.gap(k, names.index(zero)) for k, x in enumerate(names) if x != zero}
 
 
-def _by_games(tournaments: Mapping[str, Standings], names: set[str]) -> dict[str, Interval]:
+def _by_games(
+    tournaments: Mapping[str, Standings], names: set[str], zero: str | None = None
+) -> dict[str, Interval]:
     """The 95% intervals of some runs' mean figures, if only the games were uncertain."""
     summaries = [standings.summary for standings in tournaments.values()]
     rated = [
-        x for each in tournaments.values() for name, x in _ratings(each).items() if name in names
+        x
+        for each in tournaments.values()
+        for name, x in _ratings(each, zero).items()
+        if name in names
     ]
     if not rated:
         return {}
@@ -91,11 +99,14 @@ def summarise(
     errors: Mapping[str, str],
     objectives: Mapping[str, float] | None,
     tournaments: dict[str, Standings],
+    zero: str | None,
 ) -> Findings:
     """`errors` and `objectives` go by the names of runs. Only a search has objectives."""
     found: dict[str, Row] = {}
     for standings in tournaments.values():
-        found |= {ANCHOR: {}} | {name: {"elo": x.elo} for name, x in _ratings(standings).items()}
+        found |= {ANCHOR: {}} | {
+            name: {"elo": x.elo} for name, x in _ratings(standings, zero).items()
+        }
         for pair in standings.summary["pairs"]:
             found[pair["a"]][f"score_{pair['b']}"] = pair["score"]
     measures = dict.fromkeys(f"evaluate_{x}" for run in runs for x in run.config.report.measures)
@@ -116,17 +127,19 @@ def summarise(
         )
     rows = []
     for name, seeds in by_setting.items():
-        by_games = _by_games(tournaments, {run.name for run in runs if run.setting.name == name})
+        by_games = _by_games(
+            tournaments, {run.name for run in runs if run.setting.name == name}, zero
+        )
         rows.append(_row(settings[name], seeds, metrics, by_games))
     if objectives is not None:
         rows.sort(key=lambda row: -(row["merit"] or 0))
-    if len(rows) > 1 and len(tournaments) == 1:
+    if zero and len(rows) > 1 and len(tournaments) == 1:
         ends = "elo_difference", "elo_difference_low", "elo_difference_high"
         for row in rows:
             row |= zip(ends, map(_rounded, _difference(row, rows[0])), strict=True)
     others = also_differs([settings[row["setting"]] for row in rows])
     seeds = [run for row in rows for run in by_setting[row["setting"]]]
-    return Findings(rows, seeds, tournaments, others)
+    return Findings(rows, seeds, tournaments, others, zero)
 
 
 def in_a_line(others: Mapping[str, list[str]]) -> str:

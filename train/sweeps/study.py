@@ -13,6 +13,7 @@ import numpy as np
 from doublecross.agents.checkpoints import weights_path
 from doublecross.agents.network.custom import Networks
 from doublecross.arena import Standings, tournament
+from doublecross.arena.field import ANCHOR
 from doublecross.arena.schedule import make_tournament
 from doublecross.core.checks import as_whole
 from doublecross.core.errors import DoublecrossError
@@ -117,7 +118,8 @@ def sweep(
             study.search(searcher, search or 0)
         else:
             study.train(settings)
-        return study.conclude(plan.networks, checkpoints)
+        zero = None if stored and stored.version < 3 else ANCHOR
+        return study.conclude(plan.networks, checkpoints, zero)
 
 
 class _Study:
@@ -200,7 +202,7 @@ class _Study:
         for found in self.ranks.gather({run.name: objective(run, self.games) for run in mine}):
             self.objectives = (self.objectives or {}) | found
 
-    def conclude(self, networks: list[str], checkpoints: bool) -> Findings:
+    def conclude(self, networks: list[str], checkpoints: bool, zero: str | None) -> Findings:
         finished = [run for run in self.runs if run.name not in self.errors]
         if not finished:
             first = next(iter(self.errors.values()), "No setting was valid.")
@@ -214,7 +216,7 @@ class _Study:
             files = (f"{run.name}: {weights_path(run.path).name}" for run in finished)
             self.folder.expect([f"{self.games} games", *files], folders)
         tournaments = self._play(finished, folders, networks)
-        findings = summarise(self.runs, self.errors, self.objectives, tournaments)
+        findings = summarise(self.runs, self.errors, self.objectives, tournaments, zero)
         more = cross_play(finished, self.games, networks, self.on_progress) if checkpoints else None
         self.ranks.from_leader(lambda: write_reports(findings, finished, self.out, more))
         return findings
