@@ -1,7 +1,7 @@
 """The fixed test set: positions with the exact value of every line, and a player's errors on them.
 
-Nothing is trained or selected on it. `scripts/yardsticks.py` makes it, and
-`docs/evaluation.md` describes the file.
+Nothing is selected on it. `scripts/yardsticks.py` makes it. For each part, such as `3x3-misere`,
+the file has the fields of `SolvedPositions` as arrays of int8, with names like `3x3-misere/moves`.
 """
 
 import math

@@ -13,11 +13,11 @@ CONFIGS = [
     "selfplay network.width=64",
     "selfplay network.width=96",
     "selfplay network.width=256",
-    "selfplay rollout.games=4096 optim.minibatch=4096",
+    "large",
     "raw observation=flat",
 ]
 
 for config in sized(CONFIGS, CONFIGS[:1]):
     keys = [*config.split(), *LENGTH, "report.games=0"]
-    turns = [[speed(*keys, f"device={name}") for name in DEVICES] for _ in range(sized(3, 1))]
+    turns = [[speed(*keys, f"device={name}")[0] for name in DEVICES] for _ in range(sized(3, 1))]
     print(f"| `{config}` |", *(f"{rate:,.0f} |" for rate in np.median(turns, 0)), flush=True)

@@ -6,6 +6,7 @@ scored from the empty board. A run that is already in the `--out` folder is fini
 
 import argparse
 import multiprocessing
+import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -33,6 +34,7 @@ OWNERSHIP = {"algorithm": "ownership.Ownership", "network": "ownership.Net"}
 PARTS = {
     "early": {"200,000 steps": (10, "steps=200000")},
     "headline": {"20 seconds": (10, "threads=2 minutes=0.33")},
+    "extended": {"20 seconds": (10, "threads=2 minutes=0.66")},  # from copies of those runs
     "long": {"5x5": (1, "threads=2 minutes=3")},
     "boards": {x: (1, f"threads=2 minutes=2 board={x}") for x in ("9x9", "tri6", RING)},
     "teacher": {
@@ -64,6 +66,8 @@ BRIEFLY = sized([], ["steps=3000", "rollout.games=32"])
 
 def trained(folder, seed, changes):
     keys = ["threads=1", *changes.split(), f"seed={seed}", "report.games=0", *BRIEFLY]
+    if folder.parts[-3] == "extended" and not folder.exists():
+        shutil.copytree(folder.parents[2].joinpath("headline", *folder.parts[-2:]), folder)
     classes = OWNERSHIP if folder.parent.name == "ownership" else {}
     steps = train("selfplay", folder, keys, resume=True, **classes).steps
     player = load(folder, seed=SEED)

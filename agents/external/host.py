@@ -65,9 +65,8 @@ class _Main(ModuleType):
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or not hasattr(module := sys.modules.get(self._module), name):
-            raise AttributeError(
-                f"Can't get attribute {name!r} on <module '__main__'>"
-            )  # as pickle
+            as_pickle_says = f"Can't get attribute {name!r} on <module '__main__'>"
+            raise AttributeError(as_pickle_says)
         return getattr(module, name)
 
 

@@ -1,7 +1,8 @@
 """The opening book: exact results, and lines that keep them, where solving would take too long.
 
-A key is the position itself: its drawn lines as bits, with the mover's lead above them. Of a
-position's images, the one with the lowest key stands for all.
+Its safetensors file has three arrays. Each of `keys` is a position: its drawn lines as bits, with
+the mover's lead plus 16 above them. The lowest key stands for all of a position's images. `results`
+has the mover's result, and `lines` the good lines after which the book goes on, as bits.
 """
 
 import functools

@@ -557,11 +557,10 @@ def test_the_server_reads_every_format_within_its_limits(host):
             return response.status, json.load(response)
 
     for file in {*RECORDS.iterdir()} - {RECORDS / "diagram.txt"}:
-        unclear = post(file.read_bytes())[1].get("unclear")
-        assert bool(unclear) == (file.suffix == ".dbl")
-        assert post(file.read_bytes(), "format=ksquares" if unclear else "")[1]["moves"] == list(
-            Record.load(file).moves
-        )
+        assert post(file.read_bytes())[1]["moves"] == list(Record.load(file).moves)
+    either = b"2,2\n(1, 0) - (1, 1)"
+    assert post(either)[1]["unclear"]
+    assert len(post(either, "format=ksquares")[1]["moves"]) == 1
     games = STORED / "0.1.0" / "tournament" / "games.jsonl"
     third = post(games.read_text("utf-8").encode("utf-16"), "name=games.jsonl&game=3")[1]
     assert third["games"] > 3

@@ -154,7 +154,8 @@ def finished_pair(hall):
 def test_the_menu_leads_back_to_a_rematch(hall):
     ann, bo = finished_pair(hall)
     hall.disconnect(bo.client)
-    assert (bo := Page(hall, "b")).games() == []
+    bo = Page(hall, "b")
+    assert bo.games() == []
     ann.say("rematch")
     assert [(game["rematch"], game["score"]) for game in bo.games()] == [(True, (1, 0))]
 

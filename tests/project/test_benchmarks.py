@@ -32,6 +32,7 @@ ARGUMENTS = {
         ]
     },
     "javascript.py": {"kept hard large": [r"\| expert \| 100\.0%", rf"\| doublecross \| {SCORE}"]},
+    "releases.py": {"random": [r"\| 3x3 \| 0\.000 .* \| 0\.000 ", r"Overall: 0\.000"]},
     "rooms.py": {"": ["80 moves, none lost"]},
     "solver_check.py": {"": [r"1,001 line values, 0 wrong\s*$"]},
     "solver_speed.py": {

@@ -204,7 +204,7 @@ def test_a_sweep_pairs_classes_says_what_else_differs_and_refuses_other_code(com
     words += "--games=2", "--out=study"
     status, _, err = command(*words, "--seeds=1")
     (line,) = (x for x in err.splitlines() if x.startswith("Also differs: "))
-    assert (status, "rollout.length (6, 8)" in line, "algorithm" in line) == (0, True, False)
+    assert (status, "rollout.resign_share (0" in line, "algorithm" in line) == (0, True, False)
     assert line in Path("study/report.html").read_text("utf-8")
     configs = map(load_config, Path("study/runs").glob("*/seed-0"))
     paired = {(config.algorithm, config.network_class) for config in configs}

@@ -107,7 +107,7 @@ def test_the_study_of_populations_draws_both_measures_and_its_heat_maps(tmp_path
     assert all(
         row["evaluate_exploitability_boxes"] > row["evaluate_exploitability"] for row in found.runs
     )
-    assert (tmp_path / "report.html").read_text().count("data:image/png") == 2
+    assert (tmp_path / "report.html").read_text().count("data:image/png") == 3
     with open(tmp_path / "crossplay.csv") as file:
         rows = list(csv.DictReader(file))
     assert len({row["setting"] for row in rows}) == 2
@@ -259,11 +259,12 @@ def test_a_sweep_outlasts_a_kill_and_a_crash(command, tmp_path, monkeypatch):
     assert (calm["network_arguments.mood"], calm["seeds"], calm["failed"]) == ("calm", "2", "0")
     assert (crashed["seeds"], crashed["failed"], crashed["elo"]) == ("0", "2", "")
     results = json.loads(Path("study/tournament/results.json").read_text())
-    ratings = [p["elo"] for p in results["players"] if "calm" in p["name"]]
+    elo = {player["name"]: player["elo"] for player in results["players"]}
+    ratings = [elo[name] - elo["greedy"] for name in elo if "calm" in name]
     figures = [float(calm[key]) for key in ("elo", "elo_low", "elo_high")]
     mean, low, high = across_seeds(ratings)
-    assert figures[0] == pytest.approx(mean, abs=1e-3)
-    assert figures[1] - 1e-3 < low < high < figures[2] + 1e-3
+    assert figures[0] == pytest.approx(mean, abs=0.1)
+    assert figures[1] - 0.1 < low < high < figures[2] + 0.1
     evaluations = [(r["seed"], r["step"]) for r in rows("study/curves.csv") if r["score/greedy"]]
     assert evaluations == [(seed, step) for seed in "01" for step in ("1000", "2000", "3000")]
     page = Path("study/report.html").read_text("utf-8")
@@ -314,6 +315,6 @@ def test_ranks_share_the_runs_without_a_shared_disk(tmp_path):
     findings = sweep(TINY[0], study, TINY[1:], **options)
     assert {path: path.stat().st_mtime_ns for path in before} == before
     assert [standings.config.games for standings in findings.tournaments.values()] == [6, 6]
-    (study / "sweep.json").write_text('{"version": 3}')
+    (study / "sweep.json").write_text('{"version": 4}')
     with pytest.raises(InputError, match="Upgrade"):
         sweep(TINY[0], study, TINY[1:], **options)

@@ -20,7 +20,7 @@ BUILT_IN = {kind.built_in: kind for kind in (PPO, AlphaZero, Imitation)}
 
 def find_algorithm(given: CustomAlgorithm | None, config: TrainConfig) -> Any:
     """Return the class or the object of a config's algorithm."""
-    if given is None and (config.algorithm not in BUILT_IN or config.algorithm_arguments):
+    if config.algorithm_arguments if config.algorithm in BUILT_IN else given is None:
         raise needs_flag("algorithm", "This config", config.algorithm)
     return BUILT_IN.get(config.algorithm) or (
         find_class(given) if isinstance(given, str) else given

@@ -113,7 +113,7 @@ class Plan:
             if given and not chosen:  # ours, beside the user's
                 overrides.append(f"{what}_arguments=null")
         config = resolve_config(own, name, overrides, self.ranks, *classes)
-        if config.steps and not {"seconds", "steps"} & config.report.model_fields_set:
+        if config.steps and not {"seconds", "steps"} & {*(keys.get("report") or ())}:
             every = {"steps": math.ceil(config.steps / _EVALUATIONS)}
             config = config.model_copy(update={"report": config.report.model_copy(update=every)})
         return Setting(values, config, frozenset(varied))

@@ -28,9 +28,8 @@ def _end_with_the_sweep() -> None:
 
 
 if __name__ == "__main__":
-    job = json.loads(
-        io.FileIO(0, closefd=False).readline()
-    )  # unbuffered, or it could swallow a stop
+    unbuffered = io.FileIO(0, closefd=False)  # a buffer could swallow a stop
+    job = json.loads(unbuffered.readline())
     threading.Thread(target=_end_with_the_sweep, daemon=True).start()
     try:
         given = classes_of(config := load_config(job["config"]))
