@@ -11,7 +11,6 @@ from doublecross.arena import field, solved
 from doublecross.arena.entrants import Contender, entered
 from doublecross.arena.exploitability import (
     BOXES_MINUTES,
-    Progress,
     TooSlowError,
     exact_response,
     is_walkable,
@@ -22,6 +21,7 @@ from doublecross.arena.sample import Recipe, quick_recipe, sample_positions
 from doublecross.arena.walk import MAX_LINES
 from doublecross.core.checks import as_whole
 from doublecross.core.errors import InputError
+from doublecross.core.progress import Progress
 from doublecross.core.tables import html_table
 from doublecross.envs.board import Board, Rules
 from doublecross.envs.render.page import fill_page

@@ -4,7 +4,6 @@ import functools
 import itertools
 import json
 import math
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,8 +14,9 @@ from scipy.special import expit, log_expit
 from doublecross.agents.names import load
 from doublecross.agents.player import Player
 from doublecross.arena.match import Z95, Match, play_match, usual_openings, wilson
-from doublecross.arena.ratings import ELO, Estimate, rate, results_of
+from doublecross.arena.ratings import ELO, Estimate, Ratings, results_of
 from doublecross.arena.solved import part_name
+from doublecross.core.progress import Progress
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
 
@@ -68,14 +68,12 @@ def measure_anchors(board: Board, games: int) -> Anchors:
     players = [load(name, board, seed) for seed, name in enumerate(names)]
     pairs = ((a, b) for a, b in itertools.combinations(range(len(names)), 2) if b - a <= _REACH)
     matches = ((a, b, play_match(players[a], players[b], games, openings)) for a, b in pairs)
-    ratings = rate(results_of(matches), len(names))
+    ratings = Ratings(results_of(matches), len(names))
     elos = {name: round(ratings.gap(k, names.index(ANCHOR)).elo, 1) for k, name in enumerate(names)}
     return Anchors(elos, round(ratings.first_move.elo, 1))
 
 
-def play_field(
-    player: Player, games: int, seed: int, on_progress: Callable[[str, float, int], None]
-) -> dict[str, Any]:
+def play_field(player: Player, games: int, seed: int, on_progress: Progress) -> dict[str, Any]:
     """Play each of the field from the same openings. Return the scores, and the Elo they make."""
     board = player.board
     names = field_of(board)

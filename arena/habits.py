@@ -100,10 +100,8 @@ def positions_from_play(
 ) -> Games:
     """Return games with so many lines open, played by one player from random safe openings."""
     board = player.board
-    games = Games.new(board, count)
-    moves = board.move_count - open_lines
-    for lines in make_openings(board, count, min(max(moves, 0), default_opening(board)), rng).T:
-        games.draw(lines, may_wait=True)
+    length = min(max(board.move_count - open_lines, 0), default_opening(board))
+    games = Games.after(board, make_openings(board, count, length, rng))
     while (going := games.positions().open_lines > open_lines).any():
         lines = np.full(count, WAIT)
         lines[going] = player.choose(games.select(going))

@@ -69,10 +69,8 @@ class Match:
 
     def adds_up(self) -> bool:
         """Whether the moves are legal, and give these margins."""
-        games = Games.new(self.board, len(self.moves))
         try:
-            for lines in self.moves.T:
-                games.draw(lines, may_wait=True)
+            games = Games.after(self.board, self.moves)
         except IllegalLineError:
             return False
         by_play = games.margin * (1 - 2 * self.seats) == self.margins

@@ -55,11 +55,6 @@ class Estimate(NamedTuple):
     high: float
 
 
-def rate(results: Results, players: int) -> "Ratings":
-    """Fit ratings to the games of so many players."""
-    return Ratings(results, players)
-
-
 class Ratings:
     """Ratings with 95% intervals by profile likelihood, so that a clean sweep's is lopsided.
 

@@ -1,6 +1,6 @@
 """Sampling positions from strong, weak and wild play, and solving every line of each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from doublecross.agents.solver import Solver
 from doublecross.agents.solver.table import UNBOUNDED
 from doublecross.arena.solved import DRAWN, PLAY, SolvedPositions
 from doublecross.core.machine import cores
+from doublecross.core.progress import Progress
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.rules import WAIT, Games
@@ -47,7 +48,7 @@ def sample_positions(
     board: Board,
     recipe: Recipe,
     rng: np.random.Generator,
-    on_progress: Callable[[str, float, int], None] = lambda *_: None,
+    on_progress: Progress = lambda *_: None,
 ) -> SolvedPositions | None:
     """Keep positions that no symmetry makes alike, and where some lines are better than others."""
     players = f"solver:exact_from={recipe.exact_from}", "careless", "random"

@@ -5,7 +5,6 @@ the file has the fields of `SolvedPositions` as arrays of int8, with names like 
 """
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ import numpy as np
 from doublecross.agents.player import UNREADABLE, Player
 from doublecross.arena.match import Z95, wilson
 from doublecross.core.files import check_version
+from doublecross.core.progress import Progress
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.rules import WAIT, Games
@@ -34,10 +34,7 @@ class SolvedPositions(NamedTuple):
     results_only: Array  # [N] 1 where the margins say only who wins: 1, 0 or -1
 
     def games(self, board: Board) -> Games:
-        games = Games.new(board, len(self.moves))
-        for lines in self.moves.T:
-            games.draw(lines, may_wait=True)
-        return games
+        return Games.after(board, self.moves)
 
 
 def part_name(board: Board) -> str:
@@ -63,9 +60,7 @@ def solved_positions(board: str | Board, path: Path = SHIPPED) -> SolvedPosition
         )
 
 
-def errors_on(
-    positions: SolvedPositions, player: Player, on_progress: Callable[[str, float, int], None]
-) -> dict[str, Any]:
+def errors_on(positions: SolvedPositions, player: Player, on_progress: Progress) -> dict[str, Any]:
     """Ask a player for one move in each position, and sum up what those moves gave away.
 
     Where it fails to move, it is taken to have drawn the worst line, except in `legal_moves`.

@@ -12,7 +12,7 @@ from doublecross.arena import crossplay
 from doublecross.arena.config import TournamentConfig
 from doublecross.arena.journal import Leg
 from doublecross.arena.match import wilson
-from doublecross.arena.ratings import Estimate, Ratings, rate, results_of
+from doublecross.arena.ratings import Estimate, Ratings, results_of
 from doublecross.arena.sequential import SequentialTest
 from doublecross.core.errors import argument
 from doublecross.core.tables import html_table
@@ -68,7 +68,7 @@ class Standings:
         if self.shared_openings and self.legs[0].match.opening:
             games = (leg.first_game + np.arange(len(leg.match.margins)) for leg in self.legs)
             results = results._replace(openings=np.concatenate(list(games)) // 2)
-        return rate(results, len(self.names))
+        return Ratings(results, len(self.names))
 
     @functools.cached_property
     def scores(self) -> Array:

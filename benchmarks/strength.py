@@ -17,7 +17,7 @@ from doublecross.arena import best_response, evaluate, play_match, tournament
 from doublecross.arena.habits import positions_from_play, thrown_away
 from doublecross.arena.match import wilson
 from doublecross.arena.memoriser import memorised
-from doublecross.cli.judging import with_interval
+from doublecross.cli.common import with_interval
 from doublecross.envs import make_board, random_shapes
 from doublecross.envs.chains import pruned_mask
 

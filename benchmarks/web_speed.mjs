@@ -6,18 +6,19 @@ import { Expert, Game, loadPlayer } from "../web/static/doublecross.mjs";
 
 const tiny = process.env.DOUBLECROSS_TINY; // as in size.py
 const player = await loadPlayer(process.argv[2], { seed: 1 });
-for (const board of ["5x5", "9x9"]) {
+const master = await loadPlayer(process.argv[2], { seed: 1, visits: 64 });
+for (const [name, mover, board] of [["5x5", player, "5x5"], ["9x9", player, "9x9"], ["5x5 with 64 visits", master, "5x5"]]) {
   const times = [];
   while (times.length < (tiny ? 1 : 600)) {
     for (const game = new Game(board); !game.over; ) {
       const start = performance.now();
-      game.draw(player.choose(game));
+      game.draw(mover.choose(game));
       times.push(performance.now() - start);
     }
   }
   times.sort((a, b) => a - b);
   const [median, slow] = [0.5, 0.99].map(share => times[Math.floor(share * times.length)].toFixed(1));
-  console.log(`${board}: a median of ${median} ms, and 99% within ${slow} ms`);
+  console.log(`${name}: a median of ${median} ms, and 99% within ${slow} ms`);
 }
 
 const expert = new Expert(player), milliseconds = tiny ? 1 : 500;

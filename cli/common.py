@@ -88,6 +88,13 @@ def print_table(text_columns: list[str], number_columns: list[str], rows: list[l
     out.print()
 
 
+def with_interval(row: dict[str, Any], key: str, spec: str) -> str:
+    """Return a row's figure in this format, with any interval that it has."""
+    ends = (row.get(key + end) for end in ("", "_low", "_high"))
+    value, low, high = ("-" if x is None else format(x, spec) for x in ends)
+    return value if low == "-" else f"{value} ({low} to {high})"
+
+
 def progress_bar(*more: ProgressColumn) -> Progress:
     """A bar with a description, shown in a terminal only and gone when the work is done."""
     columns = SpinnerColumn(), BarColumn(20), TextColumn("{task.description}", markup=False)

@@ -13,7 +13,7 @@ from doublecross.agents import Player
 from doublecross.arena import exploits
 from doublecross.arena.entrants import entered
 from doublecross.arena.evaluation import Report
-from doublecross.arena.exploitability import Progress, TooSlowError, is_walkable, time_limit
+from doublecross.arena.exploitability import TooSlowError, is_walkable, time_limit
 from doublecross.arena.report import to_csv
 from doublecross.arena.series import (
     FIGURES,
@@ -23,11 +23,12 @@ from doublecross.arena.series import (
     series_rows,
 )
 from doublecross.cli import common
-from doublecross.cli.common import counting, err, given, print_json, print_table, say
+from doublecross.cli.common import counting, err, given, print_json, print_table, say, with_interval
 from doublecross.core.checks import as_number, as_whole
 from doublecross.core.errors import InputError
 from doublecross.core.files import write_together
 from doublecross.core.lock import locked
+from doublecross.core.progress import Progress
 
 Name = Annotated[str, typer.Argument(help="A name or a path.")]
 Checkpoints = Annotated[
@@ -85,15 +86,6 @@ def _series(run: str, out: Path | None, as_json: bool, measure: Callable[[str], 
             f"The checkpoint at step {best['steps']:,} has the highest Elo. By these intervals, it "
             f"is the best with a chance of {best['chance']:.0%}."
         )
-
-
-def with_interval(row: dict[str, Any], key: str, spec: str) -> str:
-    if row[key] is None:
-        return "-"
-    if f"{key}_low" not in row:
-        return format(row[key], spec)
-    value, low, high = (format(row[key + end], spec) for end in ("", "_low", "_high"))
-    return f"{value} ({low} to {high})"
 
 
 def evaluate(

@@ -1,12 +1,12 @@
 """The commands `sweep` and `dataset`. Each imports torch only when it runs."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from doublecross.cli import common
-from doublecross.cli.common import counting, err, given, print_table, say
+from doublecross.cli.common import counting, err, given, print_table, say, with_interval
 from doublecross.core.errors import InputError
 from doublecross.core.interrupts import Terminated
 from doublecross.core.lock import claiming
@@ -74,18 +74,13 @@ def sweep(
 def _print_findings(findings: "Findings") -> None:
     from doublecross.train.sweeps.findings import in_words
 
-    def cell(row: dict[str, Any], figure: str, digits: int) -> str:
-        mean, low, high = (row[figure + suffix] for suffix in ("", "_low", "_high"))
-        interval = "" if low is None else f" ({low:.{digits}f} to {high:.{digits}f})"
-        return "-" if mean is None else f"{mean:.{digits}f}{interval}"
-
-    columns = {"merit": ("merit", 3)} if "merit" in findings.settings[0] else {}
-    columns |= {f"Elo above {findings.zero or 'the mean'}": ("elo", 0)}
+    columns = {"merit": ("merit", ".3f")} if "merit" in findings.settings[0] else {}
+    columns |= {f"Elo above {findings.zero or 'the mean'}": ("elo", "z.0f")}
     if "elo_difference" in findings.settings[0]:
-        columns |= {"above the first": ("elo_difference", 0)}
-    columns |= {"against doublecross": ("score_doublecross", 2)}
+        columns |= {"above the first": ("elo_difference", "z.0f")}
+    columns |= {"against doublecross": ("score_doublecross", ".2f")}
     rows = [
-        [row["setting"], str(row["seeds"]), *(cell(row, *column) for column in columns.values())]
+        [row["setting"], str(row["seeds"]), *(with_interval(row, *x) for x in columns.values())]
         for row in findings.settings
     ]
     print_table(["setting"], ["seeds", *columns], rows)

@@ -1,6 +1,7 @@
 """Reading users' files within limits, and writing ours so that a crash leaves no half of one."""
 
 import contextlib
+import hashlib
 import io
 import json
 import logging
@@ -41,6 +42,14 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit >> 20} MiB.")
     return data
+
+
+def digest(path: PathLike) -> str:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise _cannot_read(path, error) from error
 
 
 def decode(data: bytes, path: PathLike, legacy: str = "cp1252") -> str:
@@ -97,6 +106,13 @@ def check_version(version: object, newest: int, source: object) -> None:
             f"{source} has format version {version}, and this release reads up to {newest}. "
             "Upgrade doublecross."
         )
+
+
+def parse_stored(text: str | bytes, newest: int, source: object) -> Any:
+    """Parse a JSON object whose `version` this release knows."""
+    fields = parse_json(text, source)
+    check_version(fields.get("version") if isinstance(fields, dict) else None, newest, source)
+    return fields
 
 
 def write_atomically(path: PathLike, content: bytes | str) -> None:

@@ -1,7 +1,9 @@
-"""Progress as lines of text, for a log or a notebook, where there is no terminal for a bar."""
+"""Showing how far long work has come."""
 
 import time
 from collections.abc import Callable
+
+Progress = Callable[[str, float, int], None]  # it gets what is counted, how many are done and due
 
 
 def throttled(show: Callable[[str], None], seconds: float) -> Callable[[str], None]:

@@ -172,6 +172,14 @@ class Games:
         )
 
     @classmethod
+    def after(cls, board: Board, moves: Array) -> Self:
+        """Return the games that some moves [N, M] lead to, in which `WAIT` stands for none."""
+        games = cls.new(board, len(moves))
+        for lines in moves.T[(moves != WAIT).any(0)]:
+            games.draw(lines, may_wait=True)
+        return games
+
+    @classmethod
     def of(cls, positions: Positions) -> Self:
         """Return the games that these positions were taken from."""
         boxes, to_play = positions.boxes, positions.to_play

@@ -105,12 +105,9 @@ class ComputerTurns:
             self._tasks.discard(task)
             if not task.cancelled() and (error := task.exception()):
                 logging.getLogger(__name__).error("Room %s: %s", room.code, error)
-                problem = {
-                    "type": "error",
-                    "message": "The server had a problem. See its terminal.",
-                }
+                problem = "The server had a problem. See its terminal."
                 for send in filter(None, (seat.send for seat in room.people)):
-                    send(problem)
+                    send({"type": "error", "message": problem})
 
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(finished)

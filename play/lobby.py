@@ -248,9 +248,8 @@ class Lobby:
 
     def _create(self, client: Client, wish: messages.Create) -> None:
         room = client.room
-        if not (
-            room and room.phase is Phase.WAITING and room.board is wish.variant
-        ):  # a double tap
+        double_tap = room and room.phase is Phase.WAITING and room.board is wish.variant
+        if not double_tap:
             self._seat(client, self._new_room(wish.variant), Seat(wish.shown_name("Player 1")))
 
     def _with_computer(self, client: Client, wish: messages.Solo | messages.Watch) -> None:

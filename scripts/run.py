@@ -5,6 +5,7 @@ python3 scripts/run.py test [PYTEST ARGUMENTS]
 python3 scripts/run.py slow [PYTEST ARGUMENTS]      # the tests that `test` leaves out
 python3 scripts/run.py manual                       # the manual as a site, in build/manual
 python3 scripts/run.py floors [PYTEST ARGUMENTS]    # the tests, on the oldest versions allowed
+python3 scripts/run.py torchless [PYTEST ARGUMENTS] # those that need no torch, on this Python
 python3 scripts/run.py trainers [LIBRARY ...]       # the examples for other libraries' trainers
 python3 scripts/run.py firefox                      # the pages, in Firefox with geckodriver
 """
@@ -12,6 +13,7 @@ python3 scripts/run.py firefox                      # the pages, in Firefox with
 import argparse
 import itertools
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -34,6 +36,7 @@ TRAINERS = {
     "agilerl": "agilerl==2.58.0 peft==0.22.0",  # which it imports, but does not ask for
     "trl": "trl==1.21.0",
 }
+TORCHLESS = ("core", "envs", "agents", "analysis", "arena", "adapters", "cli")  # folders of tests
 OFFLINE = {"RAY_USAGE_STATS_ENABLED": "0", "WANDB_MODE": "disabled"}
 
 
@@ -102,12 +105,26 @@ def manual() -> None:
     print(f"Open {ROOT / 'build' / 'manual' / 'index.html'}")
 
 
-def floors(arguments: list[str]) -> None:
+def requirements(*extras: str) -> list[str]:
     import tomllib  # only after the check of Python's version
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    extras = project["optional-dependencies"]
-    needs = [*project["dependencies"], *extras["window"], *extras["search"], *extras["openspiel"]]
+    optional = (need for extra in extras for need in project["optional-dependencies"][extra])
+    return [*project["dependencies"], *optional]
+
+
+def torchless(arguments: list[str]) -> None:
+    folder = ROOT / f".venv-torchless-{platform.python_version()}"
+    needs = [x for x in requirements("window", "openspiel") if not x.startswith(("torch", "onnx"))]
+    install(folder, "--no-compile", *needs, "pytest", "pytest-xdist", "hypothesis")
+    programs = install(folder, "--no-deps", *EDITABLE, ROOT)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    tests = (f"tests/{name}" for name in TORCHLESS)
+    run(programs / "pytest", *IN_PARALLEL, *tests, *arguments, cwd=ROOT)
+
+
+def floors(arguments: list[str]) -> None:
+    needs = requirements("window", "search", "openspiel")
     folder = ROOT / ".venv-floors"
     folder.mkdir(exist_ok=True)
     pins = folder / "floors.txt"
@@ -152,21 +169,16 @@ def firefox() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Set up, then run the demo or the tests.")
-    parser.add_argument(
-        "task", choices=["demo", "test", "slow", "manual", "floors", "trainers", "firefox"]
-    )
+    tests = {"test": test, "slow": slow, "floors": floors, "torchless": torchless}
+    parser.add_argument("task", choices=["demo", *tests, "manual", "trainers", "firefox"])
     parser.add_argument(
         "--from", dest="source", help="a wheel or git URL, instead of this checkout"
     )
     options, rest = parser.parse_known_args()
     if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before anything checks)
         parser.error("doublecross needs Python 3.11 or newer.")
-    if options.task == "test":
-        test(rest)
-    elif options.task == "slow":
-        slow(rest)
-    elif options.task == "floors":
-        floors(rest)
+    if options.task in tests:
+        tests[options.task](rest)
     elif options.task == "trainers" and set(rest) <= TRAINERS.keys():
         trainers(rest)
     elif rest:

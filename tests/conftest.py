@@ -1,4 +1,5 @@
 import gc
+import importlib.util
 import os
 import shutil
 import signal
@@ -20,6 +21,18 @@ CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 NO_BROWSER = "BROWSER TESTS SKIPPED: Chromium is not on the PATH"
+
+
+class WithoutTorch:
+    """For `scripts/run.py torchless`: a test is skipped as soon as it would import torch."""
+
+    def find_spec(self, name, *_):
+        if name in ("torch", "onnx", "onnxruntime", "sb3_contrib", "stable_baselines3"):
+            pytest.skip("It needs torch", allow_module_level=True)
+
+
+if not importlib.util.find_spec("torch"):
+    sys.meta_path.append(WithoutTorch())
 
 
 def pytest_terminal_summary(terminalreporter):

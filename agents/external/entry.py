@@ -4,9 +4,10 @@ import contextlib
 import os
 from pathlib import Path
 
-from doublecross.agents.external.players import HOST, PythonPlayer, digest
+from doublecross.agents.external.players import HOST, PythonPlayer
 from doublecross.agents.external.process import PlayerFaultError, Process
 from doublecross.core.errors import InputError
+from doublecross.core.files import digest
 from doublecross.core.shell import printable
 
 AGENT = "agent.py"

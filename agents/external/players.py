@@ -4,7 +4,6 @@
 """
 
 import contextlib
-import hashlib
 import json
 import os
 import sys
@@ -18,9 +17,10 @@ from doublecross.agents.external.process import PlayerFaultError, Process
 from doublecross.agents.player import ILLEGAL, Player, Seed
 from doublecross.core.checks import as_number
 from doublecross.core.errors import IllegalLineError, InputError
+from doublecross.core.files import digest
 from doublecross.core.settings import split_options
 from doublecross.core.shell import split_command
-from doublecross.core.types import Array, PathLike
+from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.notation import action_line
 from doublecross.envs.rules import WAIT, Games
@@ -189,8 +189,3 @@ class PythonPlayer(ProgramPlayer):
         named = filter(os.path.isfile, split_options(self.target)[1].values())
         read = json.loads(self._started().ask({"sources": True}, START_SECONDS))
         return {file: digest(file) for file in (*named, *read)}
-
-
-def digest(path: PathLike) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

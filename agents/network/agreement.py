@@ -105,12 +105,7 @@ def _agrees(network: Any, names: list[str], learning: bool) -> bool:
             return False
         pulls, everything = list(map(noise, ours)), list(trial.parameters())
         gradients = (
-            torch.autograd.grad(
-                side,
-                everything,
-                pulls,
-                materialize_grads=True,
-            )
+            torch.autograd.grad(side, everything, pulls, materialize_grads=True)
             for side in (ours, theirs)
         )
         return all(close(a, b, _GRADIENT_ERROR) for a, b in zip(*gradients, strict=True))

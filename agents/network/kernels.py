@@ -164,10 +164,8 @@ def forward(w: Array, x: Any, outputs: Any, learning: bool) -> Any:
             broadcast = _linear(w, BROADCAST, context)
             for s in range(count):
                 add_row(strings, s, broadcast, games[s])
-        out, trace = (
-            _share(vectors, number + 1, count),
-            _trace(traces, number, len(junctions), count),
-        )
+        out = _share(vectors, number + 1, count)
+        trace = _trace(traces, number, len(junctions), count)
         round_forward(out, strings, ends, junctions, _layers(w, number), trace)
         strings = out
 
@@ -241,10 +239,8 @@ def backward(w: Array, d: Array, x: Any, d_outputs: Any, kept: Any) -> None:
         add_row(d_strings, s, d_last_strings, s)
 
     for number in range(rounds - 1, -1, -1):
-        strings, trace = (
-            _share(vectors, number, count),
-            _trace(traces, number, len(junctions), count),
-        )
+        strings = _share(vectors, number, count)
+        trace = _trace(traces, number, len(junctions), count)
         round_backward(
             d_strings, strings, ends, junctions, _layers(w, number), trace, _layers(d, number)
         )

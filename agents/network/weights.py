@@ -20,7 +20,7 @@ from doublecross.agents.network.model import Network, Shape
 from doublecross.agents.network.raw import RAW_NETWORKS
 from doublecross.agents.sampling import Sampling
 from doublecross.core.errors import InputError
-from doublecross.core.files import NewerFormatError, check_version, parse_json, write_atomically
+from doublecross.core.files import NewerFormatError, parse_stored, write_atomically
 from doublecross.core.settings import Section, check_keys
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board, make_board
@@ -199,8 +199,7 @@ def _read_file(path: PathLike) -> Weights:
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, OSError) as error:
         raise InputError(_unreadable(path)) from error
-    fields = parse_json(metadata["doublecross"], path)
-    check_version(fields.get("version") if isinstance(fields, dict) else None, VERSION, path)
+    fields = parse_stored(metadata["doublecross"], VERSION, path)
     layout = _layout_checksum(tensors)
     same_layout = metadata.get("layout_sha256", layout) == layout  # release 0.1.0 wrote none
     if not same_layout or metadata.get("sha256") != _checksum(metadata["doublecross"], tensors):

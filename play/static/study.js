@@ -59,7 +59,6 @@ export async function studyRecord(body, options = {}, { variant, needsMoves = fa
     const more = record.games > 1 ? `This is game ${options.game} of the ${record.games} in that record. To see another, change the number after Game.` : "";
     $("more-games").textContent = more;
     notify(more);
-    return true;
   } catch (error) {
     if (!error.unclear) return notify(error.message);
     const format = confirm(`${error.message} Is it from Dabble? Cancel opens it as KSquares’.`) ? "dabble" : "ksquares";

@@ -43,6 +43,7 @@ def test_a_segfault_is_called_one(write_player, capsys):
 
 
 def test_a_tensor_is_a_line(write_player):
+    pytest.importorskip("torch")
     body = "import torch", "return torch.tensor(seen['action_mask']).argmax(keepdim=True)"
     assert forfeits(write_player(*body)) == []
 

@@ -187,6 +187,7 @@ def test_an_observation_of_another_board_is_refused():
 
 
 def test_several_threads_may_be_the_first_to_load_a_network():
+    pytest.importorskip("torch")
     code = """
 import sys, time
 from concurrent.futures import ThreadPoolExecutor
@@ -202,4 +203,4 @@ second = ThreadPoolExecutor().submit(analyse, Position("1x1"), 1)
 names.load("hard")
 first.result(), second.result()
 """
-    subprocess.run([sys.executable, "-c", code], check=True)
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=600)

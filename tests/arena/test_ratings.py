@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from doublecross.arena.match import Match, wilson
-from doublecross.arena.ratings import Results, rate, results_of
+from doublecross.arena.ratings import Ratings, Results, results_of
 from doublecross.arena.sequential import SequentialTest
 
 
@@ -34,7 +34,7 @@ def test_intervals_cover_the_truth(tie, rng):
     for _ in range(300):
         points = paired_points(rng, expected(gap + first_move), expected(gap - first_move), tie)
         groups = np.tile(np.arange(len(a)), 2)
-        ratings = rate(
+        ratings = Ratings(
             Results(np.r_[a, b], np.r_[b, a], np.r_[points[:, 0], 1 - points[:, 1]], groups), 4
         )
         estimates = zip([*ratings.players, ratings.first_move], [*truth, first_move], strict=True)
@@ -55,7 +55,7 @@ def round_robin(rng, truth, pairs):
 def test_intervals_cover_the_outer_players_of_a_wide_field(players, pairs, rng):
     truth, covered = np.linspace(-1000, 1000, players), []
     for _ in range(200):
-        ratings = rate(round_robin(rng, truth, pairs), players)
+        ratings = Ratings(round_robin(rng, truth, pairs), players)
         estimates = ratings.player(0), ratings.player(players - 1), ratings.gap(players - 1, 0)
         pairs_up = zip(estimates, (-1000, 1000, 2000), strict=True)
         covered.append([estimate.low < true < estimate.high for estimate, true in pairs_up])
@@ -65,7 +65,7 @@ def test_intervals_cover_the_outer_players_of_a_wide_field(players, pairs, rng):
 def test_a_cards_interval_has_the_error_of_its_anchor_too(rng):
     truth, covered = np.array([0, 600, 700, 800, 900]), []
     for _ in range(300):
-        gap = rate(round_robin(rng, truth, 100), 5).gap(3, 0)
+        gap = Ratings(round_robin(rng, truth, 100), 5).gap(3, 0)
         covered.append(gap.low < 800 < gap.high)
     assert 0.92 < np.mean(covered) < 0.99
 
@@ -73,7 +73,7 @@ def test_a_cards_interval_has_the_error_of_its_anchor_too(rng):
 def test_memory_does_not_grow_as_games_times_players(rng):
     results = round_robin(rng, np.zeros(60), 100)
     tracemalloc.start()
-    rate(results, 60)
+    Ratings(results, 60)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak / len(results.points) < 150  # a row of players would take 480 bytes
@@ -82,7 +82,7 @@ def test_memory_does_not_grow_as_games_times_players(rng):
 def test_ratings_by_hand():
     # Taking 9 of 10 first and 5 of 10 second: odds of 3 for strength, and 3 for moving first.
     seats, points = np.repeat([0, 1], 10_000), np.repeat([1, 0, 1, 0], [9000, 1000, 5000, 5000])
-    ratings = rate(Results(seats, 1 - seats, points, np.arange(20_000)), 2)
+    ratings = Ratings(Results(seats, 1 - seats, points, np.arange(20_000)), 2)
     assert ratings.players[0].elo - ratings.players[1].elo == pytest.approx(190.8, abs=0.2)
     assert ratings.first_move.elo == pytest.approx(190.8, abs=0.2)
 
@@ -90,7 +90,7 @@ def test_ratings_by_hand():
 @pytest.mark.parametrize("games", [1, 2, 100_000])
 def test_a_clean_sweep_is_finite(games):
     seats = np.arange(games) % 2
-    winner, loser = rate(Results(seats, 1 - seats, 1 - seats, np.arange(games) // 2), 2).players
+    winner, loser = Ratings(Results(seats, 1 - seats, 1 - seats, np.arange(games) // 2), 2).players
     assert np.isfinite([*winner, *loser]).all()
     assert winner.high > winner.elo > 0 > loser.elo > loser.low
 
@@ -128,7 +128,7 @@ def test_the_error_rates_hold_for_wide_gaps_with_a_look_after_every_pair(gap, st
 def test_a_clean_sweep_has_a_lopsided_interval_that_is_clear_of_the_rest(rng):
     first, second, points, groups, _ = round_robin(rng, np.zeros(10), 50)
     points = np.where(first == 0, 1, np.where(second == 0, 0, points))
-    winner, *others = rate(Results(first, second, points, groups), 10).players
+    winner, *others = Ratings(Results(first, second, points, groups), 10).players
     assert winner.low > 700 > max(other.high for other in others)
     assert winner.high - winner.elo > 2 * (winner.elo - winner.low)
 
@@ -137,7 +137,7 @@ def test_an_interval_by_hand():
     # 30 of 40 from each seat, and the prior's half a drawn game: the ends are where the binomial
     # log-likelihood is 1.92 below its best, at scores of 0.6455 and 0.8329.
     seats, points = np.repeat([0, 1], 40), np.repeat([1, 0, 0, 1], [30, 10, 30, 10])
-    gap = rate(Results(seats, 1 - seats, points, np.arange(80)), 2).gap(0, 1)
+    gap = Ratings(Results(seats, 1 - seats, points, np.arange(80)), 2).gap(0, 1)
     assert expected(np.array(gap)) == pytest.approx([60.5 / 81, 0.6455, 0.8329], abs=1e-3)
 
 
@@ -149,7 +149,7 @@ def test_an_opening_that_favours_one_player_against_all_widens_its_interval(rng)
         mean = expected(knack[a, openings[:400]] - knack[b, openings[:400]])
         points = paired_points(rng, mean, mean, 0)
         games = np.r_[a, b], np.r_[b, a], np.r_[points[:, 0], 1 - points[:, 1]]
-        estimate = rate(Results(*games, np.tile(np.arange(400), 2), openings), 5).player(0)
+        estimate = Ratings(Results(*games, np.tile(np.arange(400), 2), openings), 5).player(0)
         covered.append(estimate.low < 0 < estimate.high)
     assert np.mean(covered) > 0.9
 

@@ -133,6 +133,14 @@ def test_an_edit_of_our_own_source_is_other_code_but_a_new_release_is_not(monkey
     assert record_of("run")["history"][-1]["versions"]["doublecross"] == "9.0"
 
 
+def test_the_digest_of_our_source_covers_all_that_an_update_runs():
+    covered = {path for pattern in record._TRAINER for path in record._PACKAGE.glob(pattern)}
+    around = {"__init__.py", "exploiter.py", "config", "run", "sweeps", "tiers"}
+    folder = record._PACKAGE / "train"
+    left = {path.relative_to(folder).parts[0] for path in {*folder.rglob("*.py")} - covered}
+    assert left == around
+
+
 @pytest.mark.parametrize(("old", "new"), [("clip: 0.3", "clip: 0.1"), ("games: 16", "games: 24")])
 def test_an_edited_config_is_refused_as_an_override_is(old, new, command):
     train(SMALL, "run", GAMES, **STOP)

@@ -84,10 +84,9 @@ class _Moves:
 
     def rows(self, which: Array) -> Batch:
         game, move = np.divmod(self.places[which], self.board.line_count)
-        games, moves = Games.new(self.board, len(which)), self.moves[game].astype(np.int64)
-        for k in range(move.max()):
-            games.draw(np.where(k < move, moves[:, k], WAIT), may_wait=True)
-        policy = self.moves[game, move, None] == np.arange(self.board.line_count)
+        numbers = np.arange(self.board.line_count)
+        games = Games.after(self.board, np.where(numbers < move[:, None], self.moves[game], WAIT))
+        policy = self.moves[game, move, None] == numbers
         margins, results = (x[game] * (1 - 2 * games.to_play) for x in (self.margins, self.results))
         return _rows(games, policy, margins, results, self.finished[game])
 

@@ -169,8 +169,7 @@ def _least_missed(kept: list[Path], best: set[int]) -> int:
     steps = [*map(checkpoint_steps, kept)]
 
     def loss(k: int) -> tuple[bool, float]:
-        return steps[k] in best, math.sqrt(steps[k + 1]) - math.sqrt(
-            steps[k - 1]
-        ) if k else math.inf
+        gap = math.sqrt(steps[k + 1]) - math.sqrt(steps[k - 1]) if k else math.inf
+        return steps[k] in best, gap
 
     return min(range(len(kept) - RESUMABLE), key=loss)

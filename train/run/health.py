@@ -64,6 +64,6 @@ class Health:
                 seen = f"At step {steps:,}, losses/{sign.tag} was {usual:.2g}"
                 self.found[sign] = f"{seen}, so {sign.words}."
                 warnings.warn(self.found[sign], stacklevel=1)
-        return (
-            " ".join(["This run was not healthy.", *self.found.values()]) if self.found else HEALTHY
-        )
+        if self.found:
+            return " ".join(["This run was not healthy.", *self.found.values()])
+        return HEALTHY

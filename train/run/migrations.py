@@ -24,9 +24,8 @@ def current_curves(curves: dict[str, Array], run: Path) -> dict[str, Array]:
     """Put curves under today's tags. A run that an upgrade interrupted has part under each."""
     if "rating/elo" in curves and checkpoints(run):  # before it had a record, its zero was `random`
         history = (RunRecord.read(run) or RunRecord()).history
-        earlier = (elo := curves.pop("rating/elo"))[0] <= (
-            history[0]["steps"] if history else np.inf
-        )
+        elo = curves.pop("rating/elo")
+        earlier = elo[0] <= (history[0]["steps"] if history else np.inf)
         parts = {"rating/elo_above_random": elo[:, earlier], "rating/elo": elo[:, ~earlier]}
         curves |= {tag: part for tag, part in parts.items() if part.size}
     for old, new in _RENAMED_TAGS.items():

@@ -15,8 +15,7 @@ from pydantic import Field
 from doublecross.agents.checkpoints import checkpoints, weights_path
 from doublecross.agents.names import NAMES, network_path
 from doublecross.agents.network.weights import read_weights
-from doublecross.core.errors import InputError
-from doublecross.core.files import check_version, parse_json, read_bytes, write_atomically
+from doublecross.core.files import digest, parse_stored, read_bytes, write_atomically
 from doublecross.core.plugins import class_name
 from doublecross.core.settings import Section, check_keys, differences
 from doublecross.core.sources import changed, describe_code
@@ -25,7 +24,8 @@ from doublecross.train.config.keys import TrainConfig
 VERSION = 1
 _MAX_BYTES = 1 << 26
 _PACKAGE = Path(__file__).parents[2]
-_TRAINER = ["train/loop.py", "agents/network/*.py", "agents/search/*.py", "envs/features.py"]
+_TRAINER = ["train/loop.py", "train/collector.py", "envs/features.py", "envs/choices.py"]
+_TRAINER += [f"agents/{x}/*.py" for x in ("network", "search")]
 _TRAINER += [f"train/{x}/*.py" for x in ("algorithms", "data", "selfplay", "supervision")]
 START = "init_from"  # in `data`, for the weights that the run began with
 
@@ -48,7 +48,7 @@ class RunRecord(Section):
         cls, config: TrainConfig, code: list[Any], sources: Mapping[str, str], **given: Any
     ) -> Self:
         """Describe a run that has these users' classes, and opponents with these sources."""
-        data = {name: _file_digest(Path(name).expanduser()) for name in config.data}
+        data = {name: digest(Path(name).expanduser()) for name in config.data}
         start = network_path(config.init_from or "", config.variant)
         if config.init_from and (start.is_file() or checkpoints(start)):
             data[START] = read_weights(weights_path(start)).digest()
@@ -65,9 +65,7 @@ class RunRecord(Section):
     def read(cls, run: Path) -> Self | None:
         if not (file := run / "run.json").exists():
             return None
-        fields = parse_json(read_bytes(file, _MAX_BYTES), file)
-        check_version(fields.get("version") if isinstance(fields, dict) else None, VERSION, file)
-        return check_keys(cls, fields, file)
+        return check_keys(cls, parse_stored(read_bytes(file, _MAX_BYTES), VERSION, file), file)
 
     def write(self, run: Path) -> None:
         write_atomically(run / "run.json", self.model_dump_json(indent=2) + "\n")
@@ -122,14 +120,6 @@ def other_settings(
         if len({re.sub(r".+[.:]", ".", str(getattr(x, key))) for x in (before, now)}) == 1:
             free += (key,)
     return differences(before, now, (*free, "data") if record.versions else free)
-
-
-def _file_digest(path: Path) -> str:
-    try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
 @functools.cache

@@ -17,6 +17,7 @@ from doublecross.core.checks import MEMORY, as_whole
 from doublecross.core.errors import InputError, argument
 from doublecross.core.files import Content, write_together
 from doublecross.core.machine import cores
+from doublecross.core.progress import Progress
 from doublecross.core.types import Array
 from doublecross.envs.board import Board, make_board
 from doublecross.envs.rules import WAIT, Games
@@ -93,8 +94,8 @@ def solved_games(
     found, margins = [], []
     made = barren = 0
     while made < count and barren < _BARREN_ROUNDS:
-        moves = _sample(solver, smallest, largest, rng)
-        positions = _replayed(board, moves).positions(slice(len(moves)))
+        moves, fits = _sample(solver, smallest, largest, rng)
+        moves, positions = moves[fits], Games.after(board, moves).positions(fits)
         new = _unseen(board, positions.drawn, seen, count - made)
         made, barren = made + len(new), 0 if len(new) else barren + 1
         mask = positions.drawn[new] == 0
@@ -109,18 +110,11 @@ def solved_games(
     if made < count:
         message = f"Only {made:,} distinct positions came up on {board} at these sizes."
         warnings.warn(message, stacklevel=3)
-    return _replayed(board, moves := np.concatenate(found)), moves, np.concatenate(margins)
+    return Games.after(board, moves := np.concatenate(found)), moves, np.concatenate(margins)
 
 
-def _replayed(board: Board, moves: Array) -> Games:
-    games = Games.new(board, max(1, len(moves)))
-    for lines in moves.T[(moves != WAIT).any(0)]:
-        games.draw(lines, may_wait=True)
-    return games
-
-
-def _sample(solver: Solver, smallest: int, largest: int, rng: np.random.Generator) -> Array:
-    """[N, L] some games' moves, each up to a random one of its positions of the right size."""
+def _sample(solver: Solver, smallest: int, largest: int, rng: np.random.Generator) -> Any:
+    """Return games' moves [N, L] up to a position of the right size, and [N] which have one."""
     games = Games.new(solver.board, _GAMES)
     bot = GreedyBot(solver.board, int(rng.integers(1 << 63)))
     moves = np.full(games.drawn.shape, WAIT, np.int16)
@@ -138,7 +132,7 @@ def _sample(solver: Solver, smallest: int, largest: int, rng: np.random.Generato
         going = (sizes >= smallest) & ~games.over
         games, rows = games.select(going), rows[going]
     moves[np.arange(solver.board.line_count) >= lengths[:, None]] = WAIT
-    return np.asarray(moves[fitting > 0])
+    return moves, fitting > 0
 
 
 def _unseen(board: Board, drawn: Array, seen: set[bytes], most: int) -> Array:
@@ -157,7 +151,7 @@ def write_datasets(
     paths: Sequence[Path],
     solved: tuple[Games, Array, Array],
     validation: float,
-    on_progress: Callable[[str, float, int], None],
+    on_progress: Progress,
 ) -> list[int]:
     """Write what `solved_games` returned, with a random share in any second file. Count each's."""
     games, moves, margins = solved

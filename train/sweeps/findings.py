@@ -104,9 +104,8 @@ def summarise(
     """`errors` and `objectives` go by the names of runs. Only a search has objectives."""
     found: dict[str, Row] = {}
     for standings in tournaments.values():
-        found |= {ANCHOR: {}} | {
-            name: {"elo": x.elo} for name, x in _ratings(standings, zero).items()
-        }
+        found[ANCHOR] = {}
+        found |= {name: {"elo": x.elo} for name, x in _ratings(standings, zero).items()}
         for pair in standings.summary["pairs"]:
             found[pair["a"]][f"score_{pair['b']}"] = pair["score"]
     measures = dict.fromkeys(f"evaluate_{x}" for run in runs for x in run.config.report.measures)
@@ -127,9 +126,8 @@ def summarise(
         )
     rows = []
     for name, seeds in by_setting.items():
-        by_games = _by_games(
-            tournaments, {run.name for run in runs if run.setting.name == name}, zero
-        )
+        names = {run.name for run in runs if run.setting.name == name}
+        by_games = _by_games(tournaments, names, zero)
         rows.append(_row(settings[name], seeds, metrics, by_games))
     if objectives is not None:
         rows.sort(key=lambda row: -(row["merit"] or 0))

@@ -12,7 +12,7 @@ from doublecross.agents.checkpoints import checkpoints
 from doublecross.agents.network.weights import latest_header
 from doublecross.arena.journal import start_again
 from doublecross.core.errors import InputError, argument
-from doublecross.core.files import check_version, parse_json, read_text, write_atomically
+from doublecross.core.files import parse_stored, read_text, write_atomically
 from doublecross.core.lock import refuse_unless_empty
 from doublecross.core.ranks import Ranks
 from doublecross.core.settings import Section, check_keys
@@ -92,9 +92,7 @@ class Notes(Section):
 def read_notes(folder: Path) -> Notes | None:
     if not (file := folder / "sweep.json").exists():
         return None
-    fields = parse_json(read_text(file), file)
-    check_version(fields.get("version") if isinstance(fields, dict) else None, VERSION, file)
-    return check_keys(Notes, fields, file)
+    return check_keys(Notes, parse_stored(read_text(file), VERSION, file), file)
 
 
 class SweepFolder:

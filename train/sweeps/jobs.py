@@ -54,12 +54,7 @@ class _Job:
         threads = run.config.threads or max(1, min(cores(), cores(MAX_THREADS) // slots))
         config = run.config.model_dump(mode="json") | {"threads": threads}
         given = run.config.model_dump(mode="json", exclude_unset=True) | {"threads": threads}
-        job = {
-            "config": config,
-            "given": given,
-            "out": str(run.path),
-            "record": record.model_dump(),
-        }
+        job = {"config": config, "given": given, "out": str(run.path)}
         alone = {"RANK": "0", "WORLD_SIZE": "1", "LOCAL_RANK": str(place_of(slot))}
         imports = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         run.log.parent.mkdir(parents=True, exist_ok=True)
@@ -72,7 +67,7 @@ class _Job:
                 env={"OMP_NUM_THREADS": "1", **os.environ, **alone, **imports, **UTF_8},
                 **AS_A_CHILD,
             )
-        self.tell(json.dumps(job))
+        self.tell(json.dumps(job | {"record": record.model_dump()}))
 
     def tell(self, line: str) -> None:
         assert self.process.stdin

@@ -5,7 +5,7 @@ import math
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from doublecross.arena.schedule import make_tournament
 from doublecross.core.checks import as_whole
 from doublecross.core.errors import DoublecrossError
 from doublecross.core.lock import locked
+from doublecross.core.progress import Progress
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board
@@ -36,8 +37,6 @@ from doublecross.train.sweeps.migrations import current_axes
 from doublecross.train.sweeps.plan import ANCHORS, Plan, Setting, also_differs, check_size
 from doublecross.train.sweeps.report import write_reports
 from doublecross.train.sweeps.search import Search, objective
-
-Progress = Callable[[str, float, int], None]
 
 
 def sweep(

@@ -8,7 +8,7 @@ import numpy as np
 from doublecross.agents.names import LEVELS, TIERS
 from doublecross.arena.field import ANCHOR
 from doublecross.arena.match import wilson
-from doublecross.arena.ratings import rate, results_of
+from doublecross.arena.ratings import Ratings, results_of
 from doublecross.train.tiers.calibrate import MEDIUM_HABITS, STEP, Candidate, Matches
 
 BOTS = ("random", "careless", "greedy", "doublecross", "chainrule")
@@ -26,7 +26,7 @@ def make_cards(chosen: dict[str, Candidate], matches: Matches) -> dict[str, dict
     ]
     by_pair = {(a, b): matches.match(chosen.get(a, a), chosen.get(b, b)) for a, b in pairs}
     played = ((names.index(a), names.index(b), match) for (a, b), match in by_pair.items())
-    ratings = rate(results_of(played), len(names))
+    ratings = Ratings(results_of(played), len(names))
     cards = {}
     for name, candidate in chosen.items():
         scores = {b: float(match.points.mean()) for (a, b), match in by_pair.items() if a == name}
