@@ -56,8 +56,8 @@ PARTS = {
         "alphazero": (2, "minutes=0.4 algorithm=alphazero"),
     },
     "ownership": {
-        "whole-games": (5, "steps=800000 rollout.whole_games=true rollout.games=128"),
         "ownership": (5, "steps=800000 rollout.games=128"),
+        "whole-games": (5, "steps=800000 rollout.whole_games=true rollout.games=128"),
     },
 }
 SKILLS = ["takes a box", "draws a safe line", "double-deals", "keeps control", "score"]
@@ -70,7 +70,7 @@ def trained(folder, seed, changes):
         shutil.copytree(folder.parents[2].joinpath("headline", *folder.parts[-2:]), folder)
     classes = OWNERSHIP if folder.parent.name == "ownership" else {}
     steps = train("selfplay", folder, keys, resume=True, **classes).steps
-    player = load(folder, seed=SEED)
+    player = load(folder, seed=SEED, network=classes.get("network"))
     # Where chains do not count, `doublecross` is just `greedy`.
     judge, games = ("doublecross", 1000) if player.board.classic else ("solver", 200)
     bot, hard = (load(name, player.board, SEED + 1) for name in (judge, "hard"))
@@ -148,7 +148,7 @@ def search(options):
     """Draw Elo against visits, for some checkpoints of the longest run on 5x5."""
     run = max(options.out.glob("[lh]*/*/*"), key=lambda run: checkpoint_steps(checkpoints(run)[-1]))
     minutes, levels = read_curves(run)["charts/minutes"], level_ratings(load(run).board)
-    visits, games, lines = np.array(sized([1, 4, 16, 64], [1, 2])), sized(60, 2), {}
+    visits, games, lines = np.array(sized([1, 4, 16, 64], [1, 2])), sized(300, 2), {}
     for share in (1 / 8, 1 / 4, 1 / 2, 1):
         path = min(
             checkpoints(run), key=lambda x: abs(checkpoint_steps(x) - share * minutes[0, -1])

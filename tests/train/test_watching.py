@@ -61,6 +61,20 @@ def test_a_run_ends_with_a_sentence_on_its_health(command, tmp_path):
     assert ("not healthy" in out, "Next: " in out) == (True, False)
 
 
+def test_a_step_that_overshoots_is_named_once_and_remembered(tmp_path):
+    with pytest.warns(UserWarning, match="value_loss .* overshot. Lower optim.learning_rate"):
+        first = train(SMALL, tmp_path, ["optim.learning_rate=0.3", "rollout.games=512"])
+    assert first.health.count("overshot") == 1
+    assert train(tmp_path, tmp_path, ["steps=50000"], resume=True).health == first.health
+
+
+@pytest.mark.slow
+def test_finding_the_double_deal_is_no_sign_of_ill_health(tmp_path):
+    keys = ["board=3x3", "steps=400000", "seed=1", "report.games=0"]
+    assert train("selfplay", tmp_path, keys).health == HEALTHY
+    assert np.median(read_curves(tmp_path)["losses/approx_kl"][1, 60:100]) > 0.15
+
+
 def test_a_run_that_diverges_stops_and_says_when(tmp_path):
     with pytest.raises(
         DoublecrossError, match=r"at step \d.*value loss.*diverged. Lower optim.lea"

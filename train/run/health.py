@@ -1,69 +1,59 @@
 """What a run's metrics say has gone wrong. Each sign was found by running a bad setting."""
 
+import math
 import statistics
 import warnings
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
 
 from doublecross.core.errors import DivergedError
 from doublecross.train.config.keys import TrainConfig
 
 HEALTHY = "Nothing in its curves looks wrong."
+_UNHEALTHY = "This run was not healthy."
+_RATES = "optim.learning_rate and optim.muon_rate"
 _WINDOW = 40  # updates, whose median a sign goes by
-_FIRST_STEPS = 100_000  # a run may look any way until then
-_DIVERGED = 1000  # a value loss this high, with results from -1 to 1, never comes back
-_TAUGHT_KL = 5  # a teacher moves the policy too, by up to so many times as much
-
-
-class Sign(NamedTuple):
-    tag: str
-    is_wrong: Callable[[float], bool]
-    words: str
-
-
-def signs_for(config: TrainConfig) -> list[Sign]:
-    most_kl = 0.15 * (_TAUGHT_KL if config.supervision.weight else 1)
-    rates = "optim.learning_rate and optim.muon_rate"
-    return [
-        Sign("approx_kl", lambda x: x > most_kl, f"the policy jumped about. Lower {rates}"),
-        Sign("value_loss", lambda x: x > 2, f"the values were worse than a guess. Lower {rates}"),
-        Sign(
-            "explained_variance",
-            lambda x: x < 0.1,
-            f"the values learnt nothing. Check whether {rates} are far too low or high",
-        ),
-    ]
+_FIRST_STEPS = 100_000  # those medians may be anything until then
+_MOST_KL = 0.4  # a sound run on a small board reaches 0.25 as it finds the double-deal
+# Value losses, with results from -1 to 1. A run is weak for good after the first, if only in one
+# update. After the second it never comes back.
+_OVERSHOT, _DIVERGED = 2, 1000
+_SMALL = 25  # boxes. On a larger board, even an untrained network can be far off.
 
 
 class Health:
     """It watches the losses of our own algorithms and their subclasses, and warns once of each."""
 
     def __init__(self, config: TrainConfig, built_in: str | None) -> None:
-        self.signs = signs_for(config) if built_in else []
+        self.watching = bool(built_in)
+        self.most_kl = _MOST_KL * (2 if config.supervision.weight else 1)  # a teacher moves it too
         self.recent = defaultdict[str, deque[float]](lambda: deque(maxlen=_WINDOW))
-        self.first_loss: float | None = None
-        self.found: dict[Sign, str] = {}
+        self.unit = 1.0 if config.variant.cell_count <= _SMALL else 0.0  # or else the first loss
 
-    def check(self, metrics: Mapping[str, float]) -> None:
-        """Raise if the run has diverged. An untrained network on a large board starts high."""
-        if self.signs and (loss := metrics.get("losses/value_loss")) is not None:
-            self.first_loss = loss if self.first_loss is None else self.first_loss
-            if loss > _DIVERGED * max(1, self.first_loss):
-                raise DivergedError(f"The value loss is {loss:.1e}")
+    def verdict(self, so_far: str, metrics: Mapping[str, float], steps: int) -> str:
+        """Take in an update, and return the sentence on the run. Raise if it has diverged."""
+        for tag, value, words in self._signs(metrics, steps) if self.watching else ():
+            if words not in so_far:
+                found = f"At step {steps:,}, losses/{tag} was {value:.2g}, so {words}."
+                warnings.warn(found, stacklevel=1)
+                so_far = f"{so_far.replace(HEALTHY, '') or _UNHEALTHY} {found}"
+        return so_far or HEALTHY
 
-    def verdict(self, metrics: Mapping[str, float], steps: int) -> str:
-        """Take in an update, and return a sentence on the run so far."""
-        for tag in {sign.tag for sign in self.signs}:
+    def _signs(self, metrics: Mapping[str, float], steps: int) -> Iterator[tuple[str, float, str]]:
+        def usual(tag: str) -> float:
             if (value := metrics.get(f"losses/{tag}")) is not None:
                 self.recent[tag].append(value)
-        for sign in self.signs:
-            values = self.recent[sign.tag]
-            ready = steps >= _FIRST_STEPS and len(values) == _WINDOW and sign not in self.found
-            if ready and sign.is_wrong(usual := statistics.median(values)):
-                seen = f"At step {steps:,}, losses/{sign.tag} was {usual:.2g}"
-                self.found[sign] = f"{seen}, so {sign.words}."
-                warnings.warn(self.found[sign], stacklevel=1)
-        if self.found:
-            return " ".join(["This run was not healthy.", *self.found.values()])
-        return HEALTHY
+            ready = steps >= _FIRST_STEPS and len(self.recent[tag]) == _WINDOW
+            return statistics.median(self.recent[tag]) if ready else math.nan
+
+        loss = metrics.get("losses/value_loss", 0)
+        self.unit = self.unit or max(1, loss)
+        if loss > _DIVERGED * self.unit:
+            raise DivergedError(f"The value loss is {loss:.1e}")
+        if loss > _OVERSHOT * self.unit:
+            yield "value_loss", loss, f"a step overshot. Lower {_RATES}"
+        if (kl := usual("approx_kl")) > self.most_kl:
+            yield "approx_kl", kl, f"the policy jumped about. Lower {_RATES}"
+        if (explained := usual("explained_variance")) < 0.1:
+            advice = f"Check whether {_RATES} are far too low or high"
+            yield "explained_variance", explained, f"the values learnt nothing. {advice}"

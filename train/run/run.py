@@ -139,8 +139,7 @@ class Run:
         affordable = self._watched + 2 * self._last_watch <= _WATCHING * seconds
         reports = self.ranks.gather((*counts, self._request.signal, (seconds, affordable, metrics)))
         steps, decisions, signals, ((seconds, affordable, leaders), *_) = zip(*reports, strict=True)
-        self.health.check(leaders)
-        status.health = self.health.verdict(leaders, status.steps)
+        status.health = self.health.verdict(status.health, leaders, status.steps + sum(steps))
         status.steps += sum(steps)
         status.decisions += sum(decisions)
         status.updates += 1
