@@ -36,9 +36,9 @@ PARTS = {
     "headline": {"20 seconds": (10, "threads=2 minutes=0.33")},
     "extended": {"20 seconds": (10, "threads=2 minutes=0.66")},  # from copies of those runs
     "long": {"5x5": (1, "threads=2 minutes=3")},
-    "boards": {x: (1, f"threads=2 minutes=2 board={x}") for x in ("9x9", "tri6", RING)},
+    "boards": {x: (1, f"threads=2 minutes=3 board={x}") for x in ("9x9", "tri6", RING)},
     "teacher": {
-        x: (1, f"threads=2 minutes=1.5 teacher=solver board={x}") for x in ("9x9", "tri6", RING)
+        x: (1, f"threads=2 minutes=2 teacher=solver board={x}") for x in ("9x9", "tri6", RING)
     },
     "small": {
         "3x3": (2, "board=3x3 minutes=0.5"),

@@ -48,7 +48,7 @@ def seed_torch(rng: np.random.Generator) -> None:
 
 
 @contextlib.contextmanager
-def using_threads(wanted: int, linger: bool = True) -> Iterator[int]:
+def using_threads(wanted: int) -> Iterator[int]:
     """Use the wanted threads or, for 0, this rank's share of up to 8 cores."""
     before = torch.get_num_threads()
     threads = wanted or cores()
@@ -58,7 +58,7 @@ def using_threads(wanted: int, linger: bool = True) -> Iterator[int]:
     # system. Fetching it again would take a sixth of the time.
     np.empty(30 << 20, np.uint8)
     try:
-        with sharing_among(threads, linger=linger and threads <= cores()):
+        with sharing_among(threads):
             yield threads
     finally:
         torch.set_num_threads(before)

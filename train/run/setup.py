@@ -125,7 +125,7 @@ def prepare(
             given = given._replace(opponents=weighed(given.opponents)[0])
         config = _config_for(source, overrides, given, ranks)
         config.check_memory()
-        with using_threads(config.threads, linger=not config.rollout.overlap) as threads:
+        with using_threads(config.threads) as threads:
             algorithm = find_algorithm(given.algorithm, config)
             check_fit(network := make_network(given.network, config), config)
 
