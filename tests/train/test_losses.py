@@ -63,10 +63,12 @@ def test_ppos_loss():
     # A ratio is clipped only where that makes the objective worse.
     objective = (1.2 * 1 + 2 * -1 + 0.5 * 2 + 0.8 * -2 + 1.1 * 10) / 5
     entropy = (2 * HALVES + 3 * QUARTERS) / 5
+    to_halves, to_quarters = 0.75 * log(1.5) - 0.25 * log(2), log(4 / 3) / 2
+    last = 17 / 22 * log(34 / 33) - 5 / 22 * log(1.1)
     assert numbers(metrics) == {
         "policy_loss": -objective,
         "entropy": entropy,
-        "approx_kl": (2 * (1 - log(2)) + 2 * (-0.5 + log(2)) + 0.1 - log(1.1)) / 5,
+        "approx_kl": (2 * to_halves + 2 * to_quarters + last) / 5,
         "clipfrac": 0.8,
         "value_loss": 1,
         "margin_loss": 0.2,

@@ -189,6 +189,12 @@ def test_a_plot_takes_other_programs_events_and_names_what_differs(tmp_path, com
     assert command("plot", *folders, "--label=One", "--out", tmp_path / "b.svg")[0] == 2
 
 
+def test_a_legend_names_the_runs_length_only_if_nothing_else_differs(tmp_path):
+    for name, keys in {"a": ["steps=300"], "b": ["steps=600", "ppo.clip=0.1"]}.items():
+        train(SMALL, tmp_path / name, keys)
+    assert [*plot._groups([tmp_path])] == ["ppo.clip=0.3", "ppo.clip=0.1"]
+
+
 def test_smoothing_colours_and_a_wild_line():
     _, smooth = plot._curve({"y": np.array([[1, 2, 3], [4.0, 1, 1]])}, "y", "steps", 0.5)
     assert smooth == pytest.approx([4, 2, 2.5 / 1.75])

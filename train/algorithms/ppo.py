@@ -18,6 +18,7 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import kl_div
 
 from doublecross.agents.player import random_lines
 from doublecross.core.types import Array
@@ -96,14 +97,14 @@ class PPO(Algorithm):
         log_probs = batch.outputs.logits.log_softmax(1)
         lines = batch.lines[:, None]
         before = batch.policy.gather(1, lines).clamp(min=1e-30).log()
-        log_ratio = (log_probs.gather(1, lines) - before)[:, 0]
-        ratio = log_ratio.exp()
+        ratio = (log_probs.gather(1, lines) - before)[:, 0].exp()
         clipped = ratio.clamp(1 - ppo.clip, 1 + ppo.clip)
         critic, metrics = critic_loss(self, batch)
         metrics |= {
             "policy_loss": -torch.min(ratio * batch.advantages, clipped * batch.advantages).mean(),
             "entropy": entropy(log_probs),
-            "approx_kl": (ratio - 1 - log_ratio).mean(),
+            # Over all the lines, since the random ones would swamp an estimate from those drawn.
+            "approx_kl": kl_div(log_probs.detach(), batch.policy, reduction="batchmean"),
             "clipfrac": (ratio != clipped).float().mean(),
         }
         bonus = ppo.entropy + self._faded(progress) * (ppo.final_entropy - ppo.entropy)

@@ -14,7 +14,7 @@ _UNHEALTHY = "This run was not healthy."
 _RATES = "optim.learning_rate and optim.muon_rate"
 _WINDOW = 40  # updates, whose median a sign goes by
 _FIRST_STEPS = 100_000  # those medians may be anything until then
-_MOST_KL = 0.4  # a sound run on a small board reaches 0.25 as it finds the double-deal
+_MOST_KL = 0.4  # a sound run on a small board reaches 0.2 as it finds the double-deal
 # Value losses, with results from -1 to 1. A run is weak for good after the first, if only in one
 # update. After the second it never comes back.
 _OVERSHOT, _DIVERGED = 2, 1000

@@ -64,7 +64,8 @@ def _names(groups: Sequence[Sequence[Path]]) -> list[str]:
 
     while kinds(keys) < len(ours):
         others = dict.fromkeys(key for recipe in ours for key in recipe)
-        keys.append(max(others, key=lambda key: kinds([*keys, key])))
+        # A run's length shows on the axis, so any other key says more.
+        keys.append(max(others, key=lambda x: (kinds([*keys, x]), x not in ("steps", "minutes"))))
     return [
         ", ".join(f"{key}={recipe.get(key)}" for key in keys if "folder" not in recipe)
         or os.path.join(*Path(os.path.commonpath([x.resolve() for x in group])).parts[-2:])
