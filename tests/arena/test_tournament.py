@@ -1,6 +1,5 @@
 import csv
 import json
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +17,7 @@ from doublecross.arena import tournament
 from doublecross.arena.match import default_opening, make_openings
 from doublecross.arena.report import headline
 from doublecross.core.plugins import find_class
+from doublecross.core.shell import join_command
 from doublecross.envs import InputError, Position, Record, make_board
 from doublecross.envs.chains import line_facts
 
@@ -115,7 +115,10 @@ def test_two_ranks_play_the_same_games(tmp_path):
 
 def test_the_example_players(monkeypatch):
     monkeypatch.chdir(EXAMPLES)
-    players = ["python:my_player.BoxTaker", f"program:{shlex.quote(sys.executable)} my_program.py"]
+    players = [
+        "python:my_player.BoxTaker",
+        "program:" + join_command(sys.executable, "my_program.py"),
+    ]
     summary = tournament(players, board="3x3", games=20).summary
     assert summary["forfeits"] == []
     assert summary["pairs"][0]["score"] > 0.7
@@ -135,7 +138,7 @@ def test_a_faulty_player_forfeits_that_game_only(fault, reason, tmp_path):
         "import json, time\ninput()\nprint('ready')\nwhile request := json.loads(input()):\n"
         f"    {fault} if request['to_play'] else print(request['legal'][0])\n"
     )
-    name = "program:" + shlex.join([sys.executable, "-u", str(tmp_path / "faulty.py")])
+    name = "program:" + join_command(sys.executable, "-u", tmp_path / "faulty.py")
     standings = tournament([name, "greedy"], board="2x2", games=3, move_seconds=1)
     (forfeit,) = standings.summary["forfeits"]
     assert (forfeit["game"], forfeit["player"]) == (2, name)
@@ -148,7 +151,7 @@ def test_a_faulty_player_forfeits_that_game_only(fault, reason, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("python:no_such.Thing", "No module named"), ("program:no-such", "No such file")],
+    [("python:no_such.Thing", "No module named"), ("program:no-such", "No such file|WinError 2")],
 )
 def test_a_player_that_cannot_start_is_refused(name, cause):
     with pytest.raises(InputError, match=cause):

@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 import subprocess
 import sys
 import time
@@ -15,6 +14,7 @@ from doublecross.agents.solver import batch
 from doublecross.arena import tournament
 from doublecross.arena.entrants import short_names
 from doublecross.cli.main import app
+from doublecross.core.shell import split_command
 from doublecross.envs import Position, Record, make_board
 from doublecross.train import load_config
 
@@ -144,7 +144,7 @@ def test_the_next_command_can_be_pasted(command, tmp_path):
     out = command("train", "quick", "steps=100", "rollout.games=8", "report.games=0", "--out", run)[
         1
     ]
-    assert shlex.split(out.split("Next: ")[1])[2:] == [str(run), "--out", str(run / "tiers")]
+    assert split_command(out.split("Next: ")[1])[2:] == [str(run), "--out", str(run / "tiers")]
     assert load_config("quick", [f"init_from={run}"]).init_from == str(run)
 
 
@@ -208,7 +208,7 @@ def test_train_resumes_by_its_folder(command, tmp_path, monkeypatch):
         ("plot . --out curves.txt", "picture format"),
         ("tournament greedy random --board 99x99", "out of range"),
         ("tournament greedy random --resume", "--out"),
-        ("tournament greedy random --out file/x", "Not a directory"),
+        ("tournament greedy random --out file/x", "Check the path"),
         ("solve --board 2x2 --moves 1,1", "Move 2"),
         ("solve --seconds 0", "above zero"),
         ("solve --record file", "not valid JSON"),

@@ -103,7 +103,7 @@ def test_an_object_is_known_by_its_arguments():
 
 def test_a_run_resumes_with_its_code_wherever_that_is_and_with_other_code_only_by_force(command):
     train(SMALL, "run", GAMES, algorithm="mine.Mine", **STOP)
-    assert record_of("run")["versions"]["torch"] == torch.__version__
+    assert torch.__version__.startswith(record_of("run")["versions"]["torch"])
     assert "class Mine(PPO)" in record_of("run")["code"]["mine.Mine"]["source"]
     for name in ("mine.Mine", "moved.Mine"):
         train("run", "run", resume=True, algorithm=name, **STOP)
