@@ -39,7 +39,7 @@ def read_subject(
 ) -> Position | Record:
     if len(given(moves=moves, position=position, record=record)) > 1:
         raise InputError("Give one of --moves, --position and a record.")
-    if trmph.matches(link := moves or str(record)):
+    if trmph.matches(link := moves or (record.as_posix() if record else "")):
         return Record.from_text(link, game, source="The link", **variant)
     if position is None:
         played = (

@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import re
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from doublecross.core.types import PathLike
 
 MAX_TEXT_BYTES = 1 << 20
 PARTIAL_SUFFIX = ".partial"
+_PATIENCE = 50  # hundredths of a second
 Content = bytes | str | Iterable[str]
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of an empty file
@@ -118,7 +120,7 @@ def parse_stored(text: str | bytes, newest: int, source: object) -> Any:
 def write_atomically(path: PathLike, content: bytes | str) -> None:
     """Write a file so that readers find either the old content or all of the new."""
     with _staged(Path(path), content) as partial:
-        os.replace(partial, path)
+        _replace(partial, path)
 
 
 def write_together(contents: Mapping[Path, Content | None]) -> None:
@@ -132,9 +134,18 @@ def write_together(contents: Mapping[Path, Content | None]) -> None:
         with held_back():
             for path in contents:
                 if path in partials:
-                    os.replace(partials[path], path)
+                    _replace(partials[path], path)
                 else:
                     path.unlink(missing_ok=True)
+
+
+def _replace(partial: Path, path: PathLike) -> None:
+    """Windows refuses this while anything reads the file, as a sweep does its runs' checkpoints."""
+    for _ in range(_PATIENCE):
+        with contextlib.suppress(PermissionError):
+            return os.replace(partial, path)
+        time.sleep(0.01)
+    return os.replace(partial, path)
 
 
 @contextlib.contextmanager
