@@ -58,13 +58,14 @@ def hand_in(folder, move="pass", top="", name="agent.py"):
 
 
 def test_a_folder_plays_whatever_its_name_and_however_it_was_unzipped(tmp_path):
-    for place in ("_d", "bo ", "cy/cy", "cy/__MACOSX/cy", "two/a", "two/b"):
+    bo = "bo" if sys.platform == "win32" else "bo "  # Windows drops such a space
+    for place in ("_d", bo, "cy/cy", "cy/__MACOSX/cy", "two/a", "two/b"):
         hand_in(tmp_path / place, name="Agent.py" if place == "_d" else "agent.py")
     (tmp_path / "__MACOSX").mkdir()
     (tmp_path / "late.zip").touch()
     with pytest.warns(UserWarning, match="late.zip|two") as warned:
         summary = tournament([], entries=tmp_path, board="1x2", games=2).summary
-    assert {player["name"] for player in summary["players"]} == {"_d", "bo ", "cy", "two"}
+    assert {player["name"] for player in summary["players"]} == {"_d", bo, "cy", "two"}
     assert {forfeit["player"] for forfeit in summary["forfeits"]} == {"two"}
     assert "both a/agent.py and b/agent.py" in summary["errors"]["two"]
     assert "late.zip is left out" in str(warned[0].message)
