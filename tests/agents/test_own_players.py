@@ -35,6 +35,12 @@ def test_what_a_player_prints_appears_under_its_name(write_player, capsys):
     assert "[mine.Mine] out\n[mine.Mine] err\n" in capsys.readouterr().err
 
 
+def test_a_player_may_print_what_the_code_page_lacks(write_player, capsys, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert forfeits(write_player("print('\\u2192')", "return seen['action_mask'].argmax()")) == []
+    assert "[mine.Mine] →" in capsys.readouterr().err
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signal")
 def test_a_segfault_is_called_one(write_player, capsys):
     (reason,) = forfeits(write_player("print('all is well')", "ctypes.string_at(0)"))

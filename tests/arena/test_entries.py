@@ -67,7 +67,7 @@ def test_a_folder_plays_whatever_its_name_and_however_it_was_unzipped(tmp_path):
         summary = tournament([], entries=tmp_path, board="1x2", games=2).summary
     assert {player["name"] for player in summary["players"]} == {"_d", bo, "cy", "two"}
     assert {forfeit["player"] for forfeit in summary["forfeits"]} == {"two"}
-    assert "both a/agent.py and b/agent.py" in summary["errors"]["two"]
+    assert "both a/agent.py and b/agent.py" in summary["errors"]["two"].replace("\\", "/")
     assert "late.zip is left out" in str(warned[0].message)
 
 

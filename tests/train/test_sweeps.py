@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -318,3 +319,18 @@ def test_ranks_share_the_runs_without_a_shared_disk(tmp_path):
     (study / "sweep.json").write_text('{"version": 4}')
     with pytest.raises(InputError, match="Upgrade"):
         sweep(TINY[0], study, TINY[1:], **options)
+
+
+@pytest.mark.slow
+def test_ctrl_c_lets_a_sweeps_runs_save(tmp_path):
+    def interrupt(what, done, due):
+        if done:
+            seen.append(checkpoints(run)[-1])
+            signal.raise_signal(signal.SIGINT)
+
+    run, seen = tmp_path / "runs" / "default" / "seed-0", []
+    keys = ["board=2x2", "report.games=0", "checkpoints.seconds=1000"]
+    with pytest.raises(KeyboardInterrupt):
+        sweep("selfplay", tmp_path, keys, seeds=1, on_progress=interrupt)
+    assert checkpoints(run)[-1] > seen[0]
+    assert "Traceback" not in run.with_suffix(".log").read_text()
