@@ -27,13 +27,11 @@ def opinions(player: Player, games: Games) -> list[Opinion]:
     policies = softmax(within(mask, player.logits(positions, mask)).astype(float), 1)
     cheap = (games.drawn == 0) & solver.within_reach(positions, _NODES / 64)[:, None]
     margins = solver.line_margins(positions, cheap, nodes=_NODES)
-    names = line_names(board)
-    return [
-        Opinion(
-            float(np.nan_to_num(value).clip(-1, 1)),
-            {names[line]: float(policy[line]) for line in lines},
-            {names[line]: int(exact[line]) for line in lines if (exact[lines] != UNSOLVED).all()},
-        )
-        for value, policy, exact, drawn in zip(values, policies, margins, games.drawn, strict=True)
-        for lines in [np.flatnonzero(drawn == 0)]
-    ]
+    names, found = line_names(board), []
+    for value, policy, exact, drawn in zip(values, policies, margins, games.drawn, strict=True):
+        lines = np.flatnonzero(drawn == 0)
+        chances = {names[line]: float(policy[line]) for line in lines}
+        solved = lines if (exact[lines] != UNSOLVED).all() else ()
+        known = {names[line]: int(exact[line]) for line in solved}
+        found.append(Opinion(float(np.nan_to_num(value).clip(-1, 1)), chances, known))
+    return found

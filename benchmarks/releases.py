@@ -13,7 +13,7 @@ from size import sized
 from doublecross.agents import load
 from doublecross.arena import play_match
 from doublecross.arena.match import wilson
-from doublecross.core.files import write_together
+from doublecross.core.files import write_atomically
 from doublecross.envs import random_shapes
 
 RELEASES = {"0.3.0": "96aaaa7", "0.4.0": "cdd1afc"}
@@ -23,7 +23,7 @@ SHARES = {"5x5": 1, "7x7": 0.3, "9x9": 0.2, "12x12": 0.1, "shapes": 0.3}  # of t
 def hard_of(release):
     path = Path(f"runs/benchmarks/hard-{release}.safetensors")
     command = ["git", "show", f"{RELEASES[release]}:agents/tiers/classic/hard.safetensors"]
-    write_together({path: subprocess.check_output(command, cwd=Path(__file__).parent)})
+    write_atomically(path, subprocess.check_output(command, cwd=Path(__file__).parent))
     return path
 
 

@@ -208,7 +208,10 @@ def test_train_resumes_by_its_folder(command, tmp_path, monkeypatch):
         ("plot . --out curves.txt", "picture format"),
         ("tournament greedy random --board 99x99", "out of range"),
         ("tournament greedy random --resume", "--out"),
-        ("tournament greedy random --out file/x", "Check the path"),
+        (
+            "tournament greedy random --out file/x",
+            "Check the path" if sys.platform == "win32" else "Not a directory",
+        ),
         ("solve --board 2x2 --moves 1,1", "Move 2"),
         ("solve --seconds 0", "above zero"),
         ("solve --record file", "not valid JSON"),

@@ -140,7 +140,7 @@ class Recorded:
         self.config = config
         self.rng = rng
         self.files = read_data(config)
-        self.training, self.validation = [], []
+        self.training, held_out = [], []
         splitter = np.random.default_rng(0)  # so that all seeds and ranks hold out the same games
         for file in self.files:
             games = splitter.permutation(np.unique(file.games))
@@ -148,7 +148,8 @@ class Recorded:
             self.training.append(np.flatnonzero(~held))
             if held.any():
                 some = splitter.permutation(np.flatnonzero(held))[:_VALIDATED]
-                self.validation.append(file.rows(some))
+                held_out.append(file.rows(some))
+        self.validation = Batch.join(held_out) if held_out else None
 
     def batch(self) -> Batch:
         count, sizes = self.config.imitation.rows, np.array([*map(len, self.training)])
@@ -162,9 +163,9 @@ class Recorded:
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return the losses on the games that are held out, if there are any."""
-        if not self.validation:
+        rows, board = self.validation, self.config.variant
+        if rows is None:
             return {}
-        rows, board = Batch.join(self.validation), self.config.variant
         logits, values = predict(network, board, rows.positions(board), rows.mask)
         losses = {
             "policy_loss": -(rows.policy * log_softmax(logits, 1)).sum(1),

@@ -1,6 +1,6 @@
 """What a sweep's runs and tournaments add up to, setting by setting."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,12 +57,13 @@ def across_seeds(values: Sequence[float], by_games: Interval | None = None) -> F
     return mean, min(mean - half, low), max(mean + half, high)
 
 
-def _ratings(standings: Standings, zero: str | None) -> dict[str, Estimate]:
-    """Each player's Elo, with `zero` at 0, or else their mean."""
+def _ratings(standings: Standings, wanted: Container[str], zero: str | None) -> dict[str, Estimate]:
+    """The Elo of the wanted players, with `zero` at 0, or else the mean of all."""
     names, ratings = standings.names, standings.ratings
+    chosen = {name: k for k, name in enumerate(names) if name in wanted and name != zero}
     if zero is None:
-        return {x: Estimate(*np.round(y, 1)) for x, y in zip(names, ratings.players, strict=True)}
-    return {x: ratings.gap(k, names.index(zero)) for k, x in enumerate(names) if x != zero}
+        return {x: Estimate(*np.round(ratings.players[k], 1)) for x, k in chosen.items()}
+    return {x: ratings.gap(k, names.index(zero)) for x, k in chosen.items()}
 
 
 def _by_games(
@@ -70,12 +71,7 @@ def _by_games(
 ) -> dict[str, Interval]:
     """The 95% intervals of some runs' mean figures, if only the games were uncertain."""
     summaries = [standings.summary for standings in tournaments.values()]
-    rated = [
-        x
-        for each in tournaments.values()
-        for name, x in _ratings(each, zero).items()
-        if name in names
-    ]
+    rated = [x for each in tournaments.values() for x in _ratings(each, names, zero).values()]
     if not rated:
         return {}
     low, elo, high = np.array([[x.low, x.elo, x.high] for x in rated]).T
@@ -105,7 +101,8 @@ def summarise(
     found: dict[str, Row] = {}
     for standings in tournaments.values():
         found[ANCHOR] = {}
-        found |= {name: {"elo": x.elo} for name, x in _ratings(standings, zero).items()}
+        ratings = _ratings(standings, standings.names, zero)
+        found |= {name: {"elo": x.elo} for name, x in ratings.items()}
         for pair in standings.summary["pairs"]:
             found[pair["a"]][f"score_{pair['b']}"] = pair["score"]
     measures = dict.fromkeys(f"evaluate_{x}" for run in runs for x in run.config.report.measures)
