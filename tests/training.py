@@ -75,7 +75,7 @@ def trainer(config, network=None):
 
 def experience(config):
     """The main board's."""
-    return trainer(config).collector.boards[0]
+    return trainer(config).collectors[0].boards[0]
 
 
 def learns_from(config):

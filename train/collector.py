@@ -1,6 +1,7 @@
 """The first half of an update: playing on every board, and working out the targets."""
 
 import copy
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,20 +26,27 @@ class Collected(NamedTuple):
     metrics: dict[str, float]
     seconds: dict[str, float]  # by phase
 
+    @classmethod
+    def join(cls, parts: Sequence["Collected"]) -> "Collected":
+        """The first collector's metrics and times stand for all."""
+        boards = parts[0].batches
+        return cls({b: Batch.join([x.batches[b] for x in parts]) for b in boards}, *parts[0][1:])
+
 
 class Collector:
-    """It holds all of one rank's random numbers and games. `actor` is the network that plays."""
+    """It holds some of one rank's games and random numbers. `actor` is the network that plays."""
 
     def __init__(
-        self, setup: Setup, algorithm: Algorithm, actor: nn.Module, solvers: Solvers
+        self, setup: Setup, number: int, algorithm: Algorithm, actor: nn.Module, solvers: Solvers
     ) -> None:
         config = self.config = setup.config
         self.algorithm = algorithm
         self.actor = actor
         self.watch = Stopwatch()
+        first = number * len(config.shares)
         self.rngs = [
-            np.random.default_rng([config.seed, setup.ranks.rank, number])
-            for number in range(len(config.shares))
+            np.random.default_rng([config.seed, setup.ranks.rank, first + k])
+            for k in range(len(config.shares))
         ]
         self.recorded = Recorded(config, self.rngs[0]) if config.data else None
         self.boards = [
@@ -67,7 +75,8 @@ class Collector:
         batches = {each.board: each.batch(self.actor, progress) for each in self.boards}
         # The pool's curves are those of the first board that has one.
         metrics = {k: x for each in reversed(self.boards) for k, x in each.metrics().items()}
-        return Collected(batches, metrics, dict(self.watch.seconds))
+        selected = {board: batch.only_selected() for board, batch in batches.items()}
+        return Collected(selected, metrics | explained_variance(batches), dict(self.watch.seconds))
 
     def state(self) -> list[dict[str, Any]]:
         plays = [each.state() for each in self.boards] or [{}]
@@ -99,7 +108,7 @@ class Experience:
         self.algorithm = algorithm
         self.pool = Pool(config, rng, load_opponents(setup.config, setup.given, board))
         self.self_play = SelfPlay(config, self.pool, solvers, watch)
-        self.replay = algorithm.new_replay(setup.config.shares[board])
+        self.replay = algorithm.new_replay(setup.config.shares[board] / config.rollout.collectors)
         self.teacher = Teacher(config, rng, solvers, watch)
         self.resigned = 0.0  # the share of the latest games to end
 
@@ -121,3 +130,18 @@ class Experience:
         self.self_play.restore(state, network)
         self.teacher.restore(state)
         self.replay.restore(state["replay"])
+
+
+def explained_variance(batches: Mapping[Board, Batch]) -> dict[str, float]:
+    """How much of the returns' variance the values explained, on the main board and by board."""
+    shares = {}
+    for board, batch in batches.items():
+        if batch.own.any() and {"returns", "values"} <= batch.columns().keys():
+            returns = batch.returns[batch.own]
+            unexplained = (returns - batch.values[batch.own]).var() / (returns.var() + 1e-8)
+            shares[board] = float(1 - unexplained)
+    main = next(iter(batches))
+    metrics = {"losses/explained_variance": shares[main]} if main in shares else {}
+    if len(batches) > 1:
+        metrics |= {f"explained_variance_by_board/{b.name}": share for b, share in shares.items()}
+    return metrics

@@ -11,19 +11,20 @@ import numpy as np
 
 from doublecross.agents.mixture import Members
 from doublecross.agents.network.custom import Custom
-from doublecross.core.beside import CAN_FORK, Start, in_a_fork, in_a_thread, in_turn
+from doublecross.core.beside import CAN_FORK, Start, in_a_thread, in_forks, in_turn
 from doublecross.core.errors import InputError, argument
+from doublecross.core.parallel import sharing_among
 from doublecross.core.stopwatch import Stopwatch
 from doublecross.core.types import PathLike
 from doublecross.envs.board import Board
 from doublecross.train.algorithms.base import Algorithm
 from doublecross.train.algorithms.learner import Learner, blend
 from doublecross.train.algorithms.table import CustomAlgorithm, make_algorithm
-from doublecross.train.collector import Collector
+from doublecross.train.collector import Collected, Collector
 from doublecross.train.config.boards import lazy_solvers
 from doublecross.train.config.loading import ConfigSource
 from doublecross.train.data.batch import Batch
-from doublecross.train.run.process import seed_torch, using_threads
+from doublecross.train.run.process import is_faster_on_the_cpu, seed_torch, using_threads
 from doublecross.train.run.run import Run
 from doublecross.train.run.setup import Given, Setup, prepare
 from doublecross.train.run.status import Callback, Status
@@ -102,10 +103,27 @@ class Trainer:
         supervision = functools.partial(supervised_loss, weight) if weight else None
         self.learner = Learner(config, self.algorithm, self.network, setup.ranks, supervision)
         self.overlap = config.rollout.overlap and not config.data
+        self.forks = self.overlap and self._may_fork()
         self.actor = copy.deepcopy(self.network) if self.overlap else self.network
-        self.collector = Collector(setup, self.algorithm, self.actor, solvers)
+        if self.forks:
+            self.actor.cpu().share_memory()
+        self.collectors = [
+            Collector(setup, number, self.algorithm, self.actor, solvers)
+            for number in range(config.rollout.collectors)
+        ]
         self.next_batches: dict[Board, Batch] = {}
-        self.start: Start = in_turn(self.collector)  # begins a call to one of its methods
+        self.start: Start = in_turn(self.collectors)  # begins a call to one of their methods
+
+    def _may_fork(self) -> bool:
+        """A fork hears of nothing but the weights, and shares no GPU and no user's object."""
+        kind, given = type(self.algorithm), self.setup.given
+        hooks = ("after_update", "state_dict")
+        stateless = all(getattr(kind, x) is getattr(Algorithm, x) for x in hooks)
+        alone = not (given.opponents or given.matchmaker)
+        ours = all(x.__module__.startswith("doublecross.") for x in (kind.act, kind.targets))
+        on_the_cpu = next(self.network.parameters()).is_cpu
+        on_the_cpu = on_the_cpu or (ours and is_faster_on_the_cpu(self.network))
+        return CAN_FORK and self.algorithm.thread_safe and stateless and alone and on_the_cpu
 
     def step(self, updates: int, progress: float) -> tuple[dict[str, float], int, int]:
         """Make the update after so many. Return its metrics, its steps and its decisions."""
@@ -115,9 +133,9 @@ class Trainer:
         self.start("begin", updates, progress)()
 
         # 1 and 2. Collect the games, and work out their targets.
-        collected = None if self.next_batches else self.start("collect", progress)()
+        collected = None if self.next_batches else Collected.join(self.start("collect", progress)())
         batches = collected.batches if collected else self.next_batches
-        seed_torch(rng := np.random.default_rng(self.start("new_seed")()))
+        seed_torch(rng := np.random.default_rng(self.start("new_seed")()[0]))
 
         # 3. Update. With overlap, the old weights play the next batches meanwhile.
         ahead = self.overlap and updates >= self.config.rollout.overlap_after
@@ -125,7 +143,7 @@ class Trainer:
         with self.watch("update"):
             metrics = self.learner.update(batches, progress, rng)
         if playing:
-            self.next_batches = (collected := playing()).batches
+            self.next_batches = (collected := Collected.join(playing())).batches
         self.algorithm.after_update(self.network)
         self.learner.average(updates)
 
@@ -138,30 +156,28 @@ class Trainer:
 
     @contextlib.contextmanager
     def overlapping(self) -> Iterator[None]:
-        """Within this, the collector works beside the learner if it may. The run is the same."""
-        setup, kind = self.setup, type(self.algorithm)
+        """Within this, the collectors work beside the learner if they may. The run is the same."""
+        threads = self.setup.threads
         with contextlib.ExitStack() as stack:
-            if self.overlap and setup.threads > 1 and self.algorithm.thread_safe:
-                # A fork hears of nothing but the weights, and shares no GPU and no user's object.
-                hooks = ("after_update", "state_dict")
-                stateless = all(getattr(kind, x) is getattr(Algorithm, x) for x in hooks)
-                alone = not (setup.given.opponents or setup.given.matchmaker)
-                if CAN_FORK and stateless and alone and next(self.actor.parameters()).is_cpu:
-                    self.actor.share_memory()
-                    each = functools.partial(using_threads, setup.threads // 2)
-                    self.start = stack.enter_context(in_a_fork(self.collector, each()))
-                    stack.enter_context(each())
-                else:
-                    self.start = stack.enter_context(in_a_thread(self.collector))
+            if threads > 1 and self.forks:
+                count = min(len(self.collectors), threads - 1)
+                each = functools.partial(using_threads, max(1, threads // 2 // count))
+                self.start = stack.enter_context(in_forks(self.collectors, count, each))
+                stack.enter_context(sharing_among(threads // 2))
+            elif threads > 1 and self.overlap and self.algorithm.thread_safe:
+                self.start = stack.enter_context(in_a_thread(self.collectors))
             yield
 
     def state(self) -> dict[str, Any]:
         """What this rank needs to resume, besides the network and the optimisers."""
-        plays, ahead = self.start("state")(), [*map(vars, self.next_batches.values())]
+        plays = [play for each in self.start("state")() for play in each]
+        ahead = [*map(vars, self.next_batches.values())]
         return {"plays": plays, "ahead": ahead, "algorithm": self.algorithm.state_dict()}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.collector.restore(state["plays"])
-        ahead = zip(self.collector.boards, state["ahead"], strict=False)
+        count = len(self.config.shares)
+        for number, collector in enumerate(self.collectors):
+            collector.restore(state["plays"][number * count : (number + 1) * count])
+        ahead = zip(self.collectors[0].boards, state["ahead"], strict=False)
         self.next_batches = {each.board: Batch(**columns) for each, columns in ahead}
         self.algorithm.load_state_dict(state["algorithm"])

@@ -55,10 +55,14 @@ def _is_hooked(attributes: dict[str, Any]) -> bool:
     return "forward" in attributes or any(map(attributes.get, _HOOKS))
 
 
+def _is_plain(weights: Tensor) -> bool:
+    return (weights.is_cpu or weights.is_cuda) and weights.dtype == torch.float32
+
+
 def _check(network: Any) -> list[Tensor]:
     named = dict(network.named_parameters())
     aligned = network.shape["width"] % LANES == network.shape["hidden"] % LANES == 0
-    if not (aligned and all(x.is_cpu and x.dtype == torch.float32 for x in named.values())):
+    if not (aligned and all(map(_is_plain, named.values()))):
         return []
     wanted = parameter_shapes(**network.shape)
     fitting = {name: x.shape for name, x in named.items() if x.is_contiguous()}
@@ -90,12 +94,12 @@ def _agrees(network: Any, names: list[str], learning: bool) -> bool:
 
     # In training, a new layer may draw random numbers, and the run's must not depend on this check.
     with torch.inference_mode(False), torch.random.fork_rng([], enabled=network.training):
-        x, trial = to_tensors(features, "cpu"), copy.deepcopy(network).requires_grad_()
+        x, trial = to_tensors(features, "cpu"), copy.deepcopy(network).cpu().requires_grad_()
         for weights in trial.parameters():
             weights.data = noise(weights) / max(1, weights.shape[-1:].numel()) ** 0.5
         parameters = [trial.get_parameter(name) for name in names]
         with torch.set_grad_enabled(learning):
-            both = run_fused(x, parameters, lambda: trial.layers(x)), trial.layers(x)
+            both = run_fused(trial, x, parameters), trial.layers(x)
             ours, theirs = ([logits[x.mask], *rest] for logits, *rest in both)
         if not all(close(*pair, _OUTPUT_ERROR) for pair in zip(ours, theirs, strict=True)):
             return False

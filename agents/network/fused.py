@@ -1,4 +1,4 @@
-"""Running `Network.layers` on the CPU by the kernels, on several threads, with autograd."""
+"""Running `Network.layers` with autograd: by the kernels on a CPU, and by graphs on a GPU."""
 
 import functools
 import operator
@@ -11,6 +11,7 @@ from torch import Tensor
 
 from doublecross.agents.network import kernels
 from doublecross.agents.network.cycles import LONGEST
+from doublecross.agents.network.graphs import by_graphs
 from doublecross.agents.network.outputs import MASKED
 from doublecross.core.parallel import in_parallel
 from doublecross.core.types import Array
@@ -21,8 +22,8 @@ _STRINGS_A_PAIR = 4000
 _FEWEST_STRINGS = 200  # that are worth cutting
 
 
-def _forward(x: Features[Tensor], parameters: Sequence[Tensor], learning: bool) -> tuple[Any, Any]:
-    """Return the outputs, and all that their gradient needs."""
+def by_kernels(x: Features[Tensor], parameters: Sequence[Tensor], learning: bool) -> Any:
+    """Return what `Network.layers` does, and the function for the parameters' flat gradient."""
     rows = [(tensor.data_ptr(), *(1, *tensor.shape)[-2:]) for tensor in parameters]
     if rows[kernels.CYCLES][1] != LONGEST:  # it is told of none
         rows.insert(kernels.CYCLES, (0, 0, rows[0][2]))
@@ -40,47 +41,55 @@ def _forward(x: Features[Tensor], parameters: Sequence[Tensor], learning: bool) 
         kept = kernels.forward(w, tuple(part), outputs, learning)
         return games, strings, tuple(part), kept if learning else None
 
-    work = w, in_parallel(run, parts)
-    return tuple(map(torch.from_numpy, (logits, *heads.T.copy(), vectors, whole))), work
+    done = in_parallel(run, parts)
+    outputs = tuple(map(torch.from_numpy, (logits, *heads.T.copy(), vectors, whole)))
+    return outputs, functools.partial(_gradient, w, done)
 
 
-def run_fused(x: Features[Tensor], parameters: Sequence[Tensor], twin: Callable[[], Any]) -> Any:
-    """Return what `Network.layers` does. Nothing is checked.
+def _gradient(w: Array, parts: Sequence[Any], pulls: Sequence[Tensor]) -> Tensor:
+    d_heads = torch.stack([*pulls[1:3]], 1).numpy()
+    d_logits, d_strings, d_whole = (pulls[k].contiguous().numpy() for k in (0, 3, 4))
+    sizes = w[:, 1] * w[:, 2]
+    offsets = sizes.cumsum() - sizes
 
-    `twin` gives the same in torch, for a gradient that must have a gradient of its own.
-    """
-    if not torch.is_grad_enabled():
-        return _forward(x, parameters, learning=False)[0]
-    return Fused.apply(x, twin, *parameters)  # type: ignore[no-untyped-call]
+    def run(games: slice, strings: slice, part: Any, kept: Any) -> Array:
+        flat = np.zeros(sizes.sum(), np.float32)
+        d = np.column_stack([flat.ctypes.data + flat.itemsize * offsets, w[:, 1:]])
+        given = d_logits[games], d_heads[games], d_strings[strings], d_whole[games]
+        kernels.backward(w, d, part, given, kept)
+        return flat
+
+    return torch.from_numpy(functools.reduce(operator.iadd, in_parallel(run, parts)))
+
+
+def run_fused(network: Any, x: Features[Tensor], parameters: Sequence[Tensor]) -> Any:
+    """Return what `Network.layers` does. Nothing is checked."""
+    learning, twin = torch.is_grad_enabled(), functools.partial(network.layers, x)
+    if x.mask.is_cpu:
+        run = functools.partial(by_kernels, x, parameters, learning)
+    elif learning and not torch.are_deterministic_algorithms_enabled():  # padding changes sums
+        run = functools.partial(by_graphs, network, x, parameters)
+    else:
+        return twin()
+    return Fused.apply(run, twin, *parameters) if learning else run()[0]  # type: ignore[no-untyped-call]
 
 
 class Fused(torch.autograd.Function):
+    """`twin` gives the outputs in plain torch, for a gradient that must have one of its own."""
+
     @staticmethod
-    def forward(ctx: Any, x: Features[Tensor], twin: Callable[[], Any], *parameters: Tensor) -> Any:
-        outputs, ctx.work = _forward(x, parameters, learning=True)
+    def forward(ctx: Any, run: Callable[[], Any], twin: Callable[[], Any], *weights: Tensor) -> Any:
+        outputs, ctx.gradient = run()
         ctx.twin = twin
-        ctx.save_for_backward(*parameters)
+        ctx.save_for_backward(*weights)
         return outputs
 
     @staticmethod
-    def backward(ctx: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
-        parameters = ctx.saved_tensors
+    def backward(ctx: Any, *pulls: Tensor) -> tuple[Tensor | None, ...]:
+        weights = ctx.saved_tensors
         if torch.is_grad_enabled():
-            wanted = [parameter for parameter in parameters if parameter.requires_grad]
-            found = iter(torch.autograd.grad(ctx.twin(), wanted, d_outputs, create_graph=True))
-            return None, None, *(next(found) if p.requires_grad else None for p in parameters)
-        w, parts = ctx.work
-        d_heads = torch.stack(d_outputs[1:3], 1).numpy()
-        d_logits, d_strings, d_whole = (d_outputs[k].contiguous().numpy() for k in (0, 3, 4))
-        sizes = w[:, 1] * w[:, 2]
-        offsets = sizes.cumsum() - sizes
-
-        def run(games: slice, strings: slice, part: Any, kept: Any) -> Array:
-            flat = np.zeros(sizes.sum(), np.float32)
-            d = np.column_stack([flat.ctypes.data + flat.itemsize * offsets, w[:, 1:]])
-            given = d_logits[games], d_heads[games], d_strings[strings], d_whole[games]
-            kernels.backward(w, d, part, given, kept)
-            return flat
-
-        flat = torch.from_numpy(functools.reduce(operator.iadd, in_parallel(run, parts)))
-        return None, None, *map(Tensor.view_as, flat.split(sizes[sizes > 0].tolist()), parameters)
+            wanted = [each for each in weights if each.requires_grad]
+            found = iter(torch.autograd.grad(ctx.twin(), wanted, pulls, create_graph=True))
+            return None, None, *(next(found) if p.requires_grad else None for p in weights)
+        flat = ctx.gradient(pulls).split([each.numel() for each in weights])
+        return None, None, *map(Tensor.view_as, flat, weights)

@@ -36,6 +36,11 @@ def inputs_for(network: nn.Module, board: Board, positions: Positions, mask: Arr
     return Observed(observation.astype(np.float32), mask.astype(bool))
 
 
+def to_tensor(array: Array, device: torch.device | str) -> torch.Tensor:
+    """It need not wait for a GPU's earlier work, since CUDA takes its own copy of the array."""
+    return torch.from_numpy(array).to(device, non_blocking=torch.device(device).type == "cuda")
+
+
 def to_tensors(inputs: Any, device: torch.device | str) -> Any:
     """Return a network's `inputs` with each array as a tensor on `device`."""
-    return type(inputs)(*(torch.from_numpy(array).to(device) for array in inputs))
+    return type(inputs)(*(to_tensor(array, device) for array in inputs))

@@ -124,7 +124,7 @@ class Network(nn.Module):
         """Return the margins too, and any further outputs."""
         parameters = kernel_parameters(self) if isinstance(x, _Encoded) else None
         logits, values, margins, strings, whole = (
-            run_fused(x, parameters, lambda: self.layers(x)) if parameters else self.layers(x)
+            run_fused(self, x, parameters) if parameters else self.layers(x)
         )
         further = self.further_outputs(x, strings, whole)
         return Outputs(logits, values, margins).with_further(further)
@@ -144,7 +144,7 @@ class Network(nn.Module):
     def layers(self, x: Features[Tensor]) -> tuple[Tensor, ...]:
         """Return the masked logits, the values, the margins, and the vectors that they come from.
 
-        On a CPU, kernels stand in for this method, but only if they agree with it.
+        Kernels or CUDA graphs stand in for this method, but only if the kernels agree with it.
         """
 
         def pool(strings: Tensor) -> Tensor:

@@ -74,7 +74,8 @@ def test_the_work_is_shared_and_scaled_by_board():
 
 
 def test_every_minibatch_has_every_board_and_every_row_is_in_one(rng):
-    batches = trainer(load_config("quick", [*TINY, "boards=[2x2, 4x4]"])).collector.collect(1)[0]
+    (collector,) = trainer(load_config("quick", [*TINY, "boards=[2x2, 4x4]"])).collectors
+    batches = collector.collect(1).batches
     dealt = minibatches(batches, 4, rng, Network())
     useful = [batch.select(batch.own | batch.solved) for batch in batches.values()]
     returns = np.concatenate([batch.returns for batch in useful])

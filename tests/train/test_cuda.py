@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import psutil
 import pytest
 import torch
 from test_further_outputs import Pulling, WithPair
@@ -12,7 +13,15 @@ from training import OWN, TINY, TORCHRUN, Table, ending, experience, interrupted
 
 from doublecross.agents import load
 from doublecross.agents.network import Network
+from doublecross.agents.network.agreement import kernel_parameters
+from doublecross.agents.network.fused import run_fused
+from doublecross.agents.network.inputs import to_tensors
+from doublecross.core.beside import CAN_FORK
+from doublecross.envs import make_board
+from doublecross.envs.features import encode
+from doublecross.envs.rules import Positions
 from doublecross.train import export, load_config, train
+from doublecross.train.algorithms.muon import Muon
 from doublecross.train.run.curves import read_curves
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU")
@@ -30,6 +39,55 @@ def test_an_update_moves_the_weights_as_on_the_cpu():
         moves.append(torch.cat([(new.cpu() - old).flatten() for new, old in pairs]))
     assert metrics[1] == pytest.approx(metrics[0], rel=0.02, abs=1e-3)
     assert (moves[1] - moves[0]).norm() < 0.05 * moves[0].norm()
+
+
+def gradients(network, batches, run):
+    """Of a loss on every output, which runs the network on all the batches before going back."""
+    outputs = [y for x in batches for y in run(x)]
+    loss = sum((y.clamp(min=-50) + 1).square().mean() for y in outputs)
+    return [*outputs, *torch.autograd.grad(loss, [*network.parameters()])]
+
+
+def test_the_graphs_agree_with_the_layers_as_batches_grow_and_shrink_and_weights_move(rng):
+    network = Network().cuda()
+    parameters = kernel_parameters(network)
+    for sizes in ({"5x5": 40}, {"3x3": 9, "5x5": 30}, {"7x7": 90, "2x2": 1}, {"5x5": 7}):
+        batches = []
+        for name, count in sizes.items():
+            drawn = (rng.random((count, make_board(name).line_count)) < 0.4).astype(np.int8)
+            batches.append(to_tensors(encode(name, Positions(drawn, np.zeros(count, int))), "cuda"))
+        ours = gradients(network, batches, lambda x: run_fused(network, x, parameters))
+        assert "Fused" in ours[0].grad_fn.name()
+        for a, b in zip(ours, gradients(network, batches, network.layers), strict=True):
+            assert a.shape == b.shape and (a - b).norm() <= 1e-3 * b.norm()
+        with torch.no_grad():
+            for weights in parameters:
+                weights += torch.randn_like(weights) / 50
+
+
+def test_muons_graph_follows_its_rate_and_a_restored_state():
+    matrices = [torch.randn(32, 48, device=device) for device in ("cuda", "cpu")]
+    matrices[1].copy_(matrices[0])
+    muons = [Muon([matrix], 0.1, 0.2) for matrix in matrices]
+    for matrix in matrices:
+        matrix.grad = torch.zeros_like(matrix)
+    for step, gradient in enumerate(torch.randn(6, 32, 48)):
+        for matrix, muon in zip(matrices, muons, strict=True):
+            matrix.grad.copy_(gradient)
+            muon.param_groups[0]["lr"] = 0.1 / (1 + step)
+            if step == 3:
+                muon.load_state_dict(copy.deepcopy(muon.state_dict()))
+            muon.step()
+    assert torch.allclose(matrices[0].cpu(), matrices[1], atol=1e-4)
+
+
+def test_collectors_play_in_forks_on_the_cpu_while_the_gpu_learns(tmp_path):
+    keys = "rollout={games: 24, collectors: 3, overlap_after: 2}", "steps=2000", "report.games=2"
+    before, forks = len(psutil.Process().children()), []
+    count = [lambda _: forks.append(len(psutil.Process().children()) - before)]
+    train("selfplay", tmp_path, [*keys, "device=cuda", "threads=4"], callbacks=count)
+    assert forks[-1] == 3 * CAN_FORK
+    assert train(tmp_path, tmp_path, ["steps=3000"], resume=True).steps >= 3000
 
 
 @pytest.mark.parametrize("devices", [("cuda", "cuda"), ("cuda", "cpu"), ("cpu", "cuda")])

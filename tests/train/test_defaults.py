@@ -272,8 +272,10 @@ def test_an_extended_run_is_the_longer_run(tmp_path):
     assert ending(tmp_path / "short") == ending(tmp_path / "long")
 
 
-def test_a_run_is_the_same_in_a_fork_in_a_thread_and_on_one_core(tmp_path, monkeypatch):
+@pytest.mark.parametrize("collectors", [1, 3])
+def test_a_run_is_the_same_in_forks_in_a_thread_and_on_one_core(collectors, tmp_path, monkeypatch):
     keys = "rollout={games: 16, overlap_after: 3}", "report.games=0", "steps=1200", "device=cpu"
+    keys += (f"rollout.collectors={collectors}",)
     helpers = []
 
     def run(name, threads):
@@ -287,6 +289,10 @@ def test_a_run_is_the_same_in_a_fork_in_a_thread_and_on_one_core(tmp_path, monke
 
     (alone, none), (forked, one) = run("alone", 1), run("forked", 2)
     assert (forked, none, one) == (alone, 0, int(loop.CAN_FORK))
+    assert run("many", 16) == (alone, collectors * loop.CAN_FORK)
+    train(TWO_LINES, tmp_path / "resumed", [*keys, "steps=700", "threads=3"])
+    train(tmp_path / "resumed", tmp_path / "resumed", ["steps=1200"], resume=True)
+    assert ending(tmp_path / "resumed") == alone
     monkeypatch.setattr(loop, "CAN_FORK", False)
     assert run("threaded", 2) == (alone, 0)
 

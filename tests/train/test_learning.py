@@ -17,6 +17,7 @@ from doublecross.train import PPO, Ending, load_config, train
 from doublecross.train.algorithms import muon
 from doublecross.train.algorithms.critic import returns_and_advantages
 from doublecross.train.algorithms.muon import Muon, orthogonalise, step_in_torch
+from doublecross.train.collector import explained_variance
 from doublecross.train.data.minibatch import minibatches
 from doublecross.train.loop import Trainer
 from doublecross.train.run.setup import Given, Setup
@@ -90,12 +91,12 @@ def test_the_margin_has_a_target_of_its_own(rules):
     assert batch.returns.tolist() == np.sign(final).tolist()
 
 
-def test_explained_variance_compares_the_returns_with_what_the_network_said(rng):
+def test_explained_variance_compares_the_returns_with_what_the_network_said():
     config, network = small(), load("hard", "3x3").network
     batch = experience(config).batch(network, 1)
     _, values = predict(network, config.variant, Positions(batch.drawn, batch.lead), batch.mask)
     truth = 1 - (batch.returns - values).var() / batch.returns.var()
-    metrics = learner(config, network).update({config.variant: batch}, 0, rng)
+    metrics = explained_variance({config.variant: batch})
     assert metrics["losses/explained_variance"] == pytest.approx(truth, abs=1e-4)
 
 
@@ -231,7 +232,7 @@ def test_a_gradient_step_keeps_none_of_the_activations_of_the_one_before(rng, mo
     def watched(*arguments):
         alive.append(sum(work() is not None for work in earlier))
         outputs = evaluate(*arguments)
-        earlier.append(weakref.ref(outputs.values.grad_fn.work[0]))
+        earlier.append(weakref.ref(outputs.values.grad_fn.gradient))
         return outputs
 
     monkeypatch.setattr("doublecross.train.data.minibatch.evaluate", watched)
@@ -245,8 +246,8 @@ def test_whole_games_give_each_decision_its_result_and_owners(more):
         {"board": "3x3", "steps": 1}, ["rollout={games: 9, whole_games: true}", more]
     )
     run = trainer(config)
-    run.collector.boards[0].pool.begin_update(0, run.network)
-    trajectory = run.collector.boards[0].self_play.play(run.algorithm.act, run.network, 0)
+    run.collectors[0].boards[0].pool.begin_update(0, run.network)
+    trajectory = run.collectors[0].boards[0].self_play.play(run.algorithm.act, run.network, 0)
     ends = np.flatnonzero(trajectory.endings)
     assert trajectory.endings[ends, 0].tolist() == [Ending.LAST_LINE] * 9
     assert ends[-1] == len(trajectory.lines) - 1
@@ -267,13 +268,13 @@ def test_a_cut_off_and_a_forfeit_are_named():
             return -5
 
     run = trainer(small("solver={cutoff_share: 1, cutoff_strings: 30}"))
-    trajectory = run.collector.boards[0].self_play.play(run.algorithm.act, run.network, 0)
+    trajectory = run.collectors[0].boards[0].self_play.play(run.algorithm.act, run.network, 0)
     assert set(trajectory.endings.ravel()) <= {Ending.CUT_OFF, Ending.LAST_LINE}
     assert Ending.CUT_OFF in trajectory.endings
 
     config = load_config(PLAIN, ["pool={share: 1, size: 0}", "rollout.games=4"])
     run = Trainer(Setup(config, Network(), PPO, Given(opponents=[Stubborn()])))
-    run.collector.boards[0].pool.begin(np.arange(4))
-    trajectory = run.collector.boards[0].self_play.play(run.algorithm.act, run.network, 0)
+    run.collectors[0].boards[0].pool.begin(np.arange(4))
+    trajectory = run.collectors[0].boards[0].self_play.play(run.algorithm.act, run.network, 0)
     assert ((trajectory.endings == Ending.FORFEIT) == ~trajectory.own).all()
     assert set(trajectory.rewards[~trajectory.own]) == {-1}

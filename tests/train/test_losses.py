@@ -15,6 +15,7 @@ from doublecross.envs.rules import Positions
 from doublecross.train import PPO, AlphaZero, load_config
 from doublecross.train.algorithms.critic import gae
 from doublecross.train.algorithms.learner import rate_factor
+from doublecross.train.collector import explained_variance
 from doublecross.train.data.batch import Batch
 from doublecross.train.data.minibatch import minibatches
 from doublecross.train.selfplay.trajectory import Labels, estimate
@@ -336,11 +337,11 @@ def test_muon_steps_orthogonally_with_weight_decay():
     assert step.fill_diagonal_(0).abs().max() < 1e-5
 
 
-def test_explained_variance(rng):
+def test_explained_variance():
     settings = config("board=2x2", "rollout.games=2")
     batch = experience(settings).batch(Fixed(), 0)
     batch = Batch(**batch.columns() | {"values": batch.returns / 2})  # a quarter is left
-    metrics = learner(settings, Fixed()).update({settings.variant: batch}, 0, rng)
+    metrics = explained_variance({settings.variant: batch})
     assert metrics["losses/explained_variance"] == pytest.approx(0.75, abs=1e-3)
 
 

@@ -122,7 +122,7 @@ def test_a_pool_can_keep_to_the_openings_of_the_other_boards():
     keys = "pool={share: 1, size: 0, players: [greedy], opening_only: true, main_board: false}"
     config = load_config(SHORT, [keys, "boards={2x2: 2, 2x3: 1}", "starts.share=0"])
     run = trainer(config)
-    plays = [each.self_play for each in run.collector.boards]
+    plays = [each.self_play for each in run.collectors[0].boards]
     main, other = (play.play(run.algorithm.act, run.network, 0) for play in plays)
     safe = line_facts(other.positions.board, other.positions.drawn).safe.any(1)
     assert main.own.all()

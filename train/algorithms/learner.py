@@ -114,10 +114,9 @@ class Learner:
         groups = (group for optimiser in self.optimisers for group in optimiser.param_groups)
         for group, rate in zip(groups, self._rates, strict=True):
             group["lr"] = decay * rate
-        selected = {board: batch.only_selected() for board, batch in batches.items()}
         # Every rank takes the same number of steps, however many rows it has.
-        count = max(self.ranks.gather(sum(map(len, selected.values())))) // optim.minibatch
-        dealt = minibatches(selected, max(1, count), rng, self.network)
+        count = max(self.ranks.gather(sum(map(len, batches.values())))) // optim.minibatch
+        dealt = minibatches(batches, max(1, count), rng, self.network)
 
         # Nothing in this loop reads a number back, which would make a GPU wait.
         self.network.train()
@@ -136,8 +135,7 @@ class Learner:
             raise DivergedError("The loss is NaN or infinite")
         if not nn.utils.parameters_to_vector(self.parameters).isfinite().all():
             raise DivergedError("A weight is NaN or infinite")
-        first_rate = {"charts/learning_rate": decay * self._rates[0]}
-        return means | _explained_variance(batches) | first_rate
+        return means | {"charts/learning_rate": decay * self._rates[0]}
 
     def average(self, updates: int) -> None:
         """Take in the weights after so many earlier updates. The older ones fade as a power of age.
@@ -186,18 +184,3 @@ class Learner:
     def restore(self, states: list[Any]) -> None:
         for optimiser, state in zip(self.optimisers, states, strict=True):
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
-
-
-def _explained_variance(batches: Mapping[Board, Batch]) -> dict[str, float]:
-    """How much of the returns' variance the values explained, on the main board and by board."""
-    shares = {}
-    for board, batch in batches.items():
-        if batch.own.any() and {"returns", "values"} <= batch.columns().keys():
-            returns = batch.returns[batch.own]
-            unexplained = (returns - batch.values[batch.own]).var() / (returns.var() + 1e-8)
-            shares[board] = float(1 - unexplained)
-    main = next(iter(batches))
-    metrics = {"losses/explained_variance": shares[main]} if main in shares else {}
-    if len(batches) > 1:
-        metrics |= {f"explained_variance_by_board/{b.name}": share for b, share in shares.items()}
-    return metrics

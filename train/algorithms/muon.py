@@ -7,6 +7,7 @@ This one works in float32, and on a CPU in one kernel, whose slow twin is `step_
 import functools
 import warnings
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import filterfalse
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from doublecross.agents.network.graphs import record
 from doublecross.agents.network.simd import (
     LANES,
     add_product,
@@ -48,13 +50,13 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     return x
 
 
-def step_in_torch(matrices: list[Any], momenta: list[Tensor], rate: float, decay: float) -> None:
+def step_in_torch(matrices: list[Any], momenta: list[Tensor], rate: Any, decay: Any) -> None:
     """Step matrices of one shape together, since a GPU takes as long over one as over all."""
     gradients, (rows, columns) = [matrix.grad for matrix in matrices], matrices[0].shape
     torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
     steps = orthogonalise(torch.stack(gradients).lerp(torch.stack(momenta), _MOMENTUM)).contiguous()
     torch._foreach_mul_(matrices, 1 - rate * decay)
-    torch._foreach_sub_(matrices, steps.unbind(), alpha=rate * max(1, rows / columns) ** 0.5)
+    torch._foreach_sub_(matrices, (steps * (rate * max(1, rows / columns) ** 0.5)).unbind())
 
 
 @kernel
@@ -126,6 +128,8 @@ def _kernel_agrees() -> bool:
 
 
 class Muon(torch.optim.Optimizer):
+    _replay: Callable[[], None]
+
     def __init__(self, matrices: list[Any], lr: float, weight_decay: float) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
         for matrix in matrices:
@@ -133,6 +137,8 @@ class Muon(torch.optim.Optimizer):
         self._in_torch = defaultdict[object, list[Any]](list)
         for matrix in filterfalse(_fits_the_kernel, matrices):
             self._in_torch[matrix.shape, matrix.dtype, matrix.device].append(matrix)
+        self._rate = matrices[0].new_zeros((), dtype=torch.float32)
+        self._recorded_for: list[float] = []
         # The rest are dealt out by their cost, for two threads.
         self._halves: list[list[Any]] = [[], []]
         for matrix in sorted(filter(_fits_the_kernel, matrices), key=_cost, reverse=True):
@@ -142,10 +148,27 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
         settings = float(group["lr"]), float(group["weight_decay"])
-        for alike in self._in_torch.values():
-            step_in_torch(alike, [self.state[matrix]["momentum"] for matrix in alike], *settings)
+        if all(matrix.is_cuda for matrix in group["params"]):
+            self._step_by_graph(*settings)
+        else:
+            self._step_in_torch(*settings)
         triples = ([(x, x.grad, self.state[x]["momentum"]) for x in half] for half in self._halves)
         in_parallel(_step, [(_table(half), *settings) for half in triples if half])
+
+    def _step_in_torch(self, rate: Any, decay: float) -> None:
+        for alike in self._in_torch.values():
+            step_in_torch(alike, [self.state[matrix]["momentum"] for matrix in alike], rate, decay)
+
+    def _step_by_graph(self, rate: float, decay: float) -> None:
+        """The same as one CUDA graph, which holds while every tensor stays where it was."""
+        matrices = self.param_groups[0]["params"]
+        tensors = (y for x in matrices for y in (x, x.grad, self.state[x]["momentum"]))
+        step = functools.partial(self._step_in_torch, self._rate.fill_(rate), decay)
+        if (facts := [decay, *map(Tensor.data_ptr, tensors)]) == self._recorded_for:
+            self._replay()
+        else:
+            step()
+            self._replay, self._recorded_for = record(step)[0], facts
 
 
 def _cost(matrix: Tensor) -> int:

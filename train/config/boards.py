@@ -32,10 +32,10 @@ def _labelled_whole(config: TrainConfig, board: Board) -> bool:
 
 
 def for_board(config: TrainConfig, name: str) -> TrainConfig:
-    """Return the config of one board alone: its share of the work, scaled to its size."""
-    if not config.boards:
+    """Return one collector's config for one board: its share of the work, scaled to its size."""
+    if not config.boards and config.rollout.collectors == 1:
         return config
-    share = config.shares[name]
+    share = config.shares[name] / config.rollout.collectors
     alone = _with(config, board=name, boards={})
     board = alone.variant
     larger = board.cell_count / config.variant.cell_count

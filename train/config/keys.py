@@ -99,7 +99,9 @@ class TrainConfig(Settings):
     network is likely to train faster there.
     """
     threads: int = Field(0, ge=0, le=1024)
-    """The threads for each rank. With 0, the ranks share up to 8 cores."""
+    """The threads for each rank. With 0, the ranks share up to 8 cores, and one more for each
+    further collector.
+    """
     init_from: str | None = None
     """A run, a checkpoint or a tier whose weights the run starts from."""
     observation: Annotated[Literal["graph", "flat", "planes"], Lower] = "graph"
@@ -171,6 +173,10 @@ class TrainConfig(Settings):
     @property
     def sampling(self) -> Sampling:
         return sampling_for(self.plays or "best", self.rollout.prune)
+
+    @property
+    def useful_cores(self) -> int:
+        return 7 + self.rollout.collectors
 
     @property
     def uses_solver(self) -> bool:

@@ -66,6 +66,10 @@ class RolloutConfig(Section):
 
     games: int = Field(512, ge=1)
     """How many games each rank plays at once."""
+    collectors: int = Field(1, ge=1, le=256)
+    """Into how many parts those games are divided. On Linux each part can have a core of its own.
+    The run depends on this number, and not on the cores.
+    """
     length: int = Field(6, ge=1)
     """How many decisions each game contributes to an update."""
     whole_games: bool = False

@@ -47,7 +47,7 @@ class Batch:
         """Leave out the rows that a target called `selected` rules out, unless they are solved."""
         if "selected" not in vars(self) or (rows := self.solved | (self.selected > 0)).all():
             return self
-        return self.select(rows)
+        return Batch(self.steps, self.decisions, **self.select(rows).columns())
 
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from doublecross.agents.network import Outputs
-from doublecross.agents.network.inputs import inputs_for, to_tensors
+from doublecross.agents.network.inputs import inputs_for, to_tensor, to_tensors
 from doublecross.agents.network.model import evaluate
 from doublecross.core.errors import InputError
+from doublecross.core.parallel import in_parallel
 from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.features import pack
@@ -42,7 +42,7 @@ class Decisions:
             known = ", ".join(columns[0] if columns else ())
             raise AttributeError(f"The batch has no column {name!r}. It has: {known}")
         array = _join_boards([each[name] for each in columns])
-        tensor = vars(self)[name] = torch.from_numpy(array).to(self._device)
+        tensor = vars(self)[name] = to_tensor(array, self._device)
         return tensor
 
     def evaluate(self, network: nn.Module) -> Outputs[Tensor]:
@@ -74,7 +74,7 @@ class Decisions:
             parts = {board: batch.select(batch.own) for board, batch in self._parts.items()}
             own = Decisions(parts, self._network)
             own.share = len(own) / len(self)
-            rows = torch.from_numpy(np.flatnonzero(chose)).to(self._device)
+            rows = to_tensor(np.flatnonzero(chose), self._device)
             further = {name: x.index_select(0, rows) for name, x in vars(outputs).items()}
             outputs = Outputs(*(x.index_select(0, rows) for x in outputs)).with_further(further)
         own.outputs = outputs
@@ -105,4 +105,7 @@ def minibatches(
             if len(rows):
                 dealt[which][board] = batch.select(rows)
     # A rank with too few rows must still take every step with the others.
-    return [Decisions(parts or {board: batch.select([0])}, network) for parts in dealt]
+    made = [Decisions(parts or {board: batch.select([0])}, network) for parts in dealt]
+    for each, features in zip(made, in_parallel(Decisions._encode, [*zip(made)]), strict=True):
+        each.features = features
+    return made

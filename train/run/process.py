@@ -12,7 +12,6 @@ from doublecross.agents.network import Network
 from doublecross.agents.network.agreement import kernel_parameters
 from doublecross.agents.network.raw import PlanesNetwork
 from doublecross.core.errors import InputError
-from doublecross.core.machine import cores
 from doublecross.core.parallel import sharing_among
 
 _WIDEST_ON_THE_CPU = 64  # as benchmarks/devices.py finds
@@ -23,7 +22,7 @@ def check_device(name: str) -> None:
         raise InputError("device: torch finds no CUDA GPU here. Set device=cpu or device=auto.")
 
 
-def _is_faster_on_the_cpu(network: nn.Module) -> bool:
+def is_faster_on_the_cpu(network: nn.Module) -> bool:
     """Whether our kernels finish a pass before a GPU has been handed all its small operations."""
     layers = network.layers if type(network) is PlanesNetwork else network
     narrow = isinstance(layers, Network) and layers.shape["width"] <= _WIDEST_ON_THE_CPU
@@ -34,7 +33,7 @@ def pick_device(name: str, network: nn.Module) -> torch.device:
     """Return the CPU, or this rank's GPU. With more ranks than GPUs, they share."""
     check_device(name)
     wanted = name != "cpu" and torch.cuda.is_available()
-    if not wanted or (name == "auto" and _is_faster_on_the_cpu(network)):
+    if not wanted or (name == "auto" and is_faster_on_the_cpu(network)):
         return torch.device("cpu")
     index = int(os.environ.get("LOCAL_RANK", "0")) % torch.cuda.device_count()
     torch.cuda.set_device(index)
@@ -48,12 +47,13 @@ def seed_torch(rng: np.random.Generator) -> None:
 
 
 @contextlib.contextmanager
-def using_threads(wanted: int) -> Iterator[int]:
-    """Use the wanted threads or, for 0, this rank's share of up to 8 cores."""
+def using_threads(threads: int) -> Iterator[int]:
+    """Use so many threads for our kernels and the solver, and one for torch.
+
+    More would change torch's sums, and in a fork it would wait for ever for its parent's.
+    """
     before = torch.get_num_threads()
-    threads = wanted or cores()
-    # Our matrices are too small to share out: the cores go to self-play and the solver first.
-    torch.set_num_threads(max(1, threads // 4))
+    torch.set_num_threads(1)
     # Once it has freed a block this large, glibc stops handing each step's memory back to the
     # system. Fetching it again would take a sixth of the time.
     np.empty(30 << 20, np.uint8)

@@ -18,6 +18,7 @@ from doublecross.agents.network.custom import Custom, listed
 from doublecross.agents.network.weights import latest_header
 from doublecross.arena.entrants import enlist
 from doublecross.core.errors import DoublecrossError, InputError
+from doublecross.core.machine import cores
 from doublecross.core.plugins import blaming, class_name, find_class, without_module
 from doublecross.core.ranks import Ranks, join_ranks
 from doublecross.core.settings import merged
@@ -26,7 +27,7 @@ from doublecross.train.algorithms.table import BUILT_IN, CustomAlgorithm, find_a
 from doublecross.train.config.keys import TrainConfig
 from doublecross.train.config.loading import ConfigSource, read_source, resolve_config
 from doublecross.train.run.networks import check_fit, initialise, make_network
-from doublecross.train.run.process import pick_device, using_threads
+from doublecross.train.run.process import is_faster_on_the_cpu, pick_device, using_threads
 from doublecross.train.run.record import RunRecord
 from doublecross.train.selfplay.pool import Matchmaker, Opponents
 
@@ -125,7 +126,7 @@ def prepare(
             given = given._replace(opponents=weighed(given.opponents)[0])
         config = _config_for(source, overrides, given, ranks)
         config.check_memory()
-        with using_threads(config.threads) as threads:
+        with using_threads(config.threads or cores(config.useful_cores)) as threads:
             algorithm = find_algorithm(given.algorithm, config)
             check_fit(network := make_network(given.network, config), config)
 
@@ -136,7 +137,9 @@ def prepare(
                 return network.state_dict()
 
             network.load_state_dict(ranks.from_leader(first_weights))
-            network.eval().to(pick_device(config.device, network))
+            if not is_faster_on_the_cpu(network.eval()):  # the games keep most of the cores
+                torch.set_num_threads(max(1, threads // 4))
+            network.to(pick_device(config.device, network))
             torch.manual_seed(config.seed)  # for any networks of the algorithm's own
             yield Setup(config, network, algorithm, given, ranks, threads)
 

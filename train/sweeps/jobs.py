@@ -51,7 +51,8 @@ class _Job:
 
     def __init__(self, run: Run, record: RunRecord, slot: int, slots: int) -> None:
         self.run = run
-        threads = run.config.threads or max(1, min(cores(), cores(MAX_THREADS) // slots))
+        share = max(1, cores(MAX_THREADS) // slots)
+        threads = run.config.threads or min(run.config.useful_cores, share)
         config = run.config.model_dump(mode="json") | {"threads": threads}
         given = run.config.model_dump(mode="json", exclude_unset=True) | {"threads": threads}
         job = {"config": config, "given": given, "out": str(run.path)}
