@@ -95,8 +95,9 @@ def test_auto_keeps_a_network_that_our_kernels_run_faster_on_the_cpu(chosen):
     slow = Network(96), Network(40), hooked, FlatNetwork(board, 32, 4, 128), Table()
     for networks, auto in ((fast, "cpu"), (slow, "cuda")):
         for network in networks:
-            picked = [pick_device(name, network).type for name in ("auto", "cpu", "cuda")]
+            picked = [pick_device(name, network, 1024).type for name in ("auto", "cpu", "cuda")]
             assert picked == [auto, "cpu", "cuda"]
+            assert pick_device("auto", network, load_config("large").optim.minibatch).type == "cuda"
 
 
 def test_an_algorithm_makes_its_own_weights_on_the_networks_device():
@@ -111,7 +112,7 @@ def test_an_algorithm_makes_its_own_weights_on_the_networks_device():
 def test_more_ranks_than_gpus_share_them(chosen, monkeypatch):
     for rank in range(3):
         monkeypatch.setenv("LOCAL_RANK", str(rank))
-        assert pick_device("auto", Table()).index == chosen[-1]
+        assert pick_device("auto", Table(), 2).index == chosen[-1]
     assert chosen == [0, 1, 0]
 
 

@@ -20,6 +20,10 @@ def _with(section: S, **changes: object) -> S:
     return section.model_copy(update=changes)
 
 
+def _share(config: TrainConfig, name: str) -> float:
+    return config.shares[name] / config.rollout.collectors
+
+
 def _labelled_whole(config: TrainConfig, board: Board) -> bool:
     if board.line_count > SMALL_LINES:
         return False
@@ -27,7 +31,7 @@ def _labelled_whole(config: TrainConfig, board: Board) -> bool:
         return config.supervision.small_boards
     # Without chain theory, the solver's table needs an entry for each set of lines.
     needed = 0 if board.classic else _ENTRY_BYTES * 2**board.line_count // 2**20
-    fits = config.shares[board.name] * config.solver.megabytes >= needed
+    fits = _share(config, board.name) * config.solver.megabytes >= needed
     return fits and config.variant.line_count > SMALL_LINES
 
 
@@ -35,7 +39,7 @@ def for_board(config: TrainConfig, name: str) -> TrainConfig:
     """Return one collector's config for one board: its share of the work, scaled to its size."""
     if not config.boards and config.rollout.collectors == 1:
         return config
-    share = config.shares[name] / config.rollout.collectors
+    share = _share(config, name)
     alone = _with(config, board=name, boards={})
     board = alone.variant
     larger = board.cell_count / config.variant.cell_count

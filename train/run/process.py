@@ -14,7 +14,9 @@ from doublecross.agents.network.raw import PlanesNetwork
 from doublecross.core.errors import InputError
 from doublecross.core.parallel import sharing_among
 
-_WIDEST_ON_THE_CPU = 64  # as benchmarks/devices.py finds
+# As benchmarks/devices.py finds.
+_WIDEST_ON_THE_CPU = 64
+_MOST_ROWS_ON_THE_CPU = 1024
 
 
 def check_device(name: str) -> None:
@@ -29,11 +31,12 @@ def is_faster_on_the_cpu(network: nn.Module) -> bool:
     return narrow and bool(kernel_parameters(layers))
 
 
-def pick_device(name: str, network: nn.Module) -> torch.device:
+def pick_device(name: str, network: nn.Module, minibatch: int) -> torch.device:
     """Return the CPU, or this rank's GPU. With more ranks than GPUs, they share."""
     check_device(name)
     wanted = name != "cpu" and torch.cuda.is_available()
-    if not wanted or (name == "auto" and is_faster_on_the_cpu(network)):
+    small = minibatch <= _MOST_ROWS_ON_THE_CPU
+    if not wanted or (name == "auto" and small and is_faster_on_the_cpu(network)):
         return torch.device("cpu")
     index = int(os.environ.get("LOCAL_RANK", "0")) % torch.cuda.device_count()
     torch.cuda.set_device(index)

@@ -139,7 +139,7 @@ def prepare(
             network.load_state_dict(ranks.from_leader(first_weights))
             if not is_faster_on_the_cpu(network.eval()):  # the games keep most of the cores
                 torch.set_num_threads(max(1, threads // 4))
-            network.to(pick_device(config.device, network))
+            network.to(pick_device(config.device, network, config.optim.minibatch))
             torch.manual_seed(config.seed)  # for any networks of the algorithm's own
             yield Setup(config, network, algorithm, given, ranks, threads)
 
