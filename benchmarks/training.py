@@ -2,6 +2,7 @@
 
 Each run has one core, and two run at a time, unless its row gives it both. Its last checkpoint is
 scored from the empty board. A run that is already in the `--out` folder is finished, not repeated.
+It needs a clone with its history.
 """
 
 import argparse
@@ -12,11 +13,13 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from releases import hard_of
 from size import sized
 from strength import SEED
 
 from doublecross.agents import Solver, load
 from doublecross.agents.checkpoints import checkpoint_steps, checkpoints
+from doublecross.agents.names import shipped_tier
 from doublecross.arena import play_match
 from doublecross.arena.field import level_ratings, performance
 from doublecross.arena.habits import habits, judgement
@@ -73,7 +76,10 @@ def trained(folder, seed, changes):
     player = load(folder, seed=SEED, network=classes.get("network"))
     # Where chains do not count, `doublecross` is just `greedy`.
     judge, games = ("doublecross", 1000) if player.board.classic else ("solver", 200)
-    bot, hard = (load(name, player.board, SEED + 1) for name in (judge, "hard"))
+    # The classic network of one release stays a fixed yardstick when ours is trained again.
+    fixed = shipped_tier("hard", player.board).parent.name == "classic"
+    names = judge, hard_of("0.4.0") if fixed else "hard"
+    bot, hard = (load(name, player.board, SEED + 1) for name in names)
     games = sized(games if player.board.cell_count < 50 else games // 2, 2)
     against_hard = play_match(player, hard, games, np.random.default_rng(SEED)).points
     return play_match(player, bot, games).points, against_hard, steps

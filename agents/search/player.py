@@ -12,7 +12,7 @@ from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.rules import Games, Positions
 
-_VALUE_SCALE = 0.2
+_VALUE_SCALE = 1.0  # in play the values deserve more trust than in training
 _DROPPED = 0.1  # how far a line that was dropped stays under the one that is left
 _MAX_TREE_LINES = 1 << 21  # in the trees that grow together
 

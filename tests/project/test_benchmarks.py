@@ -21,7 +21,7 @@ ARGUMENTS = {
         "--fit": [r"ODDS = \[.+,.+,"],
     },
     "coach.py": {"": [r"\| 5x5 \| `greedy` \| [\d.]+% \(", r"\| tri6 \| `greedy` \| [\d.]+% \("]},
-    "devices.py": {"": [rf"\| `selfplay` \| {RATE} \|"]},
+    "devices.py": {"": [rf"\| `large` \| {RATE} \|", rf"after 15 s: {SCORE}"]},
     "env_speed.py": {
         "": [rf"VectorEnv\(4096\): {RATE} steps/s; OpenSpiel: {RATE};", r"games: .* MB, 9\.9 times"]
     },

@@ -5,7 +5,7 @@ import { Node } from "./expert/tree.js";
 import { sum } from "./lists.js";
 /** @import { Player } from "./player.js" */
 
-const VALUE_SCALE = 0.2;
+const VALUE_SCALE = 1;
 const FREE_VISITS = 50; // even one visit's values are trusted as if there had been this many more
 const DROPPED = 0.1; // how far a line that was dropped stays under the one that is left
 
