@@ -14,7 +14,7 @@ from doublecross.core.errors import InputError
 from doublecross.core.files import check_version, parse_json, read_text, write_atomically
 
 VERSION = 2  # which added `helped`
-_AS_LEVEL = {"easy": 1, "medium": 5, "hard": 10} | {name: k for k, name in enumerate(LEVELS, 1)}
+_AS_LEVEL = {"easy": 1, "medium": 6, "hard": 10} | {name: k for k, name in enumerate(LEVELS, 1)}
 _ODDS_A_LEVEL = 0.8  # as a logarithm: each level scores about 0.7 against the one below
 _NEWCOMER, _DOUBT = 2, 2.5  # levels: what we expect of someone before any game, and how unsurely
 

@@ -120,7 +120,7 @@ class Trainer:
         hooks = ("after_update", "state_dict")
         stateless = all(getattr(kind, x) is getattr(Algorithm, x) for x in hooks)
         alone = not (given.opponents or given.matchmaker)
-        ours = all(x.__module__.startswith("doublecross.") for x in (kind.act, kind.targets))
+        ours = all(str(x.__module__).startswith("doublecross.") for x in (kind.act, kind.targets))
         on_the_cpu = next(self.network.parameters()).is_cpu
         on_the_cpu = on_the_cpu or (ours and is_faster_on_the_cpu(self.network))
         return CAN_FORK and self.algorithm.thread_safe and stateless and alone and on_the_cpu

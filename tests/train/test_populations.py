@@ -166,3 +166,8 @@ def test_a_pool_with_a_mixture_resumes_exactly(sampling, tmp_path):
     run = interrupted(tmp_path / "cut", *keys, opponents=opponents())
     train(run, run, resume=True, opponents=opponents())
     assert ending(run) == ending(tmp_path / "whole")
+
+
+def test_a_loaded_config_keeps_the_weights_of_its_named_players():
+    config = load_config("quick", ["pool={share: 0.5, players: {greedy: 3, random: 1}}"])
+    assert load_config(config, ["seed=1"]).pool.weights == (3, 1)

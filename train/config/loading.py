@@ -215,7 +215,8 @@ def given_fields(settings: Any) -> Any:
 
 def mark_as_given(settings: BaseModel, fields: Mapping[str, Any]) -> None:
     """Let a config remember which keys were given, so that a change to it chooses the rest anew."""
-    settings.model_fields_set.intersection_update(fields)
+    weighed = ["weights"] if isinstance(fields.get("players"), dict) else []  # a pool's, by name
+    settings.model_fields_set.intersection_update([*fields, *weighed])
     for key, section in settings:
         if isinstance(section, BaseModel) and section.model_fields_set:
             mark_as_given(section, given if isinstance(given := fields.get(key), dict) else {})
