@@ -39,6 +39,7 @@ PARTS = {
     "headline": {"20 seconds": (10, "threads=2 minutes=0.33")},
     "extended": {"20 seconds": (10, "threads=2 minutes=0.66")},  # from copies of those runs
     "long": {"5x5": (1, "threads=2 minutes=3")},
+    "large": {"5x5": (2, "threads=2 steps=4300000")},  # of the config `large`
     "boards": {x: (1, f"threads=2 minutes=3 board={x}") for x in ("9x9", "tri6", RING)},
     "teacher": {
         x: (1, f"threads=2 minutes=2 teacher=solver board={x}") for x in ("9x9", "tri6", RING)
@@ -72,7 +73,8 @@ def trained(folder, seed, changes):
     if folder.parts[-3] == "extended" and not folder.exists():
         shutil.copytree(folder.parents[2].joinpath("headline", *folder.parts[-2:]), folder)
     classes = OWNERSHIP if folder.parent.name == "ownership" else {}
-    steps = train("selfplay", folder, keys, resume=True, **classes).steps
+    config = "large" if folder.parts[-3] == "large" else "selfplay"
+    steps = train(config, folder, keys, resume=True, **classes).steps
     player = load(folder, seed=SEED, network=classes.get("network"))
     # Where chains do not count, `doublecross` is just `greedy`.
     judge, games = ("doublecross", 1000) if player.board.classic else ("solver", 200)

@@ -14,7 +14,7 @@ from doublecross.agents.network.raw import PlanesNetwork
 from doublecross.core.errors import InputError
 from doublecross.core.parallel import sharing_among
 
-# As benchmarks/devices.py finds.
+# As docs/results.md has measured.
 _WIDEST_ON_THE_CPU = 64
 _MOST_ROWS_ON_THE_CPU = 1024
 
