@@ -49,7 +49,7 @@ def gumbel_search(
 
 
 def halve(
-    mcts: BatchedMCTS, logits: Array, visits: int, candidates: int, value_scale: float
+    mcts: BatchedMCTS, logits: Array, visits: int, candidates: int, value_scale: float | Array
 ) -> tuple[Array, Array, Array]:
     """Search the likeliest lines. Return the last one left [N], and `_completed`'s answer."""
     mask = mcts.mask
@@ -68,7 +68,7 @@ def halve(
     return running[:, 0], values, bonus
 
 
-def _completed(mcts: BatchedMCTS, value_scale: float) -> tuple[Array, Array]:
+def _completed(mcts: BatchedMCTS, value_scale: float | Array) -> tuple[Array, Array]:
     """Return a value for every line, and it as a logit. Untried lines get their root's value."""
     visits, values, _ = mcts.tried()
     weights = (softmax(mcts.logits, 1) + 1e-9) * (visits > 0)

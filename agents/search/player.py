@@ -12,7 +12,6 @@ from doublecross.core.types import Array
 from doublecross.envs.board import Board
 from doublecross.envs.rules import Games, Positions
 
-_VALUE_SCALE = 1.0  # in play the values deserve more trust than in training
 _DROPPED = 0.1  # how far a line that was dropped stays under the one that is left
 _MAX_TREE_LINES = 1 << 21  # in the trees that grow together
 
@@ -52,7 +51,9 @@ class SearchPlayer(NetworkPlayer):
         room, prune = len(games) * self.visits, self.sampling.narrow
         mcts = BatchedMCTS(games, self._evaluate, None, room, 0, prune, apart=True)
         candidates = max(2, round(self.visits**0.5))
-        best, _, bonus = halve(mcts, mcts.logits, self.visits, candidates, _VALUE_SCALE)
+        # While the player is varying its moves, the values' noise must not choose for it.
+        heat = self.sampling.temperatures(games.positions())[:, None]
+        best, _, bonus = halve(mcts, mcts.logits, self.visits, candidates, 1 / (1 + 2 * heat))
         improved = mcts.logits + bonus
         # A line that was dropped early may look better, on fewer visits.
         most = np.take_along_axis(improved, best[:, None], 1)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from reference import line_values, random_position, stack
+from scipy.special import entr
 
 from doublecross.agents import Solver, load
 from doublecross.agents.search import BatchedMCTS, gumbel_search
@@ -244,3 +245,10 @@ def test_master_varies_its_openings_and_a_seed_repeats_them():
 
 def test_a_best_response_to_a_search_is_exact():
     assert best_response("hard:visits=4", "2x2").exact
+
+
+def test_a_search_keeps_most_of_the_variety_of_its_network():
+    hard, master = (load(name, "4x4", 0) for name in ("hard", "master"))
+    turns = [games for games, _ in play_match(hard, hard, 20).decisions(0)][:6]
+    bare, searched = (sum(entr(x.probabilities(g)).sum() for g in turns) for x in (hard, master))
+    assert searched > 0.8 * bare

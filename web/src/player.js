@@ -60,15 +60,15 @@ export class Player {
     const { board, legal, moves } = game;
     const chains = new Chains(board, game.drawn);
     const lines = narrow && isClassic(game) ? chains.pruned() : legal;
-    const logits = lines.length < 2 ? [] : this.visits ? search(this, game, this.visits) : this.evaluate(game).logits;
+    const faded = (3 * moves.length) / Math.min(board.lines.length - board.drawnAtStart.length, VARIED_BOARD);
+    const heat = Math.max(temperature, variety * (1 - faded));
+    const logits = lines.length < 2 ? [] : this.visits ? search(this, game, this.visits, heat) : this.evaluate(game).logits;
     const liking = lines.map(line => {
       const bonus = chains.isSafe(line) ? greed + caution : chains.closes(line) ? greed : 0;
       return (logits[line] ?? 0) + bonus;
     });
-    const faded = (3 * moves.length) / Math.min(board.lines.length - board.drawnAtStart.length, VARIED_BOARD);
-    const heat = Math.max(temperature, variety * (1 - faded), COLDEST);
     const most = Math.max(...liking);
-    const weights = liking.map(logit => Math.exp((logit - most) / heat));
+    const weights = liking.map(logit => Math.exp((logit - most) / Math.max(heat, COLDEST)));
     const total = sum(weights, weight => weight);
     const chances = game.drawn.map(isDrawn => (isDrawn ? 0 : lapse / legal.length));
     lines.forEach((line, k) => (chances[line] += ((1 - lapse) * weights[k]) / total));

@@ -5,7 +5,6 @@ import { Node } from "./expert/tree.js";
 import { sum } from "./lists.js";
 /** @import { Player } from "./player.js" */
 
-const VALUE_SCALE = 1;
 const FREE_VISITS = 50; // even one visit's values are trusted as if there had been this many more
 const DROPPED = 0.1; // how far a line that was dropped stays under the one that is left
 
@@ -18,16 +17,16 @@ const RULES = {
 
 /**
  * Returns each line's logit, as so many visits have improved it.
- * @type {(player: Player, game: Game, visits: number) => number[]}
+ * @type {(player: Player, game: Game, visits: number, heat: number) => number[]}
  */
-export function search(player, game, visits) {
+export function search(player, game, visits, heat) {
   const root = new Node(game, game.toPlay, player.sampling.narrow);
   const logits = root.expand(player);
   const improved = () => {
     const tried = root.branches.filter(({ node }) => node), all = sum(tried, ({ visits }) => visits);
     const searched = sum(tried, ({ prior, node }) => prior * (node?.value ?? 0)) / sum(tried, ({ prior }) => prior);
     const untried = (root.guess + all * searched) / (1 + all);
-    const scale = VALUE_SCALE * (FREE_VISITS + Math.max(...tried.map(({ visits }) => visits)));
+    const scale = (FREE_VISITS + Math.max(...tried.map(({ visits }) => visits))) / (1 + 2 * heat);
     const better = [...logits];
     for (const { line, node } of root.branches) better[line] += scale * (node?.value ?? untried);
     return better;
